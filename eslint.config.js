@@ -1,0 +1,69 @@
+import js from "@eslint/js";
+import next from "@next/eslint-plugin-next";
+import reactHooks from "eslint-plugin-react-hooks";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+const TESTS = ["**/*.test.ts", "e2e/**", "test/**"];
+
+/** Imports point one way: app → components → contracts, and app, cli → subjects → engine → db → core. */
+function forbid(files, regex, message) {
+  return {
+    files,
+    ignores: TESTS,
+    rules: { "no-restricted-imports": ["error", { patterns: [{ regex, message }] }] },
+  };
+}
+
+export default defineConfig(
+  globalIgnores([
+    ".next",
+    ".spillway",
+    "dist",
+    "lib/db/generated",
+    "next-env.d.ts",
+    "test-results",
+  ]),
+  js.configs.recommended,
+  typescript.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { curly: "error", eqeqeq: "error" } },
+  {
+    files: ["**/*.{ts,tsx}"],
+    ignores: TESTS,
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/no-confusing-void-expression": [
+        "error",
+        { ignoreArrowShorthand: true, ignoreVoidOperator: true },
+      ],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    },
+  },
+  {
+    files: ["{app,components}/**"],
+    extends: [reactHooks.configs.flat.recommended, next.configs.recommended],
+  },
+
+  forbid(
+    ["lib/**"],
+    "^@/(app|components)/|^@/lib/(cli|http|demo)/|^(next|react)(/|$)",
+    "Subjects know nothing of who calls them.",
+  ),
+  forbid(["lib/{cli,http,demo}/**"], "^@/(app|components)/", "Server code does not import pages."),
+  forbid(["lib/engine/**"], "^@/(?!lib/(core|db)/)", "The engine uses only db and core."),
+  forbid(["lib/db/**"], "^@/(?!lib/core/)", "db uses only core."),
+  forbid(["lib/core/**"], "^@/", "core uses nothing else."),
+  forbid(
+    ["lib/**/*.contract.ts"],
+    "^(?!zod$|@/lib/core/time$|.*\\.contract$)",
+    "A contract is shared with the browser, so it imports only contracts.",
+  ),
+  forbid(
+    ["components/**"],
+    "^@/app/|^@/lib/(?!core/(time|words)$|.*\\.contract$)",
+    "Components reach the server through contracts and the API.",
+  ),
+  forbid(["app/**"], "^@/lib/(db|engine)/", "A route calls a command or a query."),
+);

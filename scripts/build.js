@@ -1,0 +1,4 @@
+import { buildCommand, buildConsole } from "./prepare.js";
+
+buildCommand();
+buildConsole();

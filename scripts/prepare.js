@@ -1,0 +1,78 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { root, run } from "./run.js";
+
+const APP_SOURCES = ["app", "components", "lib", "proxy.ts", "next.config.ts"];
+const BUILD_INPUTS = ["package-lock.json", "prisma/schema.prisma", "scripts/prepare.js"];
+const NOT_SOURCE = /\.test\.ts$|^lib\/db\/generated/;
+
+export function install() {
+  whenChanged("node_modules", ["package-lock.json"], () => {
+    console.error("Installing dependencies…");
+    run("npm", ["ci", "--include=dev", "--no-audit", "--loglevel=error"]);
+  });
+}
+
+export function generateClient() {
+  whenChanged("lib/db/generated", BUILD_INPUTS, () => {
+    run("prisma", ["generate", "--no-hints"], {
+      // `generate` never runs the native schema engine, but downloads it unless given some file.
+      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+      CHECKPOINT_DISABLE: "1",
+    });
+  });
+}
+
+export function buildCommand() {
+  install();
+  generateClient();
+  whenChanged("dist", ["lib", ...BUILD_INPUTS], () => {
+    run("esbuild", [
+      "cli=lib/cli/main.ts",
+      "embedded-database=lib/db/embedded/thread.ts",
+      "--outdir=dist",
+      "--bundle",
+      "--splitting",
+      "--format=esm",
+      "--platform=node",
+      "--packages=external",
+      "--log-level=warning",
+    ]);
+  });
+}
+
+export function buildConsole() {
+  whenChanged(".next", [...APP_SOURCES, ...BUILD_INPUTS], () => {
+    console.error("Building the console…");
+    run("next", ["build"], { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" });
+  });
+}
+
+/** Calls `make` unless `output` was last made from the same `inputs`. */
+function whenChanged(output, inputs, make) {
+  const stampFile = path.join(root, output, ".inputs");
+  const stamp = digest(inputs);
+  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) {
+    return;
+  }
+  make();
+  writeFileSync(stampFile, stamp);
+}
+
+function digest(inputs) {
+  const hash = createHash("sha256");
+  for (const file of inputs.flatMap(filesIn).filter((file) => !NOT_SOURCE.test(file))) {
+    hash.update(file).update(readFileSync(path.join(root, file)));
+  }
+  return hash.digest("hex");
+}
+
+function filesIn(entry) {
+  const location = path.join(root, entry);
+  return statSync(location).isDirectory()
+    ? readdirSync(location)
+        .sort()
+        .flatMap((child) => filesIn(`${entry}/${child}`))
+    : [entry];
+}

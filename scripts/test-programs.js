@@ -1,0 +1,83 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import path from "node:path";
+
+const POSTGRES_FOLDERS = [
+  ["/usr/lib/postgresql", /^\d+$/],
+  ["/usr", /^pgsql-\d+$/],
+  ["/opt/homebrew/opt", /^postgresql/],
+  ["/usr/local/opt", /^postgresql/],
+  ["/Applications/Postgres.app/Contents/Versions", /^\d+$/],
+];
+
+/** The folder that holds PostgreSQL's server programs, if there is one. */
+export function findPostgres() {
+  const installed = POSTGRES_FOLDERS.filter(([parent]) => existsSync(parent)).flatMap(
+    ([parent, pattern]) =>
+      readdirSync(parent)
+        .filter((name) => pattern.test(name))
+        .sort()
+        .reverse()
+        .map((name) => path.join(parent, name, "bin/postgres")),
+  );
+  const chosen = process.env.POSTGRES_BIN;
+  const candidates = chosen
+    ? [path.join(chosen, "postgres")]
+    : [...onPath("postgres"), ...installed];
+  const server = candidates.find(existsSync);
+  return server && path.dirname(realpathSync(server));
+}
+
+export async function findChromium() {
+  const { chromium } = await import("@playwright/test");
+  const chosen = process.env.CHROMIUM_BIN;
+  const installed = [
+    chromium.executablePath(),
+    ...["chromium", "chromium-browser", "google-chrome"].flatMap(onPath),
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  ];
+  return (chosen ? [chosen] : installed).find(existsSync);
+}
+
+/** Installs PostgreSQL and Chromium where that needs no password, or says how to and exits. */
+export async function ensureTestPrograms() {
+  if (!findPostgres()) {
+    installWithApt("postgresql");
+  }
+  if (!findPostgres()) {
+    const command = onPath("brew").length
+      ? "brew install postgresql@17"
+      : "sudo apt-get install postgresql";
+    stop(`The tests need PostgreSQL's server programs (or POSTGRES_BIN). Run:\n\n  ${command}`);
+  }
+
+  if (!(await findChromium()) && !installWithApt("chromium")) {
+    spawnSync("npx", ["playwright", "install", "chromium"], { stdio: "inherit" });
+  }
+  if (!(await findChromium())) {
+    stop(
+      "The tests need Chromium (or CHROMIUM_BIN). Run:\n\n  npx playwright install --with-deps chromium",
+    );
+  }
+}
+
+function installWithApt(name) {
+  if (process.getuid?.() !== 0 || onPath("apt-get").length === 0) {
+    return false;
+  }
+  const options = { stdio: "inherit", env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
+  spawnSync("apt-get", ["update", "-qq"], options);
+  return spawnSync("apt-get", ["install", "-y", "-qq", name], options).status === 0;
+}
+
+function onPath(program) {
+  return (process.env.PATH ?? "")
+    .split(path.delimiter)
+    .map((folder) => path.join(folder, program))
+    .filter(existsSync);
+}
+
+function stop(message) {
+  console.error(`\n${message}\n`);
+  process.exit(1);
+}
