@@ -1,0 +1,32 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { log } from "./log";
+
+export interface Loop {
+  name: string;
+  restSeconds: number;
+  /** Returns true while there is more to do at once. */
+  step: () => Promise<boolean> | Promise<void>;
+}
+
+/** Repeats a step until `signal` aborts. A failure is logged once, however long it lasts. */
+export async function runLoop({ name, restSeconds, step }: Loop, signal: AbortSignal) {
+  let failing = false;
+  while (!signal.aborted) {
+    let more = false;
+    try {
+      more = (await step()) === true;
+      if (failing) {
+        log.info({ loop: name }, "working again");
+      }
+      failing = false;
+    } catch (error) {
+      if (!failing) {
+        log.error({ loop: name, err: error }, "failed, and will keep trying");
+      }
+      failing = true;
+    }
+    if (!more) {
+      await sleep(restSeconds * 1000, undefined, { signal }).catch(() => undefined);
+    }
+  }
+}

@@ -1,0 +1,23 @@
+import type { z } from "zod";
+import { Problem } from "./problem";
+import type { List } from "./wire.contract";
+
+/** Makes a page of `limit` items from a read of `limit + 1` rows. */
+export function pageOf<Row>(rows: Row[], limit: number, keyOf: (row: Row) => string[]): List<Row> {
+  const items = rows.slice(0, limit);
+  const last = rows.length > limit ? items.at(-1) : undefined;
+  const next = last === undefined ? null : Buffer.from(keyOf(last).join()).toString("base64url");
+  return { items, next };
+}
+
+/** The key of the last row seen, out of the `next` that `pageOf` gave. */
+export function readCursor<Key>(after: string | undefined, key: z.ZodType<Key>): Key | undefined {
+  if (after === undefined) {
+    return undefined;
+  }
+  const parsed = key.safeParse(Buffer.from(after, "base64url").toString().split(","));
+  if (!parsed.success) {
+    throw Problem.about(400, "after", "must be the `next` of an earlier page of this list");
+  }
+  return parsed.data;
+}

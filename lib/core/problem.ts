@@ -1,0 +1,24 @@
+export interface FieldError {
+  field: string;
+  message: string;
+}
+
+/** A refusal that the caller can act on. Over HTTP it becomes RFC 9457 problem JSON. */
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    detail: string,
+    readonly errors: FieldError[] = [],
+  ) {
+    super(detail);
+  }
+
+  static invalid(errors: FieldError[]) {
+    const detail = errors.map(({ field, message }) => `${field}: ${message}`).join("; ");
+    return new Problem(400, detail, errors);
+  }
+
+  static about(status: number, field: string, message: string) {
+    return new Problem(status, `${field}: ${message}`, [{ field, message }]);
+  }
+}

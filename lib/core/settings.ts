@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { SetupError } from "./setup-error";
+
+const wholeNumber = z.coerce.number("must be a number").int("must be a whole number");
+
+const environment = z.object({
+  DATABASE_URL: z
+    .url({
+      protocol: /^postgres(ql)?$/,
+      error: "must look like postgres://user:password@host:5432/database",
+    })
+    .optional(),
+  PGBOSS_SCHEMA: z
+    .string()
+    .regex(/^[a-z_][a-z0-9_]{0,49}$/i, "must be a plain name of letters, digits and underscores")
+    .default("pgboss"),
+  SPILLWAY_DATA_DIR: z.string().default(".spillway"),
+  SPILLWAY_KEEP_DAYS: wholeNumber.min(1, "must be at least 1").max(3650).default(31),
+  SPILLWAY_MAX_EVENTS: wholeNumber.min(1, "must be at least 1").default(2_000_000),
+  SPILLWAY_SECRET: z.string().min(32, "must have at least 32 characters").optional(),
+  SPILLWAY_BEHIND_PROXY: z.stringbool("must be true or false").default(false),
+  /** Set by `spillway start` for the console's own code; not for users. */
+  SPILLWAY_SIMULATED: z.stringbool().default(false),
+});
+
+export function settings() {
+  const given = Object.keys(environment.shape).map((name) => [
+    name,
+    process.env[name] || undefined,
+  ]);
+  const parsed = environment.safeParse(Object.fromEntries(given));
+  if (!parsed.success) {
+    const mistakes = parsed.error.issues.map((issue) => `${issue.path.join()}: ${issue.message}`);
+    throw new SetupError(mistakes.join("\n"));
+  }
+  return parsed.data;
+}

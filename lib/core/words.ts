@@ -1,0 +1,57 @@
+import { DAY, HOUR, MINUTE } from "./time";
+
+const wholeNumber = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+export function formatCount(count: number): string {
+  return wholeNumber.format(count);
+}
+
+/** "1 task", "1,200 tasks". */
+export function countOf(count: number, singular: string, plural = `${singular}s`): string {
+  return `${formatCount(count)} ${count === 1 ? singular : plural}`;
+}
+
+/** At most two units, as people say them: "450ms", "8.2s", "4m 10s", "2h", "3d 4h". */
+export function formatDuration(seconds: number): string {
+  if (seconds === 0) {
+    return "0s";
+  }
+  if (seconds < 0.9995) {
+    return `${Math.round(seconds * 1000)}ms`;
+  }
+  if (seconds < 9.95) {
+    return `${Number(seconds.toFixed(1))}s`;
+  }
+  const whole = Math.round(seconds);
+  if (whole < MINUTE) {
+    return `${whole}s`;
+  }
+  if (whole < HOUR) {
+    return twoUnits(whole, [MINUTE, "m"], [1, "s"]);
+  }
+  return whole < DAY
+    ? twoUnits(whole, [HOUR, "h"], [MINUTE, "m"])
+    : twoUnits(whole, [DAY, "d"], [HOUR, "h"]);
+}
+
+/** One unit, for estimates: "about 4m 10s" would claim more than is known. */
+export function formatRoughDuration(seconds: number): string {
+  const unit = [DAY, HOUR, MINUTE, 10].find((size) => seconds >= 2 * size) ?? 1;
+  return formatDuration(Math.max(1, Math.round(seconds / unit)) * unit);
+}
+
+/** A share that is neither none nor all never rounds to look like either. */
+export function formatShare(share: number): string {
+  if (share > 0 && share < 0.01) {
+    return "<1%";
+  }
+  return share > 0.99 && share < 1 ? ">99%" : `${Math.round(share * 100)}%`;
+}
+
+type Unit = [seconds: number, symbol: string];
+
+function twoUnits(seconds: number, [large, largeSymbol]: Unit, [small, smallSymbol]: Unit) {
+  const first = `${Math.floor(seconds / large)}${largeSymbol}`;
+  const rest = Math.floor((seconds % large) / small);
+  return rest === 0 ? first : `${first} ${rest}${smallSymbol}`;
+}

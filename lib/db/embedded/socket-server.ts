@@ -1,0 +1,94 @@
+import { createServer, type Socket } from "node:net";
+import type { PGlite } from "@electric-sql/pglite";
+import { bodyOf, message, splitMessages, typeOf } from "./wire-messages";
+
+const AUTHENTICATED_AND_READY = Buffer.concat([message("R", "\0\0\0\0"), message("Z", "I")]);
+/** Query, Sync and Flush: after one of these a client waits for an answer. */
+const ENDS_A_REQUEST = new Set(["Q", "S", "H"]);
+
+/**
+ * Lets many clients share PGlite's single session. A client keeps the session from its first
+ * message until the server reports that no transaction is open, so no two ever interleave.
+ */
+export function socketServer(database: PGlite) {
+  const listeners = new Set<Socket>();
+  let lastTurn = Promise.resolve();
+
+  /** Resolves, to the function that ends the turn, when every earlier turn has ended. */
+  function takeTurn(): Promise<() => void> {
+    const earlier = lastTurn;
+    return new Promise((grant) => {
+      lastTurn = earlier.then(() => new Promise<void>(grant));
+    });
+  }
+
+  /** Answers one request, and says whether the session is now idle. */
+  async function answer(client: Socket, request: Buffer[]): Promise<boolean> {
+    const bytes = Buffer.from(await database.execProtocolRaw(Buffer.concat(request)));
+    const { messages } = splitMessages(bytes);
+    if (messages.some((each) => typeOf(each) === "C" && bodyOf(each) === "LISTEN\0")) {
+      listeners.add(client);
+    }
+    for (const notification of messages.filter((each) => typeOf(each) === "A")) {
+      listeners.forEach((listener) => listener.write(notification));
+    }
+    client.write(Buffer.concat(messages.filter((each) => typeOf(each) !== "A")));
+    return messages.some((each) => typeOf(each) === "Z" && bodyOf(each) === "I");
+  }
+
+  async function serve(client: Socket) {
+    let endTurn: (() => void) | undefined;
+    try {
+      for await (const request of requestsFrom(client)) {
+        endTurn ??= await takeTurn();
+        if (await answer(client, request)) {
+          endTurn();
+          endTurn = undefined;
+        }
+      }
+    } finally {
+      listeners.delete(client);
+      if (endTurn) {
+        await answer(client, [message("S", ""), message("Q", "ROLLBACK\0")]).finally(endTurn);
+      }
+    }
+  }
+
+  return createServer((client) => {
+    // A client that vanishes is no fault of the server's: `serve` rolls its work back.
+    client.on("error", () => undefined);
+    serve(client).catch(() => client.destroy());
+  });
+}
+
+async function* requestsFrom(client: Socket): AsyncGenerator<Buffer[]> {
+  let greeted = false;
+  let unread: Buffer = Buffer.alloc(0);
+  let request: Buffer[] = [];
+
+  for await (const chunk of client as AsyncIterable<Buffer>) {
+    unread = Buffer.concat([unread, chunk]);
+    // The opening message alone has a length and no type.
+    if (!greeted) {
+      if (unread.length < 4 || unread.length < unread.readUInt32BE(0)) {
+        continue;
+      }
+      unread = unread.subarray(unread.readUInt32BE(0));
+      client.write(AUTHENTICATED_AND_READY);
+      greeted = true;
+    }
+
+    const { messages, rest } = splitMessages(unread);
+    unread = rest;
+    for (const each of messages) {
+      if (typeOf(each) === "X") {
+        return;
+      }
+      request.push(each);
+      if (ENDS_A_REQUEST.has(typeOf(each))) {
+        yield request;
+        request = [];
+      }
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import { z } from "zod";
+
+export const LOCK_NOT_AVAILABLE = "55P03";
+export const DEADLOCK = "40P01";
+
+/** SQLSTATEs, Prisma's codes and Node's for a server that is gone, refusing or overloaded. */
+const UNREACHABLE_CODE =
+  /^(08...|57P0[123]|53300|55000|3D000|28...|P100[0-38]|P101[07]|P202[48]|P2037|E(CONN\w+|PIPE|TIMEDOUT|NOTFOUND|HOSTUNREACH|NETUNREACH|AI_AGAIN|NOENT))$/;
+/** `pg` gives these no code. */
+const UNREACHABLE_MESSAGE =
+  /Connection terminated|connection error|timeout exceeded when trying to connect|Query read timeout|Can't reach database server/;
+
+const adapterError = z.object({ cause: z.object({ originalCode: z.string() }) });
+const code = z.union([
+  z
+    .object({ meta: z.object({ driverAdapterError: adapterError }) })
+    .transform(({ meta }) => meta.driverAdapterError.cause.originalCode),
+  adapterError.transform(({ cause }) => cause.originalCode),
+  z.object({ code: z.string() }).transform((error) => error.code),
+]);
+
+/** PostgreSQL's own code where Prisma wraps one; otherwise the error's code, if it has any. */
+export function errorCode(error: unknown): string | undefined {
+  return code.safeParse(error).data;
+}
+
+export function isUnreachable(error: unknown): boolean {
+  return (
+    UNREACHABLE_CODE.test(errorCode(error) ?? "") ||
+    (error instanceof Error && UNREACHABLE_MESSAGE.test(error.message))
+  );
+}

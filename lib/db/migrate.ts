@@ -1,0 +1,112 @@
+import { createHash, randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import pg from "pg";
+import { SetupError } from "@/lib/core/setup-error";
+
+/** The lock and the table are those of Prisma's own CLI, which accepts what is recorded here. */
+const PRISMA_MIGRATE_LOCK = 72707369;
+const HISTORY_TABLE = `
+  CREATE TABLE IF NOT EXISTS spillway._prisma_migrations (
+    id varchar(36) PRIMARY KEY,
+    checksum varchar(64) NOT NULL,
+    finished_at timestamptz,
+    migration_name varchar(255) NOT NULL,
+    logs text,
+    rolled_back_at timestamptz,
+    started_at timestamptz NOT NULL DEFAULT now(),
+    applied_steps_count integer NOT NULL DEFAULT 0
+  )`;
+
+interface Migration {
+  name: string;
+  sql: string;
+  checksum: string;
+}
+
+/** Applies the migrations in `folder` that the database lacks, one transaction each. */
+export async function migrate(connectionString: string, folder: string): Promise<void> {
+  const migrations = readMigrations(folder);
+  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 10_000 });
+  await client.connect();
+  try {
+    let next: Migration | undefined;
+    do {
+      await client.query("BEGIN");
+      await client.query("SELECT pg_advisory_xact_lock($1)", [PRISMA_MIGRATE_LOCK]);
+      await ensureHistory(client);
+      next = await firstPending(client, migrations);
+      if (next) {
+        await apply(client, next);
+      }
+      await client.query("COMMIT");
+    } while (next);
+  } finally {
+    await client.end();
+  }
+}
+
+function readMigrations(folder: string): Migration[] {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map((entry) => entry.name)
+    .sort()
+    .map((name) => {
+      const sql = readFileSync(path.join(folder, name, "migration.sql"), "utf8");
+      return { name, sql, checksum: createHash("sha256").update(sql).digest("hex") };
+    });
+}
+
+async function ensureHistory(client: pg.Client) {
+  const { rows } = await client.query<{ missing: boolean; allowed: boolean; grant: string }>(`
+    SELECT to_regnamespace('spillway') IS NULL AS missing,
+      CASE WHEN to_regnamespace('spillway') IS NULL
+        THEN has_database_privilege(current_database(), 'CREATE')
+        ELSE has_schema_privilege('spillway', 'CREATE')
+      END AS allowed,
+      CASE WHEN to_regnamespace('spillway') IS NULL
+        THEN format('CREATE SCHEMA spillway AUTHORIZATION %I;', current_user)
+        ELSE format('ALTER SCHEMA spillway OWNER TO %I;', current_user)
+      END AS grant`);
+  const [schema] = rows;
+  if (schema && !schema.allowed) {
+    throw new SetupError(
+      `Spillway keeps its tables in the schema "spillway", and its role lacks the CREATE privilege ` +
+        `for that. As the database's owner, run:\n\n  ${schema.grant}`,
+    );
+  }
+  if (schema?.missing) {
+    await client.query("CREATE SCHEMA spillway");
+  }
+  await client.query(HISTORY_TABLE);
+}
+
+async function firstPending(client: pg.Client, migrations: Migration[]) {
+  const { rows: applied } = await client.query<{ name: string; checksum: string }>(
+    "SELECT migration_name AS name, checksum FROM spillway._prisma_migrations",
+  );
+  for (const { name, checksum } of applied) {
+    const known = migrations.find((migration) => migration.name === name);
+    if (!known) {
+      throw new SetupError(
+        `This database was migrated by a newer Spillway (it has ${name}). Upgrade Spillway.`,
+      );
+    }
+    if (known.checksum !== checksum) {
+      throw new SetupError(
+        `The migration ${name} has changed since it was applied. Restore the released file.`,
+      );
+    }
+  }
+  return migrations.find((migration) => !applied.some(({ name }) => name === migration.name));
+}
+
+async function apply(client: pg.Client, migration: Migration) {
+  await client.query(migration.sql);
+  await client.query(
+    `INSERT INTO spillway._prisma_migrations
+       (id, checksum, migration_name, finished_at, applied_steps_count)
+     VALUES ($1, $2, $3, clock_timestamp(), 1)`,
+    [randomUUID(), migration.checksum, migration.name],
+  );
+}
