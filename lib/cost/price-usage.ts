@@ -1,0 +1,88 @@
+import { calcPrice, extractUsage, findProvider, type Usage } from "@pydantic/genai-prices";
+import { z } from "zod";
+import { Usd, USD_PLACES } from "./usd";
+
+export interface PricedUsage {
+  model: string;
+  inputTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  /** Null when the price of the model is not known. */
+  costUsd: Usd | null;
+}
+
+const tokens = z.int().min(0).max(2_000_000_000);
+
+/** The price list's own shape, in which cached tokens are part of the input. */
+const plainUsage = z.object({
+  input_tokens: tokens,
+  output_tokens: tokens.default(0),
+  cache_read_tokens: tokens.optional(),
+  cache_write_tokens: tokens.optional(),
+});
+
+const aiSdkUsage = z
+  .object({
+    inputTokens: tokens,
+    outputTokens: tokens.default(0),
+    cachedInputTokens: tokens.optional(),
+    inputTokenDetails: z
+      .object({ cacheReadTokens: tokens.optional(), cacheWriteTokens: tokens.optional() })
+      .optional(),
+  })
+  .transform((usage) => ({
+    input_tokens: usage.inputTokens,
+    output_tokens: usage.outputTokens,
+    cache_read_tokens: usage.inputTokenDetails?.cacheReadTokens ?? usage.cachedInputTokens ?? 0,
+    cache_write_tokens: usage.inputTokenDetails?.cacheWriteTokens ?? 0,
+  }));
+
+/** A field that only one API's usage has, and who reads that usage. The first match wins. */
+const PROVIDER_SHAPES = [
+  { field: "completion_tokens", providerId: "openai", flavor: "chat" },
+  { field: "prompt_tokens", providerId: "openai", flavor: "embeddings" },
+  { field: "input_tokens_details", providerId: "openai", flavor: "responses" },
+  { field: "cache_read_input_tokens", providerId: "anthropic", flavor: "default" },
+  { field: "cache_creation_input_tokens", providerId: "anthropic", flavor: "default" },
+  { field: "promptTokenCount", providerId: "google", flavor: "default" },
+];
+
+/** Prices what a handler returned as `{ model, usage }`. Null if the usage cannot be read. */
+export function priceUsage(model: string, usage: unknown, at: Date): PricedUsage | null {
+  try {
+    const counted = readUsage(model, usage);
+    const { input_tokens, output_tokens, cache_read_tokens } = plainUsage.parse(counted);
+    const price = priceOf(counted, model, at);
+    return {
+      model,
+      inputTokens: input_tokens,
+      cachedTokens: cache_read_tokens ?? 0,
+      outputTokens: output_tokens,
+      // The list multiplies floats. Its prices have few digits, so rounding restores the exact sum.
+      costUsd: price && new Usd(price.total_price).toDecimalPlaces(USD_PLACES),
+    };
+  } catch {
+    // The output is the user's: whatever it holds, the task is still counted, at an unknown cost.
+    return null;
+  }
+}
+
+function readUsage(model: string, usage: unknown): Usage {
+  const fields = z.record(z.string(), z.unknown()).parse(usage);
+  const shape = PROVIDER_SHAPES.find(({ field }) => field in fields);
+  const provider = shape && findProvider({ providerId: shape.providerId });
+  if (!provider) {
+    return z.union([plainUsage, aiSdkUsage]).parse(usage);
+  }
+  const response = { model, modelVersion: model, usage, usageMetadata: usage };
+  return extractUsage(provider, response, shape.flavor).usage;
+}
+
+/** The list finds most providers from the model's name, but not OpenAI's from its embeddings. */
+function priceOf(usage: Usage, model: string, timestamp: Date) {
+  const [, providerId, bareModel] = /^([\w-]+)[/:](.+)$/.exec(model) ?? [];
+  return (
+    calcPrice(usage, model, { timestamp }) ??
+    calcPrice(usage, bareModel ?? model, { timestamp, providerId: providerId ?? "openai" })
+  );
+}

@@ -1,0 +1,107 @@
+import type { Db } from "@/lib/db/client";
+import { empty, queryOne, raw, sql } from "@/lib/db/sql";
+import { EVENT_COLUMNS, eventValues, ledgerTime, TASK_STATE, taskJobs } from "./job-rows";
+import { engineName, engineTable } from "./schema";
+
+/**
+ * Both searches compare one page of the ledger with the engine, and write an event marked `found`
+ * for each difference. They pass over jobs that have an event waiting: that difference is only the
+ * collector being a moment behind. Each is one statement, so all three tables are seen at one instant.
+ */
+
+const PAGE = 2000;
+const HAS_NO_EVENT_WAITING = (id: string) =>
+  raw(`${id} NOT IN (SELECT engine_id FROM spillway.event)`);
+
+export interface Page<Key> {
+  /** The last key of a full page; null at the end. */
+  last: Key | null;
+  size: number;
+  eventIds: bigint[];
+}
+
+export type TaskKey = [state: string, queue: string, at: string, id: string];
+export type JobKey = [queue: string, id: string];
+
+/** Unfinished tasks whose job has gone. */
+export function findVanished(db: Db, after: TaskKey | null): Promise<Page<TaskKey>> {
+  const past = after
+    ? sql`AND (state, queue, at, id) >
+        (${after[0]}::spillway.task_state, ${after[1]}, ${after[2]}::timestamptz, ${after[3]}::uuid)`
+    : empty;
+  return queryOne(
+    db,
+    sql`
+      WITH page AS (
+        SELECT * FROM spillway.task WHERE state < 'completed' ${past}
+        ORDER BY state, queue, at, id LIMIT ${PAGE}
+      ),
+      written AS (
+        INSERT INTO spillway.event (at, found, ${raw(EVENT_COLUMNS)})
+        SELECT clock_timestamp(), true, queue, engine_id, CASE WHEN id <> engine_id THEN id END, 'deleted',
+          engine_created_at, start_after, started_at, keep_until, 0, NULL, NULL
+        FROM page
+        WHERE ${HAS_NO_EVENT_WAITING("engine_id")} AND (
+          SELECT true FROM ${engineTable("job")} job WHERE job.name = page.queue AND job.id = page.engine_id
+        ) IS NULL
+        RETURNING id
+      )
+      SELECT ARRAY(SELECT id FROM written) AS "eventIds", (SELECT count(*)::int FROM page) AS size, (
+        SELECT json_build_array(state, queue, at, id) FROM page
+        ORDER BY state, queue, at, id OFFSET ${PAGE - 1}
+      ) AS last`,
+  );
+}
+
+/** Jobs that the ledger lacks or has wrong. Those finished before `retainedSince` are left out. */
+export function findChanged(
+  db: Db,
+  after: JobKey | null,
+  retainedSince: Date,
+): Promise<Page<JobKey>> {
+  const past = after ? sql`WHERE (name, id) > (${after[0]}, ${after[1]}::uuid)` : empty;
+  return queryOne(
+    db,
+    sql`
+      WITH page AS (
+        SELECT * FROM ${engineTable("job")} ${past} ORDER BY name, id LIMIT ${PAGE}
+      ),
+      written AS (
+        INSERT INTO spillway.event (at, found, ${raw(EVENT_COLUMNS)})
+        SELECT
+          greatest(job.created_on, job.started_on, CASE WHEN job.state > 'active' THEN job.completed_on END),
+          true, ${raw(eventValues())}
+        FROM ${raw(taskJobs("page"))}
+        WHERE ${HAS_NO_EVENT_WAITING("job.id")} AND NOT coalesce(
+          (
+            SELECT task.state = 'discarded' AND job.state = 'failed' OR (
+              task.engine_id = job.id AND task.queue = job.name
+              AND task.start_after = ${raw(ledgerTime("job.start_after"))}
+              AND task.started_at IS NOT DISTINCT FROM job.started_on::timestamptz(3)
+              AND (task.state = ${raw(TASK_STATE)} OR (
+                task.state = 'ready' AND ${raw(TASK_STATE)} IN ('scheduled', 'retrying'))))
+            FROM spillway.task WHERE task.id = coalesce(job.source_root_id, job.id)
+          ),
+          job.state > 'active' AND job.completed_on < ${retainedSince}
+            AND (job.state <> 'failed' OR (SELECT backfilled_at IS NOT NULL FROM spillway.ledger)),
+          false)
+        ORDER BY job.created_on
+        RETURNING id
+      )
+      SELECT ARRAY(SELECT id FROM written) AS "eventIds", (SELECT count(*)::int FROM page) AS size, (
+        SELECT json_build_array(name, id) FROM page ORDER BY name, id OFFSET ${PAGE - 1}
+      ) AS last`,
+  );
+}
+
+/** The planner's guess at how many jobs there are; counting them would scan the table. */
+export async function estimateJobs(db: Db): Promise<number> {
+  const { jobs } = await queryOne<{ jobs: number }>(
+    db,
+    sql`
+      SELECT coalesce(sum(greatest(reltuples, 0)), 0)::float8 AS jobs
+      FROM pg_class JOIN pg_inherits ON inhrelid = pg_class.oid
+      WHERE inhparent = ${engineName("job")}::regclass`,
+  );
+  return jobs;
+}

@@ -1,0 +1,86 @@
+import { taskJobs } from "./job-rows";
+import { triggerFunction } from "./trigger-function";
+
+/** The SQLSTATE of the error that a producer gets from a refusing shed. */
+export const SHED_REFUSAL_CODE = "SW503";
+
+/** Row triggers on the parent table reach every partition, present and future. */
+export const GATE_TRIGGERS = {
+  spillway_pause_gate: `
+    BEFORE UPDATE ON %s FOR EACH ROW WHEN (OLD.state < 'active' AND NEW.state = 'active')
+    EXECUTE FUNCTION spillway.pause_gate()`,
+  spillway_shed_gate: `
+    BEFORE INSERT ON %s FOR EACH ROW WHEN (NEW.state = 'created')
+    EXECUTE FUNCTION spillway.shed_gate()`,
+};
+
+/** SQL that is true for each `control` in force on a queue. It holds with Spillway down. */
+export function bindsQueue(queue: string): string {
+  return `
+    control.ended_at IS NULL
+    AND (control.expires_at IS NULL OR control.expires_at > clock_timestamp())
+    AND (control.queue = ${queue} OR control.class = coalesce(
+      (SELECT assigned.class FROM spillway.queue assigned WHERE assigned.name = ${queue}),
+      'operational'))`;
+}
+
+/** Returning no row makes the worker's fetch come back empty. */
+const PAUSE_GATE = `
+  BEGIN
+    IF EXISTS (SELECT FROM spillway.control WHERE kind = 'pause' AND ${bindsQueue("NEW.name")}) THEN
+      IF EXISTS (SELECT FROM ${taskJobs("(SELECT OLD.*)")}) THEN
+        RETURN NULL;
+      END IF;
+    END IF;
+    RETURN NEW;
+  EXCEPTION WHEN OTHERS THEN
+    RETURN NEW;
+  END`;
+
+/**
+ * Columns alone cannot tell new intake from an older client's redrive, so the gate also reads the
+ * statement: sends unpack JSON, and failures and redrives do not. When unsure it lets the row in.
+ *
+ * Cron occurrences and flows are deferred even by a refusing shed: one statement sends the
+ * occurrences of every queue, and a flow can span queues that are not shed.
+ */
+const SHED_GATE = `
+  DECLARE
+    shed record;
+    refused boolean;
+  BEGIN
+    BEGIN
+      SELECT max(stamp) AS stamp, bool_or(mode = 'refuse') AS refuses INTO shed
+      FROM spillway.control WHERE kind = 'shed' AND ${bindsQueue("NEW.name")};
+
+      IF shed.stamp IS NULL THEN
+        RETURN NEW;
+      END IF;
+      IF current_query() !~ 'json_to_recordset' OR current_query() ~ 'deleted_jobs AS' OR NOT EXISTS (
+        SELECT FROM ${taskJobs("(SELECT NEW.*)")} WHERE job.source_root_id IS NULL AND NOT job.blocked
+      ) THEN
+        RETURN NEW;
+      END IF;
+
+      refused := shed.refuses
+        AND current_query() !~ 'UPDATE \\S+\\.schedule'
+        AND to_jsonb(NEW) -> 'blocking' IS DISTINCT FROM 'true';
+    EXCEPTION WHEN OTHERS THEN
+      RETURN NEW;
+    END;
+
+    IF refused THEN
+      RAISE EXCEPTION 'Spillway is shedding intake for the queue "%". Try again later.', NEW.name
+        USING ERRCODE = '${SHED_REFUSAL_CODE}';
+    END IF;
+    IF NEW.start_after <= clock_timestamp() THEN
+      NEW.keep_until := shed.stamp + (NEW.keep_until - NEW.start_after);
+      NEW.start_after := shed.stamp;
+    END IF;
+    RETURN NEW;
+  END`;
+
+export const GATE_FUNCTIONS = [
+  triggerFunction("pause_gate", PAUSE_GATE),
+  triggerFunction("shed_gate", SHED_GATE),
+];

@@ -1,0 +1,28 @@
+import type { Db } from "@/lib/db/client";
+
+export interface Death {
+  taskId: string;
+  /** The event that holds the snapshot, which stays in the database: it may be large. */
+  eventId: bigint;
+  errorKind: string;
+  errorMessage: string | null;
+}
+
+/** Opens a dead letter for each death, or reopens the one whose replay failed. */
+export async function keepSnapshots(db: Db, deaths: Death[]): Promise<void> {
+  if (deaths.length === 0) {
+    return;
+  }
+  const records = deaths.map((death) => ({ ...death, eventId: String(death.eventId) }));
+  await db.$executeRaw`
+    INSERT INTO spillway.dead_letter (task_id, error_kind, error_message, snapshot, retry_limit)
+    SELECT "taskId", "errorKind", "errorMessage", snapshot, (snapshot #>> '{job,retry_limit}')::int
+    FROM json_to_recordset(${JSON.stringify(records)}::json)
+      AS death ("taskId" uuid, "eventId" bigint, "errorKind" text, "errorMessage" text)
+    JOIN spillway.event ON event.id = death."eventId"
+    ON CONFLICT (task_id) DO UPDATE SET
+      error_kind = excluded.error_kind,
+      error_message = excluded.error_message,
+      snapshot = excluded.snapshot,
+      replay_id = NULL`;
+}

@@ -1,0 +1,44 @@
+import type { Db } from "@/lib/db/client";
+import { raw, sql } from "@/lib/db/sql";
+import { taskJobs } from "./job-rows";
+import { engineName, engineTable } from "./schema";
+
+interface TaskInEngine {
+  id: string;
+  queue: string;
+  engineId: string;
+}
+
+export interface JobText {
+  source: "engine" | "dead_letter";
+  payload: string | null;
+  output: string | null;
+}
+
+/**
+ * The first `maxLength` characters of a task's payload and output, as indented JSON text.
+ * PostgreSQL writes the text, so no number passes through a JavaScript float.
+ */
+export async function readJobText(db: Db, task: TaskInEngine, maxLength: number) {
+  const pretty = (column: string) => sql`left(jsonb_pretty(${raw(column)}), ${maxLength}::int)`;
+  const [found] = await db.$queryRaw<JobText[]>`
+    SELECT source, ${pretty("data")} AS payload, ${pretty("output")} AS output
+    FROM (
+      SELECT 'engine' AS source, data, output FROM ${engineTable("job")}
+      WHERE name = ${task.queue} AND id = ${task.engineId}::uuid
+      UNION ALL
+      SELECT 'dead_letter', snapshot #> '{job,data}', nullif(snapshot #> '{job,output}', 'null')
+      FROM spillway.dead_letter WHERE task_id = ${task.id}::uuid
+      ORDER BY source DESC LIMIT 1
+    ) found`;
+  return found;
+}
+
+/** Whether pg-boss has a task with this id, which the ledger may not have seen yet. */
+export async function engineHasTask(db: Db, id: string): Promise<boolean> {
+  const found = await db.$queryRaw<unknown[]>`
+    SELECT 1 FROM ${raw(taskJobs(engineName("job")))}
+    WHERE job.name = ANY(ARRAY(SELECT name FROM ${engineTable("queue")})) AND job.id = ${id}::uuid
+    LIMIT 1`;
+  return found.length > 0;
+}

@@ -1,0 +1,28 @@
+import type { Db } from "@/lib/db/client";
+import { raw } from "@/lib/db/sql";
+import { engineTable, isUsersQueue } from "./schema";
+
+/** Brings our list of queues in step with pg-boss's. A deleted queue keeps its row and its class. */
+export async function syncQueues(db: Db): Promise<void> {
+  await db.$executeRaw`
+    WITH engine AS (
+      SELECT name,
+        name IN (SELECT dead_letter FROM ${engineTable("queue")} WHERE dead_letter IS NOT NULL) AS holds_copies,
+        to_jsonb(queue) ->> 'paused_on' IS NOT NULL AS paused
+      FROM ${engineTable("queue")} queue
+      WHERE ${raw(isUsersQueue("name"))}
+    ),
+    changed AS (
+      SELECT name, true, holds_copies, paused FROM engine
+      UNION ALL
+      SELECT name, false, holds_copies, false FROM spillway.queue WHERE name NOT IN (SELECT name FROM engine)
+      EXCEPT
+      SELECT name, in_engine, holds_copies, paused_in_engine FROM spillway.queue
+    )
+    INSERT INTO spillway.queue (name, in_engine, holds_copies, paused_in_engine)
+    SELECT * FROM changed ORDER BY name
+    ON CONFLICT (name) DO UPDATE SET
+      in_engine = excluded.in_engine,
+      holds_copies = excluded.holds_copies,
+      paused_in_engine = excluded.paused_in_engine`;
+}

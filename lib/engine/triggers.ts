@@ -1,0 +1,83 @@
+import type { Db } from "@/lib/db/client";
+import {
+  CAPTURE_TRIGGERS,
+  captureFunctions,
+  NEW_PARTITION_TRIGGER,
+  QUEUE_TRIGGERS,
+} from "./capture";
+import { eventFunctions } from "./event-functions";
+import { GATE_FUNCTIONS, GATE_TRIGGERS } from "./gates";
+import { engineName } from "./schema";
+import { SIGNAL_DEFINITIONS } from "./signals";
+
+export interface FaultyTrigger {
+  table: string;
+  name: string;
+  /** The statement that creates it. */
+  create: string;
+  /** It is there, but someone has turned it off. */
+  disabled: boolean;
+}
+
+/** Creates the functions behind the triggers, or brings them up to date. Locks no user table. */
+export async function defineFunctions(db: Db): Promise<void> {
+  const definitions = [
+    ...SIGNAL_DEFINITIONS,
+    ...eventFunctions(),
+    ...captureFunctions(),
+    ...GATE_FUNCTIONS,
+  ];
+  for (const definition of definitions) {
+    await db.$executeRawUnsafe(definition);
+  }
+}
+
+/** The triggers that should be working and are not. */
+export async function faultyTriggers(db: Db): Promise<FaultyTrigger[]> {
+  const tables = await db.$queryRaw<
+    { table: string; role: string; states: Record<string, string> }[]
+  >`
+    WITH watched (relation, role) AS (
+      VALUES (${engineName("job")}::regclass, 'job'),
+        (${engineName("queue")}::regclass, 'queue'),
+        ('spillway.new_partition'::regclass, 'ours')
+      UNION ALL
+      SELECT inhrelid, 'partition' FROM pg_inherits WHERE inhparent = ${engineName("job")}::regclass
+    )
+    SELECT relation::text AS "table", role, (
+      SELECT coalesce(json_object_agg(tgname, tgenabled::text), '{}') FROM pg_trigger WHERE tgrelid = relation
+    ) AS states
+    FROM watched`;
+
+  return tables.flatMap(({ table, role, states }) =>
+    Object.entries(triggersFor(role, table))
+      .filter(([name]) => states[name] === undefined || states[name] === "D")
+      .map(([name, create]) => ({ table, name, create, disabled: name in states })),
+  );
+}
+
+function triggersFor(role: string, table: string): Record<string, string> {
+  if (role === "ours") {
+    return { spillway_attach_partition: NEW_PARTITION_TRIGGER };
+  }
+  const definitions =
+    role === "queue"
+      ? QUEUE_TRIGGERS
+      : { ...CAPTURE_TRIGGERS, ...(role === "job" && GATE_TRIGGERS) };
+  return Object.fromEntries(
+    Object.entries(definitions).map(([name, definition]) => [
+      name,
+      `CREATE TRIGGER ${name} ${definition.replace("%s", table)}`,
+    ]),
+  );
+}
+
+/** Drops our functions and with them every trigger: `DROP TRIGGER` would need the table's owner. */
+export async function dropTriggers(db: Db): Promise<void> {
+  const functions = await db.$queryRaw<{ signature: string }[]>`
+    SELECT oid::regprocedure::text AS signature FROM pg_proc
+    WHERE pronamespace = 'spillway'::regnamespace AND prorettype = 'trigger'::regtype`;
+  for (const { signature } of functions) {
+    await db.$executeRawUnsafe(`DROP FUNCTION ${signature} CASCADE`);
+  }
+}

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { settings } from "@/lib/core/settings";
+import { SetupError } from "@/lib/core/setup-error";
+import type { Database } from "@/lib/db/client";
+import { DEADLOCK, errorCode, LOCK_NOT_AVAILABLE } from "@/lib/db/errors";
+import { databaseNow } from "@/lib/db/sql";
+import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
+import { engineSchema } from "@/lib/engine/schema";
+import { syncQueues } from "@/lib/engine/sync-queues";
+import { defineFunctions } from "@/lib/engine/triggers";
+import { repairCapture } from "./check-capture";
+import { readLedger, withLedger } from "./with-ledger";
+
+const LOCK_TRIES = 60;
+
+/** Installs capture and the gates on a migrated database. Returns what will work less well there. */
+export async function attach(database: Database, signal?: AbortSignal): Promise<string[]> {
+  await requireSameEngine(database);
+  const version = await requireUsableEngine(database);
+
+  await betweenTransactions(
+    () =>
+      withLedger(database, async (transaction, ledger) => {
+        await defineFunctions(transaction);
+        await repairCapture(transaction, ledger);
+        await syncQueues(transaction);
+        await transaction.ledger.updateMany({
+          data: {
+            attached: true,
+            problem: null,
+            engineSchema: engineSchema(),
+            watchedSince: ledger.watchedSince ?? (await databaseNow(transaction)),
+            checkedAt: ledger.checkedAt ?? (await databaseNow(transaction)),
+            eventCeiling: ledger.eventCeiling || settings().SPILLWAY_MAX_EVENTS,
+            nextSweepAt: null,
+          },
+        });
+      }),
+    signal,
+  );
+  return engineCaveats(database, version);
+}
+
+export async function requireSameEngine(database: Database): Promise<void> {
+  const watched = (await readLedger(database)).engineSchema;
+  if (watched && watched !== engineSchema()) {
+    throw new SetupError(
+      `Spillway in this database watches the schema "${watched}", not "${engineSchema()}". ` +
+        `Set PGBOSS_SCHEMA=${watched}. To change schemas, first run \`spillway uninstall --drop-data\` with it.`,
+    );
+  }
+}
+
+/** Repeats a change to triggers until it finds a moment when no transaction holds the tables. */
+export async function betweenTransactions(
+  change: () => Promise<void>,
+  signal?: AbortSignal,
+): Promise<void> {
+  for (let tries = 0; tries < LOCK_TRIES; tries++) {
+    try {
+      return await change();
+    } catch (error) {
+      if (errorCode(error) !== LOCK_NOT_AVAILABLE && errorCode(error) !== DEADLOCK) {
+        throw error;
+      }
+      await sleep(500 + Math.random() * 500, undefined, { signal });
+    }
+  }
+  throw new SetupError(
+    "A transaction has held pg-boss's tables for a minute, and triggers cannot be changed until " +
+      "it ends. Find it in pg_stat_activity (the oldest xact_start), end it, and try again.",
+  );
+}

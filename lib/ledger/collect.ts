@@ -1,0 +1,102 @@
+import { settings } from "@/lib/core/settings";
+import { bucketOf, sameMoment, secondsBetween } from "@/lib/core/time";
+import type { Database, Db } from "@/lib/db/client";
+import type { Ledger, TaskState } from "@/lib/db/generated/client";
+import { databaseNow } from "@/lib/db/sql";
+import { syncQueues } from "@/lib/engine/sync-queues";
+import { readBacklogs } from "@/lib/metrics/read-backlogs";
+import { WINDOWS } from "@/lib/metrics/windows.contract";
+import { Changes } from "./changes";
+import { foldBatch } from "./fold-batch";
+import { readEvents } from "./ledger-event";
+import { saveChanges } from "./save-changes";
+import { withLedger } from "./with-ledger";
+
+const BATCH = 5000;
+const SAMPLE_EVERY_SECONDS = 3;
+
+/**
+ * One tick of the collector: folds a batch of events and brings the ledger up to the present, or up
+ * to `pastMoment` when history is being fed in. Returns true if it is still behind.
+ */
+export function collect(database: Database, pastMoment?: Date): Promise<boolean> {
+  return withLedger(database, async (transaction, ledger) => {
+    if (!ledger.attached) {
+      return false;
+    }
+    const now = pastMoment ?? (await databaseNow(transaction));
+    const events = await readEvents(transaction, { oldest: BATCH });
+    await syncQueues(transaction);
+    await foldBatch(transaction, events);
+
+    const stoppedAt = events.length === BATCH ? events.at(-1) : undefined;
+    const asOf = stoppedAt?.at ?? now;
+    const moreAreDue = await readyDueTasks(transaction, asOf);
+    const behind = stoppedAt !== undefined || moreAreDue;
+    const sampled = await sampleDepth(transaction, ledger, asOf);
+
+    await transaction.$executeRaw`
+      UPDATE spillway.ledger SET
+        as_of = greatest(as_of, ${moreAreDue ? null : asOf}::timestamptz),
+        sampled_at = coalesce(${sampled ? asOf : null}::timestamptz, sampled_at),
+        event_ceiling = ${settings().SPILLWAY_MAX_EVENTS}::bigint
+          + coalesce(${stoppedAt?.id}::bigint, pg_sequence_last_value('spillway.event_id_seq'), 0)`;
+    return behind;
+  });
+}
+
+/** No event says that a task's time has come. Returns true if there are more such tasks. */
+async function readyDueTasks(db: Db, asOf: Date): Promise<boolean> {
+  const moved = await db.$queryRaw<{ queue: string; state: TaskState; count: number }[]>`
+    WITH due AS (
+      SELECT task.* FROM spillway.task_count waiting, LATERAL (
+        SELECT id, queue, state FROM spillway.task
+        WHERE state = waiting.state AND queue = waiting.queue AND at <= ${asOf}
+        ORDER BY at LIMIT ${BATCH}
+      ) task
+      WHERE waiting.state IN ('scheduled', 'retrying') AND waiting.count > 0
+      LIMIT ${BATCH}
+    ),
+    readied AS (
+      UPDATE spillway.task SET state = 'ready' WHERE id = ANY(ARRAY(SELECT id FROM due))
+    )
+    SELECT queue, state, count(*)::int AS count FROM due GROUP BY queue, state`;
+
+  const changes = new Changes();
+  for (const { queue, state, count } of moved) {
+    changes.count(queue, state, -count);
+    changes.count(queue, "ready", count);
+  }
+  await saveChanges(db, changes);
+  return moved.reduce((sum, { count }) => sum + count, 0) === BATCH;
+}
+
+/** Depth and oldest age leave no events, so their history is sampled. Returns true if it was. */
+async function sampleDepth(db: Db, ledger: Ledger, asOf: Date): Promise<boolean> {
+  const { sampledAt, backfilledAt } = ledger;
+  const isFresh =
+    sampledAt &&
+    secondsBetween(sampledAt, asOf) < SAMPLE_EVERY_SECONDS &&
+    sameMoment(bucketOf(sampledAt, WINDOWS["15m"].step), bucketOf(asOf, WINDOWS["15m"].step));
+  if (isFresh || !backfilledAt) {
+    return false;
+  }
+
+  const changes = new Changes();
+  for (const [queue, backlog] of await readBacklogs(db)) {
+    if (backlog.oldestReadyAt) {
+      const tally = changes.tally(queue, asOf);
+      tally.depthSum = backlog.counts.ready;
+      tally.oldestSeconds = secondsBetween(backlog.oldestReadyAt, asOf);
+    }
+  }
+  await saveChanges(db, changes);
+
+  const steps = Object.values(WINDOWS).map(({ step }) => step);
+  const buckets = steps.map((step) => bucketOf(asOf, step).toISOString());
+  await db.$executeRaw`
+    INSERT INTO spillway.sample_count (step, bucket, count)
+    SELECT *, 1 FROM unnest(${steps}::int[], ${buckets}::timestamptz[])
+    ON CONFLICT (step, bucket) DO UPDATE SET count = sample_count.count + 1`;
+  return true;
+}

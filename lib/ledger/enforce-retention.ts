@@ -1,0 +1,77 @@
+import { addSeconds, DAY } from "@/lib/core/time";
+import type { Database, Db } from "@/lib/db/client";
+import type { TaskState } from "@/lib/db/generated/client";
+import { databaseNow, raw } from "@/lib/db/sql";
+import { WINDOWS } from "@/lib/metrics/windows.contract";
+import { Changes } from "./changes";
+import { saveChanges } from "./save-changes";
+import { retainedSince } from "./sweep";
+import { withLedger } from "./with-ledger";
+
+const BATCH = 2000;
+const RECORD_DAYS = 400;
+
+/** Removes one batch of each thing that has outlived its time. Returns true if there may be more. */
+export function enforceRetention(database: Database): Promise<boolean> {
+  return withLedger(database, async (transaction, ledger) => {
+    const now = await databaseNow(transaction);
+    const since = retainedSince(ledger, now);
+    const longAgo = addSeconds(now, -RECORD_DAYS * DAY);
+    await transaction.ledger.updateMany({ data: { retainedSince: since } });
+
+    const removed = [
+      await removeTasks(transaction, since),
+      await removeRollups(transaction, now),
+      await removeBefore(transaction, "status_link", "expires_at", now),
+      await removeBefore(transaction, "throttle", "expire", now),
+      await removeBefore(transaction, "audit", "at", longAgo),
+      await removeBefore(transaction, "replay", "created_at", longAgo),
+      await removeBefore(transaction, "control", "ended_at", longAgo),
+      await removeBefore(transaction, "gap", "ends_at", longAgo),
+    ];
+    return removed.some((count) => count >= BATCH);
+  });
+}
+
+/** Unfinished tasks and open dead letters are never removed. */
+async function removeTasks(db: Db, before: Date): Promise<number> {
+  const removed = await db.$queryRaw<{ queue: string; state: TaskState; count: number }[]>`
+    WITH old AS (
+      SELECT task.id FROM spillway.task_count finished, LATERAL (
+        SELECT id FROM spillway.task
+        WHERE state = finished.state AND queue = finished.queue AND at < ${before}
+        ORDER BY at LIMIT ${BATCH}
+      ) task
+      WHERE finished.state >= 'completed' AND finished.state <> 'dead' AND finished.count > 0
+      LIMIT ${BATCH}
+    ),
+    attempts AS (DELETE FROM spillway.attempt WHERE task_id = ANY(ARRAY(SELECT id FROM old))),
+    usage AS (DELETE FROM spillway.usage WHERE task_id = ANY(ARRAY(SELECT id FROM old))),
+    tasks AS (DELETE FROM spillway.task WHERE id = ANY(ARRAY(SELECT id FROM old)) RETURNING queue, state)
+    SELECT queue, state, count(*)::int AS count FROM tasks GROUP BY queue, state`;
+
+  const changes = new Changes();
+  removed.forEach(({ queue, state, count }) => changes.count(queue, state, -count));
+  await saveChanges(db, changes);
+  return removed.reduce((sum, { count }) => sum + count, 0);
+}
+
+async function removeRollups(db: Db, now: Date): Promise<number> {
+  let removed = 0;
+  for (const { step, keep } of Object.values(WINDOWS)) {
+    const before = addSeconds(now, -keep);
+    await db.sampleCount.deleteMany({ where: { step, bucket: { lt: before } } });
+    removed += await db.$executeRaw`
+      DELETE FROM spillway.rollup WHERE ctid = ANY(ARRAY(
+        SELECT ctid FROM spillway.rollup
+        WHERE step = ${step} AND queue = ANY(ARRAY(SELECT name FROM spillway.queue)) AND bucket < ${before}
+        LIMIT ${BATCH}))`;
+  }
+  return removed;
+}
+
+function removeBefore(db: Db, table: string, column: string, before: Date): Promise<number> {
+  return db.$executeRaw`
+    DELETE FROM spillway.${raw(table)} WHERE ctid = ANY(ARRAY(
+      SELECT ctid FROM spillway.${raw(table)} WHERE ${raw(column)} < ${before} LIMIT ${BATCH}))`;
+}

@@ -1,0 +1,30 @@
+import type { Db } from "@/lib/db/client";
+import { queryOne, sql } from "@/lib/db/sql";
+
+/** Makes the event table again if someone has dropped it. A test holds this to the Prisma model. */
+export async function restoreEventTable(db: Db): Promise<void> {
+  const { missing } = await queryOne<{ missing: boolean }>(
+    db,
+    sql`SELECT to_regclass('spillway.event') IS NULL AS missing`,
+  );
+  if (!missing) {
+    return;
+  }
+  await db.$executeRaw`
+    CREATE TABLE spillway.event (
+      id bigserial PRIMARY KEY,
+      at timestamptz(3) NOT NULL,
+      found boolean NOT NULL DEFAULT false,
+      queue text NOT NULL,
+      engine_id uuid NOT NULL,
+      root_id uuid,
+      state spillway.task_state NOT NULL,
+      created_at timestamptz(3) NOT NULL,
+      start_after timestamptz(3) NOT NULL,
+      started_at timestamptz(3),
+      keep_until timestamptz(3) NOT NULL,
+      retry_count integer NOT NULL,
+      result jsonb,
+      snapshot jsonb
+    )`;
+}

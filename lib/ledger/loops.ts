@@ -1,0 +1,19 @@
+import { settleControls } from "@/lib/controls/settle-controls";
+import type { Loop } from "@/lib/core/loop";
+import { MINUTE } from "@/lib/core/time";
+import type { Database } from "@/lib/db/client";
+import { checkCapture } from "./check-capture";
+import { collect } from "./collect";
+import { enforceRetention } from "./enforce-retention";
+import { sweepPage } from "./sweep";
+
+/** Everything that Spillway does unasked. Any number of replicas may run these at once. */
+export function backgroundLoops(database: Database): Loop[] {
+  return [
+    { name: "collector", restSeconds: 0.4, step: () => collect(database) },
+    { name: "reconciler", restSeconds: 0.5, step: () => sweepPage(database) },
+    { name: "capture check", restSeconds: 3, step: () => checkCapture(database) },
+    { name: "controls", restSeconds: 0.5, step: () => settleControls(database) },
+    { name: "retention", restSeconds: MINUTE, step: () => enforceRetention(database) },
+  ];
+}

@@ -1,0 +1,85 @@
+import { bucketOf } from "@/lib/core/time";
+import type { Db } from "@/lib/db/client";
+import { upsertRows } from "@/lib/db/upsert-rows";
+import { keepSnapshots } from "@/lib/engine/keep-snapshots";
+import { addInto, type BucketTally, emptyTally, tallyOf } from "@/lib/metrics/tally";
+import { WINDOWS } from "@/lib/metrics/windows.contract";
+import type { Changes } from "./changes";
+
+export async function saveChanges(transaction: Db, changes: Changes): Promise<void> {
+  await upsertRows(transaction, "task", ["id"], [...changes.tasks.values()]);
+  await saveAttempts(transaction, changes);
+  await saveDeadLetters(transaction, changes);
+  await saveCounts(transaction, changes);
+  await saveTallies(transaction, [...changes.tallies.values()]);
+}
+
+async function saveAttempts(db: Db, { attempts, usage }: Changes) {
+  const entries = [...attempts.values()];
+  const rows = entries.flatMap(({ row }) => row ?? []);
+  await upsertRows(db, "attempt", ["taskId", "number"], rows);
+
+  const takenBack = entries
+    .filter(({ row }) => !row)
+    .map(({ taskId, number }) => ({ taskId, number }));
+  if (takenBack.length > 0) {
+    await db.attempt.deleteMany({ where: { OR: takenBack } });
+  }
+  if (usage.length > 0) {
+    await db.usage.createMany({
+      data: usage.map((record) => ({ ...record, costUsd: record.costUsd?.toFixed() })),
+    });
+  }
+}
+
+async function saveDeadLetters(db: Db, { deadLetters }: Changes) {
+  await keepSnapshots(
+    db,
+    [...deadLetters.values()].filter((death) => death !== null),
+  );
+  const closed = [...deadLetters].filter(([, death]) => !death).map(([taskId]) => taskId);
+  if (closed.length > 0) {
+    await db.deadLetter.deleteMany({ where: { taskId: { in: closed } } });
+  }
+}
+
+async function saveCounts(db: Db, { counts }: Changes) {
+  const changed = [...counts.values()].filter(({ count }) => count !== 0);
+  if (changed.length === 0) {
+    return;
+  }
+  await db.$executeRaw`
+    INSERT INTO spillway.task_count
+    SELECT * FROM json_populate_recordset(NULL::spillway.task_count, ${JSON.stringify(changed)}::json)
+    ON CONFLICT (queue, state) DO UPDATE SET count = task_count.count + excluded.count`;
+}
+
+/** Adds each tally to its bucket in every window's rollups. */
+async function saveTallies(db: Db, tallies: BucketTally[]) {
+  if (tallies.length === 0) {
+    return;
+  }
+  const rollups = new Map<string, BucketTally & { step: number }>();
+  function add(step: number, tally: BucketTally) {
+    const bucket = bucketOf(tally.bucket, step);
+    const key = `${step} ${bucket.getTime()} ${tally.queue}`;
+    const rollup = rollups.get(key) ?? { ...emptyTally(), step, queue: tally.queue, bucket };
+    addInto(rollup, tally);
+    rollups.set(key, rollup);
+  }
+
+  for (const { step } of Object.values(WINDOWS)) {
+    tallies.forEach((tally) => add(step, tally));
+  }
+  const keys = [...rollups.values()].map(({ step, queue, bucket }) => ({ step, queue, bucket }));
+  const stored = await db.$queryRaw<Parameters<typeof tallyOf>[0][]>`
+    SELECT step, queue, bucket, accepted, replayed, completed, dead, cancelled,
+      first_starts AS "firstStarts", late_starts AS "lateStarts", attempts, retries, failures, priced,
+      cost_usd AS "costUsd", wasted_usd AS "wastedUsd", wait, run, end_to_end AS "endToEnd",
+      depth_sum AS "depthSum", oldest_seconds AS "oldestSeconds"
+    FROM json_to_recordset(${JSON.stringify(keys)}::json) AS key (step int, queue text, bucket timestamptz)
+    JOIN spillway.rollup USING (step, queue, bucket)`;
+  stored.forEach((rollup) => add(rollup.step, tallyOf(rollup)));
+
+  await upsertRows(db, "rollup", ["step", "queue", "bucket"], [...rollups.values()]);
+}

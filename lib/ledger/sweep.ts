@@ -1,0 +1,90 @@
+import { addSeconds, DAY, later, MINUTE, secondsBetween } from "@/lib/core/time";
+import { settings } from "@/lib/core/settings";
+import type { Database, Db } from "@/lib/db/client";
+import { type Ledger, Prisma } from "@/lib/db/generated/client";
+import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import {
+  estimateJobs,
+  findChanged,
+  findVanished,
+  type JobKey,
+  type TaskKey,
+} from "@/lib/engine/find-differences";
+import { readSignals } from "@/lib/engine/signals";
+import { syncQueues } from "@/lib/engine/sync-queues";
+import { foldBatch } from "./fold-batch";
+import { readEvents } from "./ledger-event";
+import { withLedger } from "./with-ledger";
+
+export type Sweep = { startedAt: string; checked: number; estimate: number } & (
+  { phase: "tasks"; after: TaskKey | null } | { phase: "engine"; after: JobKey | null }
+);
+
+/** Sweeps that nothing asked for take at most a twentieth of the time. */
+const REST_PER_SECOND_SWEPT = 19;
+const SHORTEST_REST_SECONDS = MINUTE / 2;
+
+/**
+ * One page of the reconciler's sweep, which compares the whole ledger with the engine and repairs
+ * it. The first sweep is the backfill. Returns true while a sweep is under way.
+ */
+export function sweepPage(database: Database): Promise<boolean> {
+  return withLedger(database, async (transaction, ledger) => {
+    if (!ledger.attached) {
+      return false;
+    }
+    await limitLockWait(transaction, 1000);
+    const now = await databaseNow(transaction);
+    const sweep = (ledger.sweep as Sweep | null) ?? (await beginIfDue(transaction, ledger, now));
+    if (!sweep) {
+      return false;
+    }
+
+    const next = await repairPage(transaction, sweep, retainedSince(ledger, now));
+    const took = secondsBetween(new Date(sweep.startedAt), now);
+    await transaction.ledger.updateMany({
+      data: next
+        ? { sweep: next }
+        : {
+            sweep: Prisma.DbNull,
+            backfilledAt: ledger.backfilledAt ?? now,
+            nextSweepAt: addSeconds(
+              now,
+              Math.max(SHORTEST_REST_SECONDS, took * REST_PER_SECOND_SWEPT),
+            ),
+          },
+    });
+    return next !== null;
+  });
+}
+
+/** Tasks that finished before this are not kept. It never moves back, or they would count twice. */
+export function retainedSince(ledger: Ledger, now: Date): Date {
+  const wanted = addSeconds(now, -settings().SPILLWAY_KEEP_DAYS * DAY);
+  return later(wanted, ledger.retainedSince ?? wanted);
+}
+
+async function beginIfDue(db: Db, ledger: Ledger, now: Date): Promise<Sweep | null> {
+  const { sweepsWanted } = await readSignals(db);
+  if (sweepsWanted === ledger.sweepSignal && ledger.nextSweepAt && ledger.nextSweepAt > now) {
+    return null;
+  }
+  await db.ledger.updateMany({ data: { sweepSignal: sweepsWanted } });
+  await syncQueues(db);
+  const estimate = await estimateJobs(db);
+  return { phase: "tasks", after: null, startedAt: now.toISOString(), checked: 0, estimate };
+}
+
+/** Returns where to go on from, or null at the end. */
+async function repairPage(db: Db, sweep: Sweep, since: Date): Promise<Sweep | null> {
+  const repair = async (ids: bigint[]) => foldBatch(db, await readEvents(db, { ids }));
+
+  if (sweep.phase === "tasks") {
+    const { eventIds, last } = await findVanished(db, sweep.after);
+    await repair(eventIds);
+    return last ? { ...sweep, after: last } : { ...sweep, phase: "engine", after: null };
+  }
+  const { eventIds, last, size } = await findChanged(db, sweep.after, since);
+  await repair(eventIds);
+  return last && { ...sweep, after: last, checked: sweep.checked + size };
+}

@@ -1,0 +1,45 @@
+import { recordAudit } from "@/lib/audit/record-audit";
+import type { Actor } from "@/lib/auth/roles.contract";
+import { endControl } from "@/lib/controls/end-control";
+import type { Database } from "@/lib/db/client";
+import { limitLockWait } from "@/lib/db/sql";
+import { findEngineSchemas } from "@/lib/engine/inspect";
+import { releaseDeferred } from "@/lib/engine/release-deferred";
+import { engineSchema } from "@/lib/engine/schema";
+import { syncQueues } from "@/lib/engine/sync-queues";
+import { dropTriggers } from "@/lib/engine/triggers";
+import { betweenTransactions, requireSameEngine } from "./attach";
+import { TRIGGER_LOCK_WAIT_MS } from "./check-capture";
+import { withLedger } from "./with-ledger";
+
+/** Leaves pg-boss as if Spillway had never been there. Safe to run again if it is interrupted. */
+export async function uninstall(database: Database, actor: Actor, { dropData = false } = {}) {
+  await requireSameEngine(database);
+
+  await betweenTransactions(() =>
+    withLedger(database, async (transaction) => {
+      await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
+      await dropTriggers(transaction);
+      for (const control of await transaction.control.findMany({ where: { endedAt: null } })) {
+        await endControl(transaction, control, { actor, reason: "Spillway was uninstalled" });
+      }
+      await transaction.ledger.updateMany({ data: { attached: false } });
+      await recordAudit(transaction, actor, {
+        action: "spillway.uninstall",
+        targetKind: "database",
+        target: engineSchema(),
+        summary: "Removed Spillway's triggers",
+      });
+    }),
+  );
+
+  // Dropping the triggers waited for every open send, so no deferred task can appear after this.
+  if ((await findEngineSchemas(database)).includes(engineSchema())) {
+    await syncQueues(database);
+    const queues = (await database.queue.findMany()).map(({ name }) => name);
+    while (await releaseDeferred(database, queues));
+  }
+  if (dropData) {
+    await database.$executeRaw`DROP SCHEMA spillway CASCADE`;
+  }
+}

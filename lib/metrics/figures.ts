@@ -1,0 +1,69 @@
+import { secondsBetween } from "@/lib/core/time";
+import { USD_PLACES } from "@/lib/cost/usd";
+import type { TaskState } from "@/lib/tasks/task-states.contract";
+import { type Histogram, percentile } from "./histogram";
+import type { BacklogFigures, WindowFigures } from "./metrics.contract";
+import type { Backlog } from "./read-backlogs";
+import type { Tally } from "./tally";
+
+/** Every metric is defined here, and in words in docs/metrics.md. */
+
+export function backlogFigures(backlogs: Backlog[], asOf: Date): BacklogFigures {
+  const count = (state: TaskState) => backlogs.reduce((sum, { counts }) => sum + counts[state], 0);
+  const age = (edge: Exclude<keyof Backlog, "counts">) =>
+    Math.max(0, ...backlogs.map((backlog) => secondsBetween(backlog[edge] ?? asOf, asOf)));
+  return {
+    ready: count("ready"),
+    scheduled: count("scheduled"),
+    retrying: count("retrying"),
+    deferred: count("deferred"),
+    blocked: count("blocked"),
+    running: count("running"),
+    dead: count("dead"),
+    oldestReadySeconds: age("oldestReadyAt"),
+    oldestDeferredSeconds: age("oldestDeferredAt"),
+    oldestDeadSeconds: age("oldestDeadAt"),
+  };
+}
+
+export function windowFigures(tally: Tally): WindowFigures {
+  const { accepted, replayed, completed, attempts, retries, failures, costUsd } = tally;
+  const arrived = accepted + replayed;
+  const finished = completed + tally.dead + tally.cancelled;
+  const costIsKnown = tally.priced > 0;
+  return {
+    wait: percentiles(tally.wait),
+    run: percentiles(tally.run),
+    endToEnd: percentiles(tally.endToEnd),
+    accepted,
+    replayed,
+    arrived,
+    completed,
+    finished,
+    flowRatio: ratio(arrived, finished),
+    attempts,
+    retries,
+    failures,
+    retryRate: ratio(retries, attempts),
+    lateShare: ratio(tally.lateStarts, tally.firstStarts),
+    costUsd: costIsKnown ? costUsd.toFixed() : null,
+    costPerCompletedUsd:
+      costIsKnown && completed > 0
+        ? costUsd.div(completed).toDecimalPlaces(USD_PLACES).toFixed()
+        : null,
+    wastedShare: ratio(tally.wastedUsd.toNumber(), costUsd.toNumber()),
+    costCoverage: ratio(tally.priced, attempts),
+  };
+}
+
+export function meanDepth(tally: Pick<Tally, "depthSum"> | undefined, samples: number | undefined) {
+  return samples ? Math.round((10 * (tally?.depthSum ?? 0)) / samples) / 10 : null;
+}
+
+function percentiles(histogram: Histogram) {
+  return { p50: percentile(histogram, 50), p95: percentile(histogram, 95) };
+}
+
+function ratio(part: number, whole: number): number | null {
+  return whole === 0 ? null : part / whole;
+}

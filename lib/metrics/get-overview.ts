@@ -1,0 +1,83 @@
+import { query } from "@/lib/auth/operation";
+import { queuesInScope } from "@/lib/policy/queues-in-scope";
+import { readClasses } from "@/lib/policy/read-classes";
+import { policyOf } from "@/lib/policy/read-queues";
+import { backlogFigures, meanDepth, windowFigures } from "./figures";
+import { judge } from "./judge";
+import { metricsFilter, overview } from "./metrics.contract";
+import type { Backlog } from "./read-backlogs";
+import { readSituations } from "./read-situations";
+import {
+  bucketsOf,
+  readAsOf,
+  readGaps,
+  readSampleCounts,
+  readTallies,
+  spanOf,
+} from "./read-window";
+import { sumOf, type Tally } from "./tally";
+import { type Verdict, VERDICTS } from "./verdicts.contract";
+
+export const getOverview = query({
+  permission: "read",
+  input: metricsFilter,
+  output: overview,
+  async run({ db }, { window, ...scope }) {
+    const span = spanOf(window, await readAsOf(db));
+    const known = (await queuesInScope(db, scope)).filter(
+      ({ listed, name }) => listed || name === scope.queue,
+    );
+    const tallies = await readTallies(
+      db,
+      span,
+      known.map(({ name }) => name),
+    );
+    const samples = await readSampleCounts(db, span);
+    const buckets = bucketsOf(span).map((bucket) => bucket.getTime());
+
+    const figuresOf = (parts: { backlog: Backlog; tally: Tally }[]) => ({
+      ...backlogFigures(
+        parts.map(({ backlog }) => backlog),
+        span.asOf,
+      ),
+      ...windowFigures(sumOf(parts.map(({ tally }) => tally))),
+    });
+
+    const situations = await readSituations(db, known, span.asOf);
+    const queues = situations
+      .map(({ queue, backlog, situation }) => {
+        const history = tallies.get(queue.name) ?? [];
+        const byBucket = new Map(history.map((tally) => [tally.bucket.getTime(), tally]));
+        const depthTrend = buckets.map((bucket) =>
+          meanDepth(byBucket.get(bucket), samples.get(bucket)),
+        );
+        const row = { ...policyOf(queue), ...judge(situation), depthTrend };
+        return { row, backlog, tally: sumOf(history) };
+      })
+      .sort((one, other) => worseFirst(one.row, other.row));
+
+    const classes = (await readClasses(db))
+      .map(({ name, waitTargetSeconds }) => {
+        const members = queues.filter(({ row }) => row.class === name);
+        const verdict = members[0]?.row.verdict ?? "idle";
+        return { name, waitTargetSeconds, verdict, ...figuresOf(members) };
+      })
+      .filter(({ name }) => (scope.class ?? name) === name)
+      .sort(worseFirst);
+
+    return {
+      asOf: span.asOf,
+      window,
+      from: span.from,
+      hasGap: (await readGaps(db, span)).length > 0,
+      total: figuresOf(queues),
+      classes,
+      queues: queues.map((queue) => ({ ...queue.row, ...figuresOf([queue]) })),
+    };
+  },
+});
+
+/** Equal verdicts keep their order, by name or rank, so that rows move only when a verdict does. */
+function worseFirst(one: { verdict: Verdict }, other: { verdict: Verdict }): number {
+  return VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict);
+}

@@ -1,0 +1,107 @@
+import { query } from "@/lib/auth/operation";
+import { addSeconds, later, MINUTE, secondsBetween } from "@/lib/core/time";
+import type { Db } from "@/lib/db/client";
+import { queryOne, sql } from "@/lib/db/sql";
+import { queuesInScope } from "@/lib/policy/queues-in-scope";
+import type { KnownQueue } from "@/lib/policy/read-queues";
+import { meanDepth, windowFigures } from "./figures";
+import { metricsFilter, type Point, series } from "./metrics.contract";
+import {
+  bucketsOf,
+  readAsOf,
+  readGaps,
+  readSampleCounts,
+  readTallies,
+  type Span,
+  spanOf,
+} from "./read-window";
+import { addInto, emptyTally, type Tally } from "./tally";
+
+/** A rate over less time than this is mostly noise. */
+const SHORTEST_RATE_SECONDS = 10;
+const MOST_MARKS = 100;
+
+export const getSeries = query({
+  permission: "read",
+  input: metricsFilter,
+  output: series,
+  async run({ db }, { window, ...scope }) {
+    const span = spanOf(window, await readAsOf(db));
+    const queues = await queuesInScope(db, scope);
+    const names = queues.map(({ name }) => name);
+    const samples = await readSampleCounts(db, span);
+    const gaps = await readGaps(db, span);
+    const { watchedSince, knownSince } = await readBeginnings(db, names);
+
+    const tallies = new Map<number, Tally>();
+    for (const tally of [...(await readTallies(db, span, names)).values()].flat()) {
+      const time = tally.bucket.getTime();
+      tallies.set(time, addInto(tallies.get(time) ?? emptyTally(), tally));
+    }
+
+    const points = bucketsOf(span).map((at): Point => {
+      const end = addSeconds(at, span.step);
+      const tally = tallies.get(at.getTime());
+      const sampled = samples.get(at.getTime());
+      const missedEvents = gaps.some((gap) => gap.startsAt < end && gap.endsAt >= at);
+      const isKnown = !missedEvents && (tally !== undefined || end > watchedSince);
+      const seconds = secondsBetween(later(at, knownSince), end < span.asOf ? end : span.asOf);
+      return {
+        at,
+        depth: meanDepth(tally, sampled),
+        oldestSeconds: sampled ? (tally?.oldestSeconds ?? 0) : null,
+        ...flowOf((isKnown && tally) || emptyTally(), isKnown ? seconds : 0),
+      };
+    });
+
+    const { asOf, from, step } = span;
+    return { asOf, from, stepSeconds: step, points, marks: await readMarks(db, span, queues) };
+  },
+});
+
+function flowOf(tally: Tally, seconds: number) {
+  const figures = windowFigures(tally);
+  const perMinute = (count: number) =>
+    seconds < SHORTEST_RATE_SECONDS ? null : (count * MINUTE) / seconds;
+  return {
+    arrivedPerMinute: perMinute(figures.arrived),
+    completedPerMinute: perMinute(figures.completed),
+    deadPerMinute: perMinute(tally.dead),
+    waitP50: figures.wait.p50,
+    waitP95: figures.wait.p95,
+    runP50: figures.run.p50,
+    runP95: figures.run.p95,
+    retryRate: figures.retryRate,
+    lateShare: figures.lateShare,
+    costPerCompletedUsd: figures.costPerCompletedUsd,
+  };
+}
+
+/** When Spillway began to watch, and how far back the tasks that it found then reach. */
+function readBeginnings(db: Db, queues: string[]) {
+  return queryOne<{ watchedSince: Date; knownSince: Date }>(
+    db,
+    sql`
+      SELECT since AS "watchedSince", least(since, (
+        SELECT min((SELECT min(accepted_at) FROM spillway.task WHERE queue = name))
+        FROM unnest(${queues}::text[]) name
+      )) AS "knownSince"
+      FROM spillway.ledger, coalesce(watched_since, now()) since`,
+  );
+}
+
+async function readMarks(db: Db, { from }: Span, queues: KnownQueue[]) {
+  const marks = await db.audit.findMany({
+    where: {
+      at: { gte: from },
+      OR: [
+        { targetKind: "queue", target: { in: queues.map((queue) => queue.name) } },
+        { targetKind: "class", target: { in: queues.map((queue) => queue.class) } },
+      ],
+    },
+    select: { at: true, action: true, target: true, summary: true },
+    orderBy: { at: "desc" },
+    take: MOST_MARKS,
+  });
+  return marks.reverse();
+}

@@ -1,0 +1,35 @@
+import { binds } from "@/lib/controls/binds.contract";
+import { readControls } from "@/lib/controls/read-controls";
+import { secondsBetween } from "@/lib/core/time";
+import type { Db } from "@/lib/db/client";
+import type { KnownQueue } from "@/lib/policy/read-queues";
+import { backlogFigures } from "./figures";
+import type { Situation } from "./judge";
+import { readPaces } from "./pace";
+import { type Backlog, emptyBacklog, readBacklogs } from "./read-backlogs";
+
+/** Each queue with what it holds and all else that its verdict rests on. */
+export async function readSituations(db: Db, queues: KnownQueue[], asOf: Date) {
+  const backlogs = await readBacklogs(db);
+  const controls = await readControls(db);
+  const paceOf = await readPaces(
+    db,
+    queues.map(({ name }) => name),
+    asOf,
+  );
+
+  return queues.map((queue): { queue: KnownQueue; backlog: Backlog; situation: Situation } => {
+    const backlog = backlogs.get(queue.name) ?? emptyBacklog();
+    const pace = paceOf(queue.name);
+    const pause = controls.find((control) => control.kind === "pause" && binds(control, queue));
+    const sinceLastStart = backlog.newestRunningAt && secondsBetween(backlog.newestRunningAt, asOf);
+    const situation = {
+      ...backlogFigures([backlog], asOf),
+      ...pace,
+      quietSeconds: Math.min(pace.quietSeconds, sinceLastStart ?? Infinity),
+      waitTargetSeconds: queue.waitTargetSeconds,
+      pausedBy: pause?.author ?? (queue.pausedInEngine ? "pg-boss's own pauseQueue" : null),
+    };
+    return { queue, backlog, situation };
+  });
+}

@@ -1,0 +1,52 @@
+import { addSeconds, bucketOf } from "@/lib/core/time";
+import type { Db } from "@/lib/db/client";
+import { databaseNow } from "@/lib/db/sql";
+import { readLedger } from "@/lib/ledger/with-ledger";
+import { type BucketTally, tallyOf } from "./tally";
+import { type WindowName, WINDOWS } from "./windows.contract";
+
+/** A window of whole buckets, the last of which is still filling. */
+export interface Span {
+  from: Date;
+  asOf: Date;
+  step: number;
+}
+
+export async function readAsOf(db: Db): Promise<Date> {
+  return (await readLedger(db)).asOf ?? databaseNow(db);
+}
+
+export function spanOf(window: WindowName, asOf: Date): Span {
+  const { seconds, step } = WINDOWS[window];
+  return { from: bucketOf(addSeconds(asOf, -seconds), step), asOf, step };
+}
+
+export function bucketsOf({ from, asOf, step }: Span): Date[] {
+  const length = Math.floor((asOf.getTime() - from.getTime()) / (step * 1000)) + 1;
+  return Array.from({ length }, (_, index) => addSeconds(from, index * step));
+}
+
+/** Each queue's tallies, oldest first. A bucket in which nothing happened has none. */
+export async function readTallies(db: Db, { from, step }: Span, queues: string[]) {
+  const rollups = await db.rollup.findMany({
+    where: { step, queue: { in: queues }, bucket: { gte: from } },
+    orderBy: [{ queue: "asc" }, { bucket: "asc" }],
+  });
+  const tallies = new Map<string, BucketTally[]>(queues.map((queue) => [queue, []]));
+  rollups.forEach((rollup) => tallies.get(rollup.queue)?.push(tallyOf(rollup)));
+  return tallies;
+}
+
+/** How many times depth was sampled, by the bucket's time in milliseconds. */
+export async function readSampleCounts(db: Db, { from, step }: Span): Promise<Map<number, number>> {
+  const rows = await db.sampleCount.findMany({ where: { step, bucket: { gte: from } } });
+  return new Map(rows.map(({ bucket, count }) => [bucket.getTime(), count]));
+}
+
+export function readGaps(db: Db, { from }: Span) {
+  return db.gap.findMany({
+    where: { endsAt: { gte: from } },
+    orderBy: { startsAt: "desc" },
+    take: 1000,
+  });
+}

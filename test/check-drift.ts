@@ -1,0 +1,18 @@
+import { migrate } from "../lib/db/migrate";
+import { startCluster } from "./postgres-cluster";
+import { schemaDrift } from "./schema-drift";
+
+const cluster = await startCluster();
+try {
+  await migrate(cluster.url, "prisma/migrations");
+  const drift = await schemaDrift(cluster.url);
+  if (drift) {
+    console.error("prisma/schema.prisma is ahead of the migrations. A new migration needs:\n");
+    console.log(drift);
+    process.exitCode = 1;
+  } else {
+    console.error("The migrations match prisma/schema.prisma.");
+  }
+} finally {
+  cluster.remove();
+}

@@ -1,0 +1,49 @@
+import { randomUUID } from "node:crypto";
+import pg from "pg";
+import { PgBoss } from "pg-boss";
+import PgBoss11 from "pg-boss-11";
+import { PgBoss as PgBoss1227 } from "pg-boss-12-27";
+import { PgBoss as PgBoss121 } from "pg-boss-12-early";
+
+export const PG_BOSS_VERSIONS = {
+  "11.1": PgBoss11,
+  "12.1": PgBoss121,
+  "12.27": PgBoss1227,
+  current: PgBoss,
+};
+
+export function uniqueName(prefix) {
+  return `${prefix}_${randomUUID().slice(0, 8)}`;
+}
+
+export async function runSql(url, text, values = undefined) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text, values)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+export async function createDatabase(clusterUrl) {
+  const name = uniqueName("test");
+  await runSql(clusterUrl, `CREATE DATABASE ${name}`);
+  return clusterUrl.replace(/\/postgres$/, `/${name}`);
+}
+
+/** A pg-boss client with its background work off, so that only the test moves tasks. */
+export async function startBoss(url, { version = "current", ...options } = {}) {
+  const Boss = PG_BOSS_VERSIONS[version];
+  const boss = new Boss({
+    connectionString: url,
+    supervise: false,
+    schedule: false,
+    max: 5,
+    ...options,
+  });
+  // Tests that stop the database cut its connections on purpose.
+  boss.on("error", () => undefined);
+  await boss.start();
+  return boss;
+}

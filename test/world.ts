@@ -1,0 +1,116 @@
+import pg from "pg";
+import { inject, onTestFinished } from "vitest";
+import { settleControls } from "@/lib/controls/settle-controls";
+import { connect } from "@/lib/db/client";
+import { migrate } from "@/lib/db/migrate";
+import { attach } from "@/lib/ledger/attach";
+import { checkCapture } from "@/lib/ledger/check-capture";
+import { collect } from "@/lib/ledger/collect";
+import { sweepPage } from "@/lib/ledger/sweep";
+import { getOverview } from "@/lib/metrics/get-overview";
+import { getTask } from "@/lib/tasks/get-task";
+import { createDatabase, runSql, startBoss, uniqueName } from "./databases";
+
+export const ADMIN = { name: "admin@example.com", role: "admin" };
+export const VIEWER = { name: "viewer@example.com", role: "viewer" };
+
+/** A database of its own with pg-boss in it, and Spillway not yet attached. */
+export async function bareWorld({ queues = { work: {} }, ...bossOptions } = {}) {
+  const url = await createDatabase(inject("clusterUrl"));
+
+  async function client(options = {}, address = url) {
+    const boss = await startBoss(address, { ...bossOptions, ...options });
+    onTestFinished(() => boss.stop({ graceful: false }));
+    return boss;
+  }
+  function open(address = url) {
+    const database = connect(address);
+    onTestFinished(() => database.$disconnect());
+    return database;
+  }
+
+  const boss = await client();
+  for (const [name, options] of Object.entries(queues)) {
+    await boss.createQueue(name, { retryLimit: 0, ...options });
+  }
+
+  const world = {
+    url,
+    boss,
+    client,
+    database: open(),
+    sql: (text, values = undefined) => runSql(url, text, values),
+    run: (operation, input = {}, actor = ADMIN) => operation(world.database, actor, input),
+
+    async attach(address = url) {
+      await migrate(address, "prisma/migrations");
+      world.database = address === url ? world.database : open(address);
+      return attach(world.database);
+    },
+
+    /** Folds every event, as the collector would within a moment. */
+    async collect() {
+      while (await collect(world.database));
+    },
+
+    /** Does at once what the background loops do over time. */
+    async reconcile() {
+      await checkCapture(world.database);
+      await world.collect();
+      await world.database.ledger.updateMany({ data: { nextSweepAt: null } });
+      while (await sweepPage(world.database));
+      while (await settleControls(world.database));
+      await world.collect();
+    },
+
+    async queue(name = "work", window = "15m") {
+      await world.collect();
+      return (await world.run(getOverview, { window })).queues.find((queue) => queue.name === name);
+    },
+
+    async task(id) {
+      await world.collect();
+      return world.run(getTask, { id });
+    },
+
+    /** Sends a task and fails it for good. */
+    async kill(queue = "work", { data = {}, options = {}, error = { message: "boom" } } = {}) {
+      const id = await boss.send(queue, data, options);
+      await world.failUntilDead(queue, id, error);
+      return id;
+    },
+
+    async failUntilDead(queue, id, error = { message: "boom" }) {
+      while ((await boss.fetch(queue, { ignoreStartAfter: true })).length > 0) {
+        await boss.fail(queue, id, error);
+      }
+      await world.collect();
+    },
+
+    /** A connection of its own, inside an open transaction. */
+    async begin() {
+      const connection = new pg.Client(url);
+      await connection.connect();
+      onTestFinished(() => connection.end());
+      await connection.query("BEGIN");
+      return Object.assign(connection, {
+        executeSql: (text, values) => connection.query(text, values),
+      });
+    },
+
+    /** Creates a login role, runs `grants` with `$role` in them, and returns the role's address. */
+    async role(grants) {
+      const name = uniqueName("role");
+      await world.sql(`CREATE ROLE ${name} LOGIN; ${grants.replaceAll("$role", name)}`);
+      return url.replace("//postgres@", `//${name}@`);
+    },
+  };
+  return world;
+}
+
+export async function attachedWorld(options = {}) {
+  const world = await bareWorld(options);
+  await world.attach();
+  await world.reconcile();
+  return world;
+}
