@@ -1,0 +1,3 @@
+import { healthRoute } from "@/lib/http/public-routes";
+
+export const GET = healthRoute;

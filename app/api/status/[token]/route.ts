@@ -1,0 +1,3 @@
+import { statusRoute } from "@/lib/http/public-routes";
+
+export const GET = statusRoute;

@@ -1,0 +1,4 @@
+import { route } from "@/lib/http/route";
+import { getFreshness } from "@/lib/ledger/get-freshness";
+
+export const GET = route(getFreshness);

@@ -1,0 +1,4 @@
+import { route } from "@/lib/http/route";
+import { getPolicy } from "@/lib/policy/get-policy";
+
+export const GET = route(getPolicy);

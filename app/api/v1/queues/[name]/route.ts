@@ -1,0 +1,4 @@
+import { route } from "@/lib/http/route";
+import { updateQueue } from "@/lib/policy/update-queue";
+
+export const PATCH = route(updateQueue);

@@ -1,0 +1,4 @@
+import { route } from "@/lib/http/route";
+import { cancelTask } from "@/lib/tasks/cancel-task";
+
+export const POST = route(cancelTask);

@@ -1,0 +1,6 @@
+import { changeRole } from "@/lib/auth/change-role";
+import { removeUser } from "@/lib/auth/remove-user";
+import { route } from "@/lib/http/route";
+
+export const PATCH = route(changeRole);
+export const DELETE = route(removeUser);

@@ -1,0 +1,6 @@
+import { addUser } from "@/lib/auth/add-user";
+import { listUsers } from "@/lib/auth/list-users";
+import { route } from "@/lib/http/route";
+
+export const GET = route(listUsers);
+export const POST = route(addUser, { status: 201 });

@@ -1,0 +1,31 @@
+export const USER_ROLES = ["viewer", "operator", "admin"] as const;
+export const TOKEN_ROLES = [...USER_ROLES, "producer", "worker"] as const;
+
+export type Role = (typeof TOKEN_ROLES)[number];
+
+/** Each permission: the roles that have it, and its name in a refusal. */
+export const PERMISSIONS = {
+  read: { roles: ["viewer", "operator", "admin"], to: "read the console" },
+  readPayloads: { roles: ["operator", "admin"], to: "read payloads" },
+  operate: { roles: ["operator", "admin"], to: "pause, shed, cancel or replay" },
+  shareStatus: { roles: ["operator", "admin", "producer"], to: "manage status links" },
+  setPolicy: { roles: ["admin"], to: "change policy" },
+  erase: { roles: ["admin"], to: "erase dead letters" },
+  manageAccess: { roles: ["admin"], to: "manage users and tokens" },
+} satisfies Record<string, { roles: Role[]; to: string }>;
+
+export type Permission = keyof typeof PERMISSIONS;
+
+export interface Actor {
+  /** As the audit log shows it: an email, `token:NAME`, `cli` or `spillway`. */
+  name: string;
+  role: Role;
+}
+
+export function can(actor: Pick<Actor, "role">, permission: Permission): boolean {
+  return PERMISSIONS[permission].roles.some((role) => role === actor.role);
+}
+
+/** Whoever can run the command has the database's address, and so every power already. */
+export const COMMAND_LINE: Actor = { name: "cli", role: "admin" };
+export const SPILLWAY_ITSELF: Actor = { name: "spillway", role: "admin" };

@@ -1,0 +1,47 @@
+import NextAuth, { type AuthOptions } from "next-auth";
+import Credentials from "next-auth/providers/credentials";
+import type { NextRequest } from "next/server";
+import { signIn } from "@/lib/auth/sign-in";
+import { log } from "@/lib/core/log";
+import { Problem } from "@/lib/core/problem";
+import { DAY } from "@/lib/core/time";
+import { consoleDatabase } from "@/lib/db/client";
+import { CLIENT_ADDRESS_HEADER } from "./request-headers";
+import { sessionCookie } from "./session";
+import { THROTTLED, UNAVAILABLE } from "./sign-in-errors.contract";
+
+export function nextAuthHandler(
+  request: NextRequest,
+  context: { params: Promise<{ nextauth: string[] }> },
+) {
+  return NextAuth(request, context, optionsFor(request.headers)) as Promise<Response>;
+}
+
+function optionsFor(headers: Headers): AuthOptions {
+  return {
+    session: { strategy: "jwt", maxAge: 7 * DAY },
+    cookies: { sessionToken: sessionCookie(headers) },
+    pages: { signIn: "/sign-in", error: "/sign-in" },
+    callbacks: { jwt: ({ token, user }) => ({ ...token, ...user }) },
+    providers: [
+      Credentials({
+        credentials: { email: {}, password: {} },
+        authorize: (given) =>
+          signIn(consoleDatabase(), {
+            email: String(given?.email),
+            password: String(given?.password),
+            address: headers.get(CLIENT_ADDRESS_HEADER) ?? "unknown",
+          }).catch(refuse),
+      }),
+    ],
+  };
+}
+
+/** next-auth passes an error's message to the browser, so only a code may be in it. */
+function refuse(error: unknown): never {
+  if (error instanceof Problem) {
+    throw new Error(THROTTLED);
+  }
+  log.error({ err: error }, "a sign-in could not be checked");
+  throw new Error(UNAVAILABLE);
+}

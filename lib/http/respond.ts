@@ -1,0 +1,48 @@
+import { STATUS_CODES } from "node:http";
+import { log } from "@/lib/core/log";
+import { Problem } from "@/lib/core/problem";
+import { errorCode, isUnreachable, LOCK_NOT_AVAILABLE } from "@/lib/db/errors";
+
+const NOT_CACHED = { "Cache-Control": "no-store" };
+const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {
+  401: { "WWW-Authenticate": "Bearer" },
+  503: { "Retry-After": "2" },
+};
+
+/** Answers with what `produce` gives, or with RFC 9457 problem JSON for what it throws. */
+export async function respond(produce: () => Promise<unknown>, status = 200): Promise<Response> {
+  try {
+    return Response.json(await produce(), { status, headers: NOT_CACHED });
+  } catch (error) {
+    return problemResponse(problemOf(error));
+  }
+}
+
+function problemResponse({ status, message, errors }: Problem): Response {
+  const body = { type: "about:blank", title: STATUS_CODES[status], status, detail: message };
+  return Response.json(errors.length > 0 ? { ...body, errors } : body, {
+    status,
+    headers: {
+      ...NOT_CACHED,
+      ...HEADERS_BY_STATUS[status],
+      "Content-Type": "application/problem+json",
+    },
+  });
+}
+
+function problemOf(error: unknown): Problem {
+  if (error instanceof Problem) {
+    return error;
+  }
+  if (isUnreachable(error)) {
+    return new Problem(503, "Spillway cannot reach its database.");
+  }
+  if (errorCode(error) === LOCK_NOT_AVAILABLE) {
+    return new Problem(
+      503,
+      "Another transaction holds these tasks. Nothing was changed; try again.",
+    );
+  }
+  log.error({ err: error }, "a request failed");
+  return new Problem(500, "Something went wrong in Spillway. Its log has the details.");
+}

@@ -1,0 +1,3 @@
+/** The `error` values that a failed sign-in comes back with, besides next-auth's own. */
+export const THROTTLED = "Throttled";
+export const UNAVAILABLE = "Unavailable";

@@ -1,0 +1,20 @@
+import { Problem } from "@/lib/core/problem";
+import type { Db } from "@/lib/db/client";
+import type { Class } from "@/lib/db/generated/client";
+
+export function readClasses(db: Db): Promise<Class[]> {
+  return db.class.findMany({ orderBy: { rank: "asc" } });
+}
+
+export async function requireClass(db: Db, name: string, field: string): Promise<Class> {
+  const classes = await readClasses(db);
+  const found = classes.find((each) => each.name === name);
+  if (!found) {
+    throw Problem.about(
+      404,
+      field,
+      `must be one of ${classes.map((each) => each.name).join(", ")}`,
+    );
+  }
+  return found;
+}

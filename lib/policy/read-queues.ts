@@ -1,0 +1,46 @@
+import { Problem } from "@/lib/core/problem";
+import type { Db } from "@/lib/db/client";
+import { syncQueues } from "@/lib/engine/sync-queues";
+import type { QueuePolicy } from "./policy.contract";
+
+export interface KnownQueue extends QueuePolicy {
+  inEngine: boolean;
+  pausedInEngine: boolean;
+  /** False for a deleted queue with nothing left to act on, and for one that only holds copies. */
+  listed: boolean;
+}
+
+export function readQueues(db: Db): Promise<KnownQueue[]> {
+  return db.$queryRaw`
+    SELECT queue.name, queue.class,
+      coalesce(queue.wait_target_seconds, class.wait_target_seconds) AS "waitTargetSeconds",
+      queue.wait_target_seconds IS NOT NULL AS "hasOwnWaitTarget",
+      in_engine AS "inEngine", paused_in_engine AS "pausedInEngine",
+      (in_engine AND NOT holds_copies) OR EXISTS (
+        SELECT FROM spillway.task_count tasks
+        WHERE tasks.queue = queue.name AND count > 0 AND (in_engine OR state = 'dead')
+      ) AS listed
+    FROM spillway.queue JOIN spillway.class ON class.name = queue.class
+    ORDER BY queue.name`;
+}
+
+export function policyOf(queue: KnownQueue): QueuePolicy {
+  const { name, waitTargetSeconds, hasOwnWaitTarget } = queue;
+  return { name, class: queue.class, waitTargetSeconds, hasOwnWaitTarget };
+}
+
+/** For a command: it also finds a queue made a moment ago, which the collector has yet to see. */
+export async function requireQueue(
+  transaction: Db,
+  name: string,
+  field: string,
+): Promise<KnownQueue> {
+  if ((await transaction.queue.count({ where: { name } })) === 0) {
+    await syncQueues(transaction);
+  }
+  const queue = (await readQueues(transaction)).find((each) => each.name === name);
+  if (!queue) {
+    throw Problem.about(404, field, "is not a queue in this database");
+  }
+  return queue;
+}

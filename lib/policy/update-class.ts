@@ -1,0 +1,23 @@
+import { recordAudit } from "@/lib/audit/record-audit";
+import { command } from "@/lib/auth/operation";
+import { formatDuration } from "@/lib/core/words";
+import { classChange, classPolicy } from "./policy.contract";
+import { requireClass } from "./read-classes";
+
+export const updateClass = command({
+  permission: "setPolicy",
+  input: classChange,
+  output: classPolicy,
+  async run({ db, actor }, { name, waitTargetSeconds }) {
+    const before = await requireClass(db, name, "name");
+    if (before.waitTargetSeconds !== waitTargetSeconds) {
+      await recordAudit(db, actor, {
+        action: "class.update",
+        targetKind: "class",
+        target: name,
+        summary: `Changed the wait target from ${formatDuration(before.waitTargetSeconds)} to ${formatDuration(waitTargetSeconds)}`,
+      });
+    }
+    return db.class.update({ where: { name }, data: { waitTargetSeconds } });
+  },
+});

@@ -1,0 +1,35 @@
+import { recordAudit } from "@/lib/audit/record-audit";
+import { command } from "@/lib/auth/operation";
+import { generateToken, hashToken } from "@/lib/auth/secret-token";
+import { addSeconds } from "@/lib/core/time";
+import { formatDuration } from "@/lib/core/words";
+import { databaseNow } from "@/lib/db/sql";
+import { engineHasTask } from "@/lib/engine/read-job";
+import { requireTask } from "@/lib/tasks/require-task";
+import { newStatusLink, statusLink } from "./status.contract";
+
+export const createStatusLink = command({
+  permission: "shareStatus",
+  input: newStatusLink,
+  output: statusLink,
+  async run({ db, actor }, { id, forSeconds }) {
+    // A producer asks straight after its send, before the collector has seen the task.
+    if (!(await engineHasTask(db, id))) {
+      await requireTask(db, id);
+    }
+    const token = generateToken();
+    const expiresAt = addSeconds(await databaseNow(db), forSeconds);
+    await db.statusLink.create({ data: { tokenHash: hashToken(token), taskId: id, expiresAt } });
+
+    // Producers make a link for every task, which would bury what people did.
+    if (actor.role !== "producer") {
+      await recordAudit(db, actor, {
+        action: "status_link.create",
+        targetKind: "task",
+        target: id,
+        summary: `Created a status link, valid for ${formatDuration(forSeconds)}`,
+      });
+    }
+    return { path: `/status/${token}`, expiresAt };
+  },
+});

@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { id, seconds } from "@/lib/core/fields.contract";
+import { DAY } from "@/lib/core/time";
+
+export const newStatusLink = z.strictObject({ id, forSeconds: seconds(90 * DAY).default(7 * DAY) });
+
+/** `path` is relative to wherever end users reach Spillway. */
+export const statusLink = z.object({ path: z.string(), expiresAt: z.date() });
+
+/** All that an end user is told: state, progress and times. */
+export const publicStatus = z.object({
+  status: z.enum(["accepted", "in_progress", "needs_action", "done", "failed"]),
+  note: z.enum(["scheduled", "held", "retrying", "slow", "cancelled"]).nullable(),
+  /** The range of time left. Null where there is nothing to base one on. */
+  estimate: z.object({ fromSeconds: z.number(), toSeconds: z.number() }).nullable(),
+  acceptedAt: z.date().nullable(),
+  startedAt: z.date().nullable(),
+  finishedAt: z.date().nullable(),
+  /** How far behind this answer may be. */
+  ageSeconds: z.number(),
+});
+
+export type StatusLink = z.infer<typeof statusLink>;
+export type PublicStatus = z.infer<typeof publicStatus>;

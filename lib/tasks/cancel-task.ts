@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { recordAudit } from "@/lib/audit/record-audit";
+import { command } from "@/lib/auth/operation";
+import { byIdWithReason } from "@/lib/core/fields.contract";
+import { Problem } from "@/lib/core/problem";
+import { cancelJob } from "@/lib/engine/cancel-job";
+import { requireTask } from "./require-task";
+
+export const cancelTask = command({
+  permission: "operate",
+  input: byIdWithReason,
+  output: z.object({ id: z.string(), state: z.literal("cancelled") }),
+  async run({ db, actor }, { id, reason }) {
+    const task = await requireTask(db, id);
+    if (!(await cancelJob(db, task.queue, task.engineId))) {
+      throw new Problem(409, "This task has already finished, so there is nothing to cancel.");
+    }
+    await recordAudit(db, actor, {
+      action: "task.cancel",
+      targetKind: "task",
+      target: id,
+      summary: `Cancelled a task of ${task.queue}`,
+      reason,
+    });
+    return { id, state: "cancelled" as const };
+  },
+});

@@ -1,0 +1,11 @@
+import { Problem } from "@/lib/core/problem";
+import type { Db } from "@/lib/db/client";
+import type { Task } from "@/lib/db/generated/client";
+
+export async function requireTask(db: Db, id: string): Promise<Task> {
+  const task = await db.task.findUnique({ where: { id } });
+  if (!task) {
+    throw Problem.about(404, "id", "is not a task in the ledger");
+  }
+  return task;
+}
