@@ -1,0 +1,8 @@
+import { ClassPage } from "@/components/overview/class-page";
+
+export const metadata = { title: "Class" };
+
+export default async function Page({ params }: { params: Promise<{ name: string }> }) {
+  const name = decodeURIComponent((await params).name);
+  return <ClassPage key={name} name={name} />;
+}

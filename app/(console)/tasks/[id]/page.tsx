@@ -1,0 +1,8 @@
+import { TaskPage } from "@/components/tasks/task-page";
+
+export const metadata = { title: "Task" };
+
+export default async function Page({ params }: { params: Promise<{ id: string }> }) {
+  const { id } = await params;
+  return <TaskPage key={id} id={id} />;
+}

@@ -1,0 +1,26 @@
+"use client";
+
+import { Lock } from "lucide-react";
+import { useCan } from "@/components/shell/session";
+import { EmptyState } from "@/components/ui/empty-state";
+import { PageHeader } from "@/components/ui/page-header";
+import { TokenSection } from "./token-section";
+import { UserSection } from "./user-section";
+
+export function AccessPage() {
+  return (
+    <>
+      <PageHeader title="Users and tokens" about="A change takes effect on the next request." />
+      {useCan("manageAccess") ? (
+        <>
+          <UserSection />
+          <TokenSection />
+        </>
+      ) : (
+        <EmptyState icon={Lock} title="Only admins can see this">
+          Ask one if you need another role or a token.
+        </EmptyState>
+      )}
+    </>
+  );
+}

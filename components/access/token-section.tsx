@@ -1,0 +1,92 @@
+import { KeyRound, Plus } from "lucide-react";
+import { useState } from "react";
+import { useLive } from "@/components/data/use-live";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded } from "@/components/ui/loaded";
+import { Section } from "@/components/ui/page-header";
+import { Pager } from "@/components/ui/pager";
+import { Time } from "@/components/ui/time";
+import type { ApiToken } from "@/lib/auth/access.contract";
+import type { List, Wire } from "@/lib/core/wire.contract";
+import { CreateTokenDialog, RevokeTokenDialog } from "./token-dialogs";
+
+export function TokenSection() {
+  const [after, goTo] = useState<string | null>(null);
+  const live = useLive<List<ApiToken>>("/v1/tokens", { after, limit: 500 });
+  const openDialog = useOpenDialog();
+  const create = (
+    <Button onClick={() => openDialog((close) => <CreateTokenDialog onClose={close} />)}>
+      <Plus aria-hidden /> Create token
+    </Button>
+  );
+  return (
+    <Section title="API tokens" aside={create}>
+      <Loaded live={live}>
+        {({ items, next }) => (
+          <>
+            {items.length > 0 ? (
+              <TokenTable tokens={items} />
+            ) : (
+              <EmptyState icon={KeyRound} title="No tokens">
+                Create one for each script or service that calls the API.
+              </EmptyState>
+            )}
+            <Pager after={after} next={next} goTo={goTo} />
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function TokenTable({ tokens }: { tokens: Wire<ApiToken>[] }) {
+  const openDialog = useOpenDialog();
+  return (
+    <div className="card">
+      <table aria-label="API tokens" className="rows">
+        <thead>
+          <tr>
+            <th>Name</th>
+            <th>Created by</th>
+            <th className="w-32">Role</th>
+            <th className="w-52">Created</th>
+            <th className="w-24 lg:w-52">
+              <span className="sr-only">Actions</span>
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {tokens
+            .toSorted((one, other) => one.name.localeCompare(other.name))
+            .map((token) => (
+              <tr key={token.id} className="wrap-anywhere">
+                <td className="col-span-full font-medium">
+                  <bdi>{token.name}</bdi>
+                </td>
+                <td data-label="Created by" className="col-span-full">
+                  <bdi>{token.author}</bdi>
+                </td>
+                <td data-label="Role">{token.role}</td>
+                <td data-label="Created" className="text-muted">
+                  <Time at={token.createdAt} />
+                </td>
+                <td className="md:text-end">
+                  <Button
+                    small
+                    aria-label={`Revoke: ${token.name}`}
+                    onClick={() =>
+                      openDialog((close) => <RevokeTokenDialog token={token} onClose={close} />)
+                    }
+                  >
+                    Revoke
+                  </Button>
+                </td>
+              </tr>
+            ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

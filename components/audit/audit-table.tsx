@@ -1,0 +1,81 @@
+import Link from "next/link";
+import type { ComponentProps } from "react";
+import { classPath, queuePath, taskPath } from "@/components/data/paths";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { Pager } from "@/components/ui/pager";
+import { Time } from "@/components/ui/time";
+import type { AuditEntry } from "@/lib/audit/audit.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+
+const PAGES: Record<string, (target: string) => string> = {
+  queue: queuePath,
+  class: classPath,
+  task: taskPath,
+};
+
+export function AuditTable({
+  entries,
+  pager,
+}: {
+  entries: Wire<AuditEntry>[];
+  pager: ComponentProps<typeof Pager>;
+}) {
+  const { rows, newcomers, watchPointer } = useSteadyRows(entries, ({ id }) => id);
+  return (
+    <>
+      <div className="card" {...watchPointer}>
+        <table aria-label="Audit log" className="rows">
+          <thead>
+            <tr>
+              <th className="w-50">When</th>
+              <th className="w-1/5">Actor</th>
+              <th className="w-1/4">Target</th>
+              <th>What and why</th>
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((entry) => (
+              <tr key={entry.id} className="align-baseline wrap-anywhere">
+                <td className="col-span-full text-muted">
+                  <Time at={entry.at} />
+                </td>
+                <td className="col-span-full">
+                  <bdi>{entry.actor}</bdi>
+                </td>
+                <td className="col-span-full">
+                  <Target {...entry} />
+                </td>
+                <td className="col-span-full">
+                  <p className="font-medium">{entry.summary}</p>
+                  {entry.reason && (
+                    <p className="text-muted">
+                      “<bdi>{entry.reason}</bdi>”
+                    </p>
+                  )}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <Pager {...pager} heldBack={newcomers.length} />
+    </>
+  );
+}
+
+function Target({ targetKind, target }: Pick<AuditEntry, "targetKind" | "target">) {
+  const href = PAGES[targetKind]?.(target);
+  const name = <bdi>{target}</bdi>;
+  return (
+    <>
+      <span className="text-muted">{targetKind}</span>{" "}
+      {href ? (
+        <Link href={href} prefetch={false} className="link underline">
+          {name}
+        </Link>
+      ) : (
+        name
+      )}
+    </>
+  );
+}

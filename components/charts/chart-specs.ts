@@ -1,0 +1,89 @@
+import { share, usd } from "@/components/ui/format";
+import { formatDuration } from "@/lib/core/words";
+import type { Point } from "@/lib/metrics/metrics.contract";
+
+export interface LineSpec {
+  key: Exclude<keyof Point, "at">;
+  label: string;
+  colour: string;
+  dashed?: boolean;
+}
+
+export interface ChartSpec {
+  title: string;
+  scale: "plain" | "duration";
+  /** The axis reaches at least this high, so that noise near zero looks like noise. */
+  lowestCeiling: number;
+  format: (value: number) => string;
+  lines: LineSpec[];
+  showsWaitTarget?: boolean;
+}
+
+const ACCENT = "var(--color-accent)";
+const MUTED = "var(--color-muted)";
+const WAIT = "var(--color-wait)";
+const RUN = "var(--color-run)";
+
+const compact = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
+const amount = (value: number) => compact.format(value);
+
+export const CHARTS: ChartSpec[] = [
+  {
+    title: "Depth",
+    scale: "plain",
+    lowestCeiling: 4,
+    format: amount,
+    lines: [{ key: "depth", label: "Ready tasks", colour: ACCENT }],
+  },
+  {
+    title: "Oldest age",
+    scale: "duration",
+    lowestCeiling: 4,
+    format: formatDuration,
+    showsWaitTarget: true,
+    lines: [{ key: "oldestSeconds", label: "Oldest ready task", colour: WAIT }],
+  },
+  {
+    title: "Wait against run",
+    scale: "duration",
+    lowestCeiling: 0.1,
+    format: formatDuration,
+    lines: [
+      { key: "waitP50", label: "Wait p50", colour: WAIT },
+      { key: "waitP95", label: "Wait p95", colour: WAIT, dashed: true },
+      { key: "runP50", label: "Run p50", colour: RUN },
+      { key: "runP95", label: "Run p95", colour: RUN, dashed: true },
+    ],
+  },
+  {
+    title: "Arrivals against completions, per minute",
+    scale: "plain",
+    lowestCeiling: 1,
+    format: amount,
+    lines: [
+      { key: "arrivedPerMinute", label: "Arrived", colour: MUTED, dashed: true },
+      { key: "completedPerMinute", label: "Completed", colour: ACCENT },
+      { key: "deadPerMinute", label: "Dead", colour: "var(--color-bad)" },
+    ],
+  },
+  {
+    title: "Retry rate and late share",
+    scale: "plain",
+    lowestCeiling: 0.2,
+    format: share,
+    lines: [
+      { key: "retryRate", label: "Retry rate", colour: ACCENT },
+      { key: "lateShare", label: "Late share", colour: MUTED, dashed: true },
+    ],
+  },
+  {
+    title: "Cost per completed task",
+    scale: "plain",
+    lowestCeiling: 0.0001,
+    format: usd,
+    lines: [{ key: "costPerCompletedUsd", label: "Cost", colour: ACCENT }],
+  },
+];

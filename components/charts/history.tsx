@@ -1,0 +1,45 @@
+import dynamic from "next/dynamic";
+import { useLive } from "@/components/data/use-live";
+import { zoneName } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Section } from "@/components/ui/page-header";
+import { formatDuration } from "@/lib/core/words";
+import type { Series } from "@/lib/metrics/metrics.contract";
+import { type WindowName, WINDOWS } from "@/lib/metrics/windows.contract";
+import type { Scope } from "@/lib/policy/scope.contract";
+import { CHARTS } from "./chart-specs";
+
+/** The chart library is most of the page's weight, so the numbers above do not wait for it. */
+const TimeChart = dynamic(() => import("./time-chart").then((module) => module.TimeChart), {
+  ssr: false,
+  loading: () => <div className="h-59 card" />,
+});
+
+interface Props {
+  scope: Scope;
+  window: WindowName;
+  waitTargetSeconds?: number;
+}
+
+export function History({ scope, window, waitTargetSeconds }: Props) {
+  const live = useLive<Series>("/v1/series", { ...scope, window });
+  const note = `One point per ${formatDuration(WINDOWS[window].step)} · times in ${zoneName()}`;
+  return (
+    <Section title="History" aside={<p className="text-xs text-muted">{note}</p>}>
+      <Loaded live={live}>
+        {(series) => (
+          <div className="grid gap-4 md:grid-cols-2 xl:grid-cols-3">
+            {CHARTS.map((spec) => (
+              <TimeChart
+                key={spec.title}
+                spec={spec}
+                series={series}
+                waitTargetSeconds={waitTargetSeconds}
+              />
+            ))}
+          </div>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,37 @@
+import { Pause, ShieldMinus } from "lucide-react";
+import { useCan } from "@/components/shell/session";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import type { ControlTarget } from "@/lib/controls/control.contract";
+import { ControlDialog } from "./control-dialog";
+
+const BUTTONS = [
+  { kind: "pause", label: "Pause processing", short: "Pause", icon: Pause },
+  { kind: "shed", label: "Shed intake", short: "Shed", icon: ShieldMinus },
+] as const;
+
+export function ControlButtons({
+  target,
+  small = false,
+}: {
+  target: ControlTarget;
+  small?: boolean;
+}) {
+  const openDialog = useOpenDialog();
+  if (!useCan("operate")) {
+    return null;
+  }
+  return BUTTONS.map(({ kind, label, short, icon: Icon }) => (
+    <Button
+      key={kind}
+      small={small}
+      aria-label={`${label}: ${target.queue ?? target.class}`}
+      onClick={() =>
+        openDialog((close) => <ControlDialog kind={kind} target={target} onClose={close} />)
+      }
+    >
+      {!small && <Icon aria-hidden />}
+      {small ? short : label}
+    </Button>
+  ));
+}

@@ -1,0 +1,118 @@
+import { useState } from "react";
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { useLive } from "@/components/data/use-live";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { Choice, ReasonField, SelectField } from "@/components/ui/field";
+import { Time } from "@/components/ui/time";
+import type { ControlPreview, ControlTarget } from "@/lib/controls/control.contract";
+import { DAY, HOUR, MINUTE } from "@/lib/core/time";
+import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+import { TargetName } from "./target-name";
+
+const LENGTHS = [5 * MINUTE, 15 * MINUTE, HOUR, 4 * HOUR, DAY];
+
+interface Props {
+  kind: "pause" | "shed";
+  target: ControlTarget;
+  onClose: () => void;
+}
+
+export function ControlDialog({ kind, target, onClose }: Props) {
+  const [pause, setPause] = useState(kind === "pause");
+  const [shed, setShed] = useState(kind === "shed");
+  const preview = useLive<ControlPreview>("/v1/controls/preview", target).data;
+
+  const command = useCommand(async ({ reason, mode, forSeconds }: FormFields) => {
+    const control = { target, reason, forSeconds: forSeconds ? Number(forSeconds) : undefined };
+    if (pause) {
+      await request("POST", "/api/v1/controls", { ...control, kind: "pause" });
+      // If the shed now fails, trying again must not pause a second time.
+      setPause(false);
+    }
+    if (shed) {
+      await request("POST", "/api/v1/controls", { ...control, kind: "shed", mode });
+    }
+  });
+
+  return (
+    <FormDialog
+      title={
+        <>
+          Pause or shed <TargetName target={target} />
+        </>
+      }
+      confirm={pause && shed ? "Pause and shed" : shed ? "Shed intake" : "Pause processing"}
+      disabled={!pause && !shed}
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 min-h-5 text-muted">
+        {preview &&
+          `${countOf(preview.ready, "task")} ready and ${formatCount(preview.running)} running` +
+            (target.class === undefined
+              ? "."
+              : ` in ${countOf(preview.queues.length, "queue")}. Queues added later are bound too.`)}
+      </p>
+
+      <div className="flex flex-col gap-2 rounded-lg border border-line p-3">
+        <Choice
+          type="checkbox"
+          label="Pause processing"
+          hint="Nothing new starts. Running tasks finish, and new ones are still accepted."
+          checked={pause}
+          onChange={() => setPause(!pause)}
+        />
+        {pause && preview?.firstDeletionAt && (
+          <p className="ps-6.5 text-xs text-muted">
+            pg-boss deletes tasks that wait too long, paused or not. The first of these would go on{" "}
+            <Time at={preview.firstDeletionAt} />.
+          </p>
+        )}
+      </div>
+
+      <div className="-mt-2 flex flex-col gap-2 rounded-lg border border-line p-3">
+        <Choice
+          type="checkbox"
+          label="Shed intake"
+          hint="New tasks are kept out. Those already accepted go on, with their retries."
+          checked={shed}
+          onChange={() => setShed(!shed)}
+        />
+        {shed && (
+          <div
+            role="radiogroup"
+            aria-label="What happens to new tasks"
+            className="flex flex-col gap-2 ps-6.5"
+          >
+            <Choice
+              type="radio"
+              name="mode"
+              value="defer"
+              label="Defer"
+              hint="They are stored, and become ready when the shed ends."
+              defaultChecked
+            />
+            <Choice
+              type="radio"
+              name="mode"
+              value="refuse"
+              label="Refuse"
+              hint="The producer gets an error, and its transaction fails."
+            />
+          </div>
+        )}
+      </div>
+
+      <ReasonField />
+      <SelectField name="forSeconds" label="Ends">
+        <option value="">When someone lifts it</option>
+        {LENGTHS.map((seconds) => (
+          <option key={seconds} value={seconds}>
+            By itself, after {formatDuration(seconds)}
+          </option>
+        ))}
+      </SelectField>
+    </FormDialog>
+  );
+}

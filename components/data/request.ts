@@ -1,0 +1,47 @@
+import type { Wire } from "@/lib/core/wire.contract";
+import { signInPath } from "./paths";
+
+const READ_TIMEOUT_MS = 10_000;
+
+export class RequestError extends Error {
+  /** `status` is 0 when no answer came at all. */
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+
+  /** The request itself is wrong, so asking again will not help. */
+  get isRefusal(): boolean {
+    return this.status >= 400 && this.status < 500;
+  }
+}
+
+export async function request<Result>(
+  method: string,
+  url: string,
+  body?: object,
+): Promise<Wire<Result>> {
+  const response = await fetch(url, {
+    method,
+    headers: body && { "Content-Type": "application/json" },
+    body: body && JSON.stringify(body),
+    // A write is never given up on: it might still succeed, unknown to the operator.
+    signal: method === "GET" ? AbortSignal.timeout(READ_TIMEOUT_MS) : null,
+  }).catch(() => {
+    throw new RequestError(0, "Spillway is not answering.");
+  });
+
+  if (response.status === 401) {
+    location.assign(signInPath(location.pathname + location.search));
+  }
+  if (!response.ok) {
+    const problem = (await response.json().catch(() => ({}))) as { detail?: string };
+    throw new RequestError(
+      response.status,
+      problem.detail ?? `Spillway answered ${response.status}.`,
+    );
+  }
+  return (await response.json()) as Wire<Result>;
+}

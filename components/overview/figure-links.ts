@@ -1,0 +1,20 @@
+import { withSearch } from "@/components/data/paths";
+import type { BacklogFigures } from "@/lib/metrics/metrics.contract";
+import type { Scope } from "@/lib/policy/scope.contract";
+import type { TaskState } from "@/lib/tasks/task-states.contract";
+
+/** The lists that hold exactly the tasks which the figures of `scope` count. */
+export function figureLinks(scope: Scope, from: string) {
+  return {
+    inState: (state: TaskState) => withSearch("/tasks", { ...scope, state }),
+    completed: withSearch("/tasks", { ...scope, state: "completed", from }),
+    deadLetters: withSearch("/dead-letters", { ...scope }),
+  };
+}
+
+/** The unfinished tasks that depth leaves out, to be shown beside it. */
+export function besideDepth(figures: BacklogFigures) {
+  return (["running", "deferred", "retrying", "scheduled", "blocked"] as const)
+    .map((state) => ({ state, count: figures[state] }))
+    .filter(({ state, count }) => count > 0 || state === "running");
+}

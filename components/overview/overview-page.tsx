@@ -1,0 +1,42 @@
+"use client";
+
+import { Inbox } from "lucide-react";
+import { History } from "@/components/charts/history";
+import { useLive } from "@/components/data/use-live";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded } from "@/components/ui/loaded";
+import { PageHeader } from "@/components/ui/page-header";
+import type { Overview } from "@/lib/metrics/metrics.contract";
+import { QueueTable } from "./queue-table";
+import { Tiles } from "./tiles";
+import { useWindow, WindowPicker } from "./window-picker";
+import { WorstQueue } from "./worst-queue";
+
+export function OverviewPage() {
+  const { window } = useWindow();
+  const live = useLive<Overview>("/v1/overview", { window });
+  return (
+    <>
+      <PageHeader title="Overview">
+        <WindowPicker />
+      </PageHeader>
+      <Loaded live={live}>
+        {(overview) =>
+          overview.queues.length === 0 ? (
+            <EmptyState icon={Inbox} title="No queues yet">
+              Point your pg-boss app at this database. Each queue it creates appears here within a
+              moment.
+            </EmptyState>
+          ) : (
+            <>
+              <WorstQueue queues={overview.queues} />
+              <Tiles overview={overview} scope={{}} />
+              <QueueTable overview={overview} />
+              <History scope={{}} window={window} />
+            </>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+"use client";
+
+import { List, SearchX } from "lucide-react";
+import Link from "next/link";
+import { History } from "@/components/charts/history";
+import { ControlButtons } from "@/components/controls/control-buttons";
+import { classPath, withSearch } from "@/components/data/paths";
+import { useLive } from "@/components/data/use-live";
+import { QueueSettingsDialog } from "@/components/policy/queue-settings-dialog";
+import { SettingsButton } from "@/components/policy/settings-button";
+import { buttonStyle } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded } from "@/components/ui/loaded";
+import { PageHeader } from "@/components/ui/page-header";
+import { formatDuration } from "@/lib/core/words";
+import type { Overview, QueueOverview } from "@/lib/metrics/metrics.contract";
+import { Tiles } from "./tiles";
+import { VERDICT_LOOKS } from "./verdict-looks";
+import { VerdictPanel } from "./verdict-panel";
+import { useWindow, WindowPicker } from "./window-picker";
+
+export function QueuePage({ name }: { name: string }) {
+  const { window } = useWindow();
+  const scope = { queue: name };
+  const live = useLive<Overview>("/v1/overview", { ...scope, window });
+  const { queues: [queue] = [], classes = [] } = live.data ?? {};
+
+  return (
+    <>
+      <PageHeader title={<bdi>{name}</bdi>} about={queue ? <About queue={queue} /> : "Queue"}>
+        {queue && (
+          <>
+            <Link href={withSearch("/tasks", scope)} className={buttonStyle()}>
+              <List aria-hidden /> Tasks
+            </Link>
+            <SettingsButton
+              dialog={(close) => (
+                <QueueSettingsDialog queue={queue} classes={classes} onClose={close} />
+              )}
+            />
+            <WindowPicker />
+          </>
+        )}
+      </PageHeader>
+      <Loaded live={live}>
+        {(overview) =>
+          queue ? (
+            <>
+              <VerdictPanel judgement={queue} headline={VERDICT_LOOKS[queue.verdict].label}>
+                <ControlButtons target={scope} />
+              </VerdictPanel>
+              <Tiles overview={overview} scope={scope} />
+              <History scope={scope} window={window} waitTargetSeconds={queue.waitTargetSeconds} />
+            </>
+          ) : (
+            <EmptyState icon={SearchX} title="There is no such queue">
+              The overview lists every queue in this database.
+            </EmptyState>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function About({ queue }: { queue: QueueOverview }) {
+  const { keepWindow } = useWindow();
+  return (
+    <>
+      Queue in{" "}
+      <Link href={keepWindow(classPath(queue.class))} className="text-ink link underline">
+        {queue.class}
+      </Link>{" "}
+      · wait target {formatDuration(queue.waitTargetSeconds)}
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import Link from "next/link";
+import { ControlButtons } from "@/components/controls/control-buttons";
+import { queuePath } from "@/components/data/paths";
+import { countOf } from "@/lib/core/words";
+import type { Judgement, QueueOverview } from "@/lib/metrics/metrics.contract";
+import { isCalm, VERDICT_LOOKS } from "./verdict-looks";
+import { VerdictPanel } from "./verdict-panel";
+import { useWindow } from "./window-picker";
+
+/** The verdict on a set of queues, which come worst first. */
+export function WorstQueue({
+  queues,
+  withControls = true,
+}: {
+  queues: QueueOverview[];
+  withControls?: boolean;
+}) {
+  const { keepWindow } = useWindow();
+  const [worst, ...others] = queues.filter(({ verdict }) => !isCalm(verdict));
+  if (!worst) {
+    const healthy = queues.filter(({ verdict }) => verdict === "healthy").length;
+    const judgement: Judgement = {
+      verdict: healthy > 0 ? "healthy" : "idle",
+      reason: `${countOf(healthy, "queue")} healthy and ${queues.length - healthy} idle. No task is waiting past its target.`,
+      trouble: null,
+      drainSeconds: 0,
+    };
+    return (
+      <VerdictPanel
+        judgement={judgement}
+        headline={healthy > 0 ? "Every queue is keeping up" : "All is quiet"}
+      />
+    );
+  }
+
+  const headline = (
+    <>
+      <Link href={keepWindow(queuePath(worst.name))} className="link">
+        <bdi>{worst.name}</bdi>
+      </Link>{" "}
+      is {VERDICT_LOOKS[worst.verdict].label.toLowerCase()}
+      {others.length > 0 && (
+        <span className="font-normal text-muted">
+          {" "}
+          · {countOf(others.length, "other queue")} to look at
+        </span>
+      )}
+    </>
+  );
+  return (
+    <VerdictPanel judgement={worst} headline={headline}>
+      {withControls && <ControlButtons target={{ queue: worst.name }} />}
+    </VerdictPanel>
+  );
+}

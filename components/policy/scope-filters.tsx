@@ -1,0 +1,34 @@
+import { useLive } from "@/components/data/use-live";
+import { SelectFilter } from "@/components/ui/filters";
+import type { Policy } from "@/lib/policy/policy.contract";
+
+type Scope = Record<"class" | "queue", string | null>;
+
+export function ScopeFilters({
+  scope,
+  onChange,
+}: {
+  scope: Scope;
+  onChange: (scope: Partial<Scope>) => void;
+}) {
+  const { classes = [], queues = [] } = useLive<Policy>("/v1/policy").data ?? {};
+  const choices = (items: { name: string }[]) =>
+    Object.fromEntries(items.map(({ name }) => [name, name]));
+  const queuesOfClass = queues.filter((queue) => (scope.class ?? queue.class) === queue.class);
+  return (
+    <>
+      <SelectFilter
+        label="Class"
+        value={scope.class}
+        options={choices(classes)}
+        onChange={(name) => onChange({ class: name, queue: null })}
+      />
+      <SelectFilter
+        label="Queue"
+        value={scope.queue}
+        options={choices(queuesOfClass)}
+        onChange={(queue) => onChange({ queue })}
+      />
+    </>
+  );
+}

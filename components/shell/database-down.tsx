@@ -1,0 +1,23 @@
+"use client";
+
+import { useEffect } from "react";
+import { useLive } from "@/components/data/use-live";
+import { LonePanel } from "@/components/ui/lone-panel";
+
+export function DatabaseDown() {
+  const { isSuccess } = useLive("/health");
+  useEffect(() => {
+    if (isSuccess) {
+      location.reload();
+    }
+  }, [isSuccess]);
+
+  return (
+    <LonePanel title="Spillway cannot reach its database">
+      <p role="alert" className="text-muted">
+        Your queues live in the same database, so they may be down too. This page keeps trying, and
+        will open by itself.
+      </p>
+    </LonePanel>
+  );
+}

@@ -1,0 +1,16 @@
+import { FlaskConical } from "lucide-react";
+
+export function SimulatedNotice() {
+  return (
+    <aside
+      aria-label="Demo"
+      className="flex items-center justify-center gap-1.5 bg-ink px-4 py-1 text-xs text-page"
+    >
+      <FlaskConical aria-hidden className="size-3.5 shrink-0" />
+      <p>
+        <strong className="font-semibold">Simulated demo.</strong> The traffic and its costs are not
+        real.
+      </p>
+    </aside>
+  );
+}

@@ -1,0 +1,57 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import type { RequestError } from "@/components/data/request";
+import { LIVE, type Live } from "@/components/data/use-live";
+import { secondsFrom } from "@/components/ui/format";
+import { useLastingError } from "@/components/ui/loaded";
+import type { Freshness } from "@/lib/ledger/freshness.contract";
+import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
+
+/** Whether the numbers on screen can be believed. */
+export interface Trust {
+  state: "connecting" | "live" | "stale" | "offline";
+  /** How old the oldest of them is. */
+  ageSeconds: number;
+  cause: string;
+}
+
+export function useTrust(freshness: Live<Freshness>): Trust {
+  const error = useLastingError(freshness);
+  const sinceAnswer = useSecondsSinceOldestAnswer();
+  const { now, asOf } = freshness.data ?? {};
+  const collectorLag = now && asOf ? Math.max(0, secondsFrom(asOf, now)) : 0;
+  const ageSeconds = collectorLag + sinceAnswer;
+
+  if (error) {
+    return { state: "offline", ageSeconds, cause: error.message };
+  }
+  if (ageSeconds > STALE_AFTER_SECONDS) {
+    const cause =
+      collectorLag > sinceAnswer
+        ? "The collector is behind."
+        : "Part of this page is not refreshing.";
+    return { state: "stale", ageSeconds, cause };
+  }
+  return { state: asOf ? "live" : "connecting", ageSeconds, cause: "" };
+}
+
+/** Looks at every live answer on screen, since one can fail or hang while the others refresh. */
+function useSecondsSinceOldestAnswer(): number {
+  const client = useQueryClient();
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => {
+      const answeredAt = client
+        .getQueryCache()
+        .findAll({ queryKey: [LIVE], type: "active" })
+        .filter(
+          ({ state }) =>
+            state.dataUpdatedAt > 0 && !(state.error as RequestError | null)?.isRefusal,
+        )
+        .map(({ state }) => state.dataUpdatedAt);
+      setSeconds(Math.floor((Date.now() - Math.min(Date.now(), ...answeredAt)) / 1000));
+    }, 1000);
+    return () => clearInterval(timer);
+  }, [client]);
+  return seconds;
+}

@@ -1,0 +1,35 @@
+import clsx from "clsx";
+import type { ErrorKind } from "@/lib/tasks/error-kind.contract";
+import type { TaskError } from "@/lib/tasks/task.contract";
+
+const KINDS: Record<ErrorKind, string> = {
+  rate_limit: "Rate limit",
+  unavailable: "Service unavailable",
+  timeout: "Timeout",
+  worker_lost: "Worker lost",
+  auth: "Not authorised",
+  invalid: "Invalid request",
+  too_large: "Too large",
+  other: "Error",
+};
+
+/** An error's kind and, for a role that may read it, its text. */
+export function ErrorText({ error, oneLine = false }: { error: TaskError; oneLine?: boolean }) {
+  return (
+    <div className="min-w-0">
+      <p className="font-medium">{KINDS[error.kind as ErrorKind]}</p>
+      {error.message !== null && (
+        <p
+          dir="auto"
+          title={oneLine ? error.message : undefined}
+          className={clsx(
+            "font-mono text-xs wrap-anywhere text-muted",
+            oneLine ? "line-clamp-3 md:line-clamp-1" : "whitespace-pre-wrap",
+          )}
+        >
+          {error.message}
+        </p>
+      )}
+    </div>
+  );
+}

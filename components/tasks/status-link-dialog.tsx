@@ -1,0 +1,77 @@
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { Button } from "@/components/ui/button";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { SelectField } from "@/components/ui/field";
+import { SecretDialog } from "@/components/ui/secret-dialog";
+import { Time } from "@/components/ui/time";
+import { DAY, HOUR } from "@/lib/core/time";
+import { countOf, formatDuration } from "@/lib/core/words";
+import type { StatusLink } from "@/lib/status-links/status.contract";
+
+const LIFETIMES = [HOUR, DAY, 7 * DAY, 30 * DAY];
+
+export function StatusLinkDialog({
+  task,
+  onClose,
+}: {
+  task: { id: string; statusLinks: number };
+  onClose: () => void;
+}) {
+  const url = `/api/v1/tasks/${task.id}/status-links`;
+  const create = useCommand((fields: FormFields) =>
+    request<StatusLink>("POST", url, { forSeconds: Number(fields.forSeconds) }),
+  );
+  const revoke = useCommand(() => request("DELETE", url));
+
+  if (create.data) {
+    return (
+      <SecretDialog
+        title="The status link is ready"
+        label="Status link"
+        secret={location.origin + create.data.path}
+        onClose={onClose}
+      >
+        It works until <Time at={create.data.expiresAt} />.
+      </SecretDialog>
+    );
+  }
+  return (
+    <FormDialog
+      title="Share this task’s status"
+      confirm="Create link"
+      command={create}
+      onClose={onClose}
+      staysOpen
+    >
+      <p className="-mt-3 text-muted">
+        Anyone with the link sees the task’s state and times, with no sign-in. It shows no payload,
+        error or cost.
+      </p>
+      <SelectField name="forSeconds" label="Works for" defaultValue={7 * DAY}>
+        {LIFETIMES.map((seconds) => (
+          <option key={seconds} value={seconds}>
+            {formatDuration(seconds)}
+          </option>
+        ))}
+      </SelectField>
+      {task.statusLinks > 0 && (
+        <div className="flex items-center justify-between gap-3 rounded-lg bg-sunken px-3 py-2">
+          <p role="status">
+            {revoke.error?.message ??
+              (revoke.isSuccess
+                ? "Revoked."
+                : `This task has ${countOf(task.statusLinks, "working link")}.`)}
+          </p>
+          <Button
+            small
+            disabled={revoke.isPending || revoke.isSuccess}
+            onClick={() => revoke.mutate()}
+          >
+            Revoke all
+          </Button>
+        </div>
+      )}
+    </FormDialog>
+  );
+}

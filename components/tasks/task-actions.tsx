@@ -1,0 +1,99 @@
+import { Ban, Eraser, Link2, RotateCcw } from "lucide-react";
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { ReplayDialog } from "@/components/dead-letters/replay-dialog";
+import { useCan } from "@/components/shell/session";
+import { Button } from "@/components/ui/button";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { ReasonField } from "@/components/ui/field";
+import type { Wire } from "@/lib/core/wire.contract";
+import { isFinished } from "@/lib/tasks/task-states.contract";
+import type { TaskDetail } from "@/lib/tasks/task.contract";
+import { StatusLinkDialog } from "./status-link-dialog";
+
+interface DialogProps {
+  task: Wire<TaskDetail>;
+  onClose: () => void;
+}
+
+export function TaskActions({ task }: { task: Wire<TaskDetail> }) {
+  const openDialog = useOpenDialog();
+  const canOperate = useCan("operate");
+  const isDead = task.state === "dead";
+  const actions = [
+    { label: "Status link", icon: Link2, dialog: StatusLinkDialog, offered: useCan("shareStatus") },
+    { label: "Erase", icon: Eraser, dialog: EraseDialog, offered: useCan("erase") && isDead },
+    { label: "Replay", icon: RotateCcw, dialog: ReplayOneDialog, offered: canOperate && isDead },
+    {
+      label: "Cancel task",
+      icon: Ban,
+      dialog: CancelDialog,
+      offered: canOperate && !isFinished(task.state),
+    },
+  ];
+  return actions
+    .filter(({ offered }) => offered)
+    .map(({ label, icon: Icon, dialog: Dialog }) => (
+      <Button
+        key={label}
+        onClick={() => openDialog((close) => <Dialog task={task} onClose={close} />)}
+      >
+        <Icon aria-hidden /> {label}
+      </Button>
+    ));
+}
+
+function ReplayOneDialog({ task, onClose }: DialogProps) {
+  return <ReplayDialog letters={[{ taskId: task.id, queue: task.queue }]} onClose={onClose} />;
+}
+
+function CancelDialog({ task, onClose }: DialogProps) {
+  const command = useCommand((fields: FormFields) =>
+    request("POST", `/api/v1/tasks/${task.id}/cancel`, fields),
+  );
+  return (
+    <FormDialog
+      danger
+      title={
+        <>
+          Cancel this task of <bdi>{task.queue}</bdi>
+        </>
+      }
+      confirm="Cancel task"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        It will not start again. A worker that is running it is not interrupted, but its result is
+        thrown away.
+      </p>
+      <ReasonField />
+    </FormDialog>
+  );
+}
+
+function EraseDialog({ task, onClose }: DialogProps) {
+  const command = useCommand((fields: FormFields) =>
+    request("POST", `/api/v1/dead-letters/${task.id}/erase`, fields),
+  );
+  return (
+    <FormDialog
+      danger
+      title={
+        <>
+          Erase this dead letter of <bdi>{task.queue}</bdi>
+        </>
+      }
+      confirm="Erase for good"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        Spillway deletes its copy of the payload and the error text, and the task can never be
+        replayed. pg-boss keeps its own rows until its retention removes them.
+      </p>
+      <ReasonField />
+    </FormDialog>
+  );
+}

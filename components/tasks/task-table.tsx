@@ -1,0 +1,83 @@
+import clsx from "clsx";
+import type { ComponentProps } from "react";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { useNow } from "@/components/shell/session";
+import { Badge } from "@/components/ui/badge";
+import { secondsFrom, usd } from "@/components/ui/format";
+import { Pager } from "@/components/ui/pager";
+import { Time } from "@/components/ui/time";
+import type { Wire } from "@/lib/core/wire.contract";
+import { formatDuration } from "@/lib/core/words";
+import { isFinished } from "@/lib/tasks/task-states.contract";
+import type { TaskSummary } from "@/lib/tasks/task.contract";
+import { STATE_LOOKS } from "./state-looks";
+import { QueueLink, TaskLink } from "./task-links";
+
+export function TaskTable({
+  tasks,
+  pager,
+}: {
+  tasks: Wire<TaskSummary>[];
+  pager: ComponentProps<typeof Pager>;
+}) {
+  const now = useNow();
+  const { rows, newcomers, hasLeft, watchPointer } = useSteadyRows(tasks, (task) => task.id);
+  return (
+    <>
+      <div className="card" {...watchPointer}>
+        <table aria-label="Tasks" className="rows">
+          <thead>
+            <tr>
+              <th className="w-38">Task</th>
+              <th>Queue</th>
+              <th className="w-52">State</th>
+              <th className="w-48">Accepted</th>
+              <th className="w-20 text-end!">Attempts</th>
+              <th className="w-28 text-end!">Cost</th>
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((task) => (
+              <tr key={task.id} className={clsx(hasLeft(task) && "bg-sunken")}>
+                <td>
+                  <TaskLink id={task.id} />
+                </td>
+                <td>
+                  <QueueLink name={task.queue} />
+                </td>
+                <td className="col-span-full whitespace-nowrap">
+                  <Badge {...STATE_LOOKS[task.state]} />
+                  <span className="ms-2 text-xs text-muted">
+                    {hasLeft(task) ? "when last seen" : timeInState(task, now)}
+                  </span>
+                </td>
+                <td className="col-span-full text-muted">
+                  <Time at={task.acceptedAt} />
+                </td>
+                <td data-label="Attempts" className="md:text-end">
+                  {task.attemptCount}
+                </td>
+                <td data-label="Cost" className="md:text-end">
+                  {usd(task.costUsd)}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <Pager {...pager} heldBack={newcomers.length} />
+    </>
+  );
+}
+
+export function timeInState(
+  { state, at }: Pick<Wire<TaskSummary>, "state" | "at">,
+  now: string,
+): string {
+  const seconds = secondsFrom(at, now);
+  if (state === "scheduled" || state === "retrying") {
+    return `due in ${formatDuration(Math.max(0, -seconds))}`;
+  }
+  const time = formatDuration(Math.max(0, seconds));
+  return isFinished(state) ? `${time} ago` : `for ${time}`;
+}

@@ -1,0 +1,26 @@
+import { createContext, Fragment, type ReactNode, use, useState } from "react";
+
+type Render = (close: () => void) => ReactNode;
+
+const OpenDialog = createContext<(render: Render) => void>(() => undefined);
+
+/**
+ * Dialogs are rendered here, above every page, with the props they were opened with. So a refresh
+ * that moves or removes the button which opened one can neither close it nor change its target.
+ */
+export function DialogHost({ children }: { children: ReactNode }) {
+  const [current, setCurrent] = useState<{ render: Render; key: number } | null>(null);
+  const [open] = useState(
+    () => (render: Render) => setCurrent((last) => ({ render, key: (last?.key ?? 0) + 1 })),
+  );
+  return (
+    <OpenDialog value={open}>
+      {children}
+      {current && <Fragment key={current.key}>{current.render(() => setCurrent(null))}</Fragment>}
+    </OpenDialog>
+  );
+}
+
+export function useOpenDialog() {
+  return use(OpenDialog);
+}

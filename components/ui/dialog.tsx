@@ -1,0 +1,80 @@
+import { type ReactNode, useEffect, useId, useRef } from "react";
+import { Button } from "./button";
+import { Notice } from "./notice";
+
+interface DialogProps {
+  title: ReactNode;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. The browser keeps focus inside and closes it on Escape. */
+export function Dialog({ title, onClose, children }: DialogProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    dialog.current?.showModal();
+    dialog.current?.querySelector<HTMLElement>("[data-first-focus]")?.focus();
+    return () => opener?.focus();
+  }, []);
+
+  return (
+    <dialog
+      ref={dialog}
+      aria-labelledby={titleId}
+      onClose={onClose}
+      className="mx-auto mt-[min(10dvh,6rem)] max-h-[86dvh] w-[calc(100%-1.5rem)] max-w-lg card p-5 text-start text-sm font-normal text-ink shadow-2xl backdrop:bg-[#0008]"
+    >
+      <h2 id={titleId} className="mb-4 text-base font-semibold wrap-anywhere">
+        {title}
+      </h2>
+      {children}
+    </dialog>
+  );
+}
+
+export type FormFields = Partial<Record<string, string>>;
+
+interface FormDialogProps extends DialogProps {
+  confirm: string;
+  danger?: boolean;
+  disabled?: boolean;
+  command: {
+    isPending: boolean;
+    error: Error | null;
+    mutate: (fields: FormFields, options: { onSuccess: () => void }) => void;
+  };
+  /** For a command whose result is shown next. */
+  staysOpen?: boolean;
+}
+
+/** A dialog that sends its named fields to a command. A refusal is shown, and nothing typed is lost. */
+export function FormDialog(props: FormDialogProps) {
+  const { title, confirm, danger, disabled, command, onClose, staysOpen, children } = props;
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <form
+        className="flex flex-col gap-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          const fields = Object.fromEntries(new FormData(event.currentTarget)) as FormFields;
+          command.mutate(fields, { onSuccess: () => staysOpen || onClose() });
+        }}
+      >
+        {children}
+        {command.error && <Notice tone="bad">{command.error.message}</Notice>}
+        <div className="flex flex-wrap justify-end gap-2">
+          <Button onClick={onClose}>Close</Button>
+          <Button
+            type="submit"
+            look={danger ? "danger" : "primary"}
+            disabled={disabled || command.isPending}
+          >
+            {confirm}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,92 @@
+import clsx from "clsx";
+import type { ComponentProps, ReactNode } from "react";
+import { useId } from "react";
+
+interface Labelled {
+  label: string;
+  hint?: ReactNode;
+}
+
+export function TextField({
+  label,
+  hint,
+  className,
+  ...props
+}: Labelled & ComponentProps<"input">) {
+  const id = useId();
+  return (
+    <Frame id={id} label={label} hint={hint} className={className}>
+      <input
+        id={id}
+        aria-describedby={hint ? `${id}-hint` : undefined}
+        className="field"
+        {...props}
+      />
+    </Frame>
+  );
+}
+
+export function SelectField({
+  label,
+  hint,
+  className,
+  ...props
+}: Labelled & ComponentProps<"select">) {
+  const id = useId();
+  return (
+    <Frame id={id} label={label} hint={hint} className={className}>
+      <select
+        id={id}
+        aria-describedby={hint ? `${id}-hint` : undefined}
+        className="field"
+        {...props}
+      />
+    </Frame>
+  );
+}
+
+export function ReasonField() {
+  return (
+    <TextField
+      name="reason"
+      label="Reason"
+      hint="Shown to other operators and kept in the audit log."
+      dir="auto"
+      autoComplete="off"
+      maxLength={500}
+      required
+      data-first-focus
+    />
+  );
+}
+
+/** A checkbox or radio button with a line on what choosing it does. */
+export function Choice({ label, hint, ...props }: Labelled & ComponentProps<"input">) {
+  return (
+    <label className="flex cursor-pointer gap-2.5">
+      <input className="mt-0.5 size-4 shrink-0" {...props} />
+      <span>
+        <span className="font-medium">{label}</span>{" "}
+        <span className="block text-muted">{hint}</span>
+      </span>
+    </label>
+  );
+}
+
+function Frame(
+  props: Labelled & { id: string; className: string | undefined; children: ReactNode },
+) {
+  return (
+    <div className={clsx("flex min-w-0 flex-col gap-1", props.className)}>
+      <label htmlFor={props.id} className="text-xs font-medium">
+        {props.label}
+      </label>
+      {props.children}
+      {props.hint && (
+        <p id={`${props.id}-hint`} className="text-xs text-muted">
+          {props.hint}
+        </p>
+      )}
+    </div>
+  );
+}

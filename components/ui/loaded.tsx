@@ -1,0 +1,54 @@
+import { CloudOff, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { Live } from "@/components/data/use-live";
+import type { Wire } from "@/lib/core/wire.contract";
+import { EmptyState } from "./empty-state";
+
+interface Props<Result> {
+  live: Live<Result>;
+  children: (data: Wire<Result>) => ReactNode;
+}
+
+/** The loading and error states of a live answer. In an outage the last answer stays on screen. */
+export function Loaded<Result>({ live, children }: Props<Result>) {
+  const error = useLastingError(live);
+  if (live.data !== undefined && !error?.isRefusal) {
+    return children(live.data);
+  }
+  if (!error) {
+    return <Skeleton />;
+  }
+  return error.isRefusal ? (
+    <EmptyState icon={SearchX} title="This cannot be shown">
+      {error.message}
+    </EmptyState>
+  ) : (
+    <EmptyState icon={CloudOff} title={error.message}>
+      This page keeps trying, and will fill in by itself.
+    </EmptyState>
+  );
+}
+
+/** A query with no answer yet forgets its error each time it tries again, which would flicker. */
+export function useLastingError<Result>({ error, isSuccess, isPlaceholderData }: Live<Result>) {
+  const [last, setLast] = useState(error);
+  const current = error ?? (isSuccess && !isPlaceholderData ? null : last);
+  if (current !== last) {
+    setLast(current);
+  }
+  return current;
+}
+
+export function Skeleton() {
+  return (
+    <div
+      role="status"
+      aria-label="Loading"
+      className="flex flex-col gap-4 card p-5 motion-safe:animate-pulse"
+    >
+      {["w-1/3", "w-full", "w-5/6", "w-2/3"].map((width) => (
+        <div key={width} className={`h-5 rounded bg-sunken ${width}`} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,38 @@
+import { ArrowRight, ChevronsLeft } from "lucide-react";
+import { countOf } from "@/lib/core/words";
+import { Button } from "./button";
+
+interface Props {
+  after: string | null;
+  next: string | null;
+  goTo: (cursor: string | null) => void;
+  /** Rows that have arrived but are not shown, so that the list holds still. */
+  heldBack?: number;
+}
+
+export function Pager({ after, next, goTo, heldBack = 0 }: Props) {
+  function turnTo(cursor: string | null) {
+    goTo(cursor);
+    scrollTo({ top: 0 });
+  }
+  if (!after && !next && heldBack === 0) {
+    return null;
+  }
+  return (
+    <div className="flex min-h-9 flex-wrap items-center gap-2">
+      <p className="flex-1 text-xs text-muted">
+        {heldBack > 0 && `${countOf(heldBack, "new row")} held back while you point or select.`}
+      </p>
+      {after && (
+        <Button onClick={() => turnTo(null)}>
+          <ChevronsLeft aria-hidden /> First page
+        </Button>
+      )}
+      {next && (
+        <Button onClick={() => turnTo(next)}>
+          Next page <ArrowRight aria-hidden />
+        </Button>
+      )}
+    </div>
+  );
+}
