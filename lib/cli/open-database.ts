@@ -1,0 +1,52 @@
+import path from "node:path";
+import { settings } from "@/lib/core/settings";
+import { connect, type Database } from "@/lib/db/client";
+import { type EmbeddedDatabase, findEmbedded, openEmbedded } from "@/lib/db/embedded/open-embedded";
+import { migrate } from "@/lib/db/migrate";
+import { queryOne, sql } from "@/lib/db/sql";
+
+export function embeddedFolder(): string {
+  return path.resolve(settings().SPILLWAY_DATA_DIR);
+}
+
+export function serveEmbedded(root: string): Promise<EmbeddedDatabase> {
+  return openEmbedded(embeddedFolder(), path.join(root, "dist/embedded-database.js"));
+}
+
+export function applyMigrations(root: string, url: string): Promise<void> {
+  return migrate(url, path.join(root, "prisma/migrations"));
+}
+
+/** For a short command: DATABASE_URL, or else the embedded database, running or not. */
+export async function withDatabase<Result>(
+  root: string,
+  use: (database: Database, url: string) => Promise<Result>,
+): Promise<Result> {
+  const running = settings().DATABASE_URL ?? (await findEmbedded(embeddedFolder()));
+  const server = running ? { url: running, close: undefined } : await serveEmbedded(root);
+  const database = connect(server.url);
+  try {
+    return await use(database, server.url);
+  } finally {
+    await database.$disconnect();
+    await server.close?.();
+  }
+}
+
+export function withMigratedDatabase<Result>(
+  root: string,
+  use: (database: Database) => Promise<Result>,
+) {
+  return withDatabase(root, async (database, url) => {
+    await applyMigrations(root, url);
+    return use(database);
+  });
+}
+
+export async function hasLedger(database: Database): Promise<boolean> {
+  const { found } = await queryOne<{ found: boolean }>(
+    database,
+    sql`SELECT to_regclass('spillway.ledger') IS NOT NULL AS found`,
+  );
+  return found;
+}
