@@ -1,6 +1,7 @@
 import pg from "pg";
 import { inject, onTestFinished } from "vitest";
 import { settleControls } from "@/lib/controls/settle-controls";
+import { drain } from "@/lib/core/loop";
 import { connect } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
 import { attach } from "@/lib/ledger/attach";
@@ -50,7 +51,7 @@ export async function bareWorld({ queues = { work: {} }, ...bossOptions } = {}) 
 
     /** Folds every event, as the collector would within a moment. */
     async collect() {
-      while (await collect(world.database));
+      await drain(() => collect(world.database));
     },
 
     /** Does at once what the background loops do over time. */
@@ -58,8 +59,8 @@ export async function bareWorld({ queues = { work: {} }, ...bossOptions } = {}) 
       await checkCapture(world.database);
       await world.collect();
       await world.database.ledger.updateMany({ data: { nextSweepAt: null } });
-      while (await sweepPage(world.database));
-      while (await settleControls(world.database));
+      await drain(() => sweepPage(world.database));
+      await drain(() => settleControls(world.database));
       await world.collect();
     },
 

@@ -52,7 +52,9 @@ export function RevokeTokenDialog({
   token: Wire<ApiToken>;
   onClose: () => void;
 }) {
-  const command = useCommand((_: FormFields) => request("DELETE", `/api/v1/tokens/${token.id}`));
+  const command = useCommand<unknown, FormFields>(() =>
+    request("DELETE", `/api/v1/tokens/${token.id}`),
+  );
   return (
     <FormDialog
       danger

@@ -65,7 +65,9 @@ export function ChangeRoleDialog({ user, onClose }: Props) {
 }
 
 export function RemoveUserDialog({ user, onClose }: Props) {
-  const command = useCommand((_: FormFields) => request("DELETE", `/api/v1/users/${user.id}`));
+  const command = useCommand<unknown, FormFields>(() =>
+    request("DELETE", `/api/v1/users/${user.id}`),
+  );
   return (
     <FormDialog
       danger

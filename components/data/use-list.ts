@@ -15,7 +15,7 @@ export function useList<Item, Name extends string>(
   const live = useLive<List<Item>>(path, { ...values, ...fixed, after });
 
   function setFilters(changes: Partial<Record<Name, string | null>>) {
-    void setValues(changes as Record<string, string | null>);
+    void setValues(changes);
     void setAfter(null, { history: "replace" });
   }
 

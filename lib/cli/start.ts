@@ -100,6 +100,8 @@ function vacuum(database: Database): Loop {
   return {
     name: "vacuum",
     restSeconds: MINUTE,
-    step: async () => void (await database.$executeRaw`VACUUM (ANALYZE)`),
+    async step() {
+      await database.$executeRaw`VACUUM (ANALYZE)`;
+    },
   };
 }

@@ -14,8 +14,9 @@ const stillStarting: RequestListener = (_request, response) => {
 export async function listen(host: string, wantedPort: number) {
   let handle = stillStarting;
   const server = createServer((request, response) => handle(request, response));
-  await once(server.listen(wantedPort, host), "listening").catch((error: Error) => {
-    throw new SetupError(`Could not listen: ${error.message}. Choose another --port or --host.`);
+  await once(server.listen(wantedPort, host), "listening").catch((error: unknown) => {
+    const cause = (error as Error).message;
+    throw new SetupError(`Could not listen: ${cause}. Choose another --port or --host.`);
   });
   const { port } = server.address() as AddressInfo;
 

@@ -28,7 +28,7 @@ export const newControl = z
   })
   .refine((control) => control.kind === "shed" || control.mode === undefined, {
     path: ["mode"],
-    message: "applies only to a shed",
+    error: "applies only to a shed",
   });
 
 export const controlLift = z.strictObject({ id, reason: reason.optional() });

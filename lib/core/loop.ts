@@ -30,3 +30,11 @@ export async function runLoop({ name, restSeconds, step }: Loop, signal: AbortSi
     }
   }
 }
+
+/** Repeats a step that works in batches until it says that there is no more. */
+export async function drain(step: () => Promise<boolean>): Promise<void> {
+  let more = true;
+  while (more) {
+    more = await step();
+  }
+}

@@ -1,4 +1,5 @@
 import type { PgBoss } from "pg-boss";
+import { drain } from "@/lib/core/loop";
 import { addSeconds, HOUR, MINUTE } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
 import { collect } from "@/lib/ledger/collect";
@@ -19,7 +20,7 @@ export async function feedHistory(
   signal: AbortSignal,
 ) {
   // Depth is sampled only after the backfill, which on an empty engine is two pages.
-  while (await sweepPage(database));
+  await drain(() => sweepPage(database));
   await database.ledger.updateMany({
     data: { watchedSince: addSeconds(startedAt, -HISTORY_SECONDS) },
   });
@@ -31,7 +32,7 @@ export async function feedHistory(
     second = Math.min(present(), second + strideAt(second));
     const events = queues.flatMap((queue) => queue.eventsUntil(second));
     await database.event.createMany({ data: events });
-    while (await collect(database, addSeconds(startedAt, second)));
+    await drain(() => collect(database, addSeconds(startedAt, second)));
   }
 
   for (const traffic of queues) {

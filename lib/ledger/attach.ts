@@ -58,7 +58,8 @@ export async function betweenTransactions(
 ): Promise<void> {
   for (let tries = 0; tries < LOCK_TRIES; tries++) {
     try {
-      return await change();
+      await change();
+      return;
     } catch (error) {
       if (errorCode(error) !== LOCK_NOT_AVAILABLE && errorCode(error) !== DEADLOCK) {
         throw error;

@@ -17,11 +17,14 @@ export function checkCapture(database: Database): Promise<void> {
     if (!ledger.attached) {
       return;
     }
-    const problem = await repairCapture(transaction, ledger).then(
-      () => null,
-      (error: unknown) => (error instanceof SetupError ? error.message : Promise.reject(error)),
-    );
-    if (problem) {
+    let problem = null;
+    try {
+      await repairCapture(transaction, ledger);
+    } catch (error) {
+      if (!(error instanceof SetupError)) {
+        throw error;
+      }
+      problem = error.message;
       await signalFault(transaction);
     }
     await recordGap(transaction, ledger);

@@ -1,6 +1,7 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import type { Actor } from "@/lib/auth/roles.contract";
 import { endControl } from "@/lib/controls/end-control";
+import { drain } from "@/lib/core/loop";
 import type { Database } from "@/lib/db/client";
 import { limitLockWait } from "@/lib/db/sql";
 import { findEngineSchemas } from "@/lib/engine/inspect";
@@ -37,7 +38,7 @@ export async function uninstall(database: Database, actor: Actor, { dropData = f
   if ((await findEngineSchemas(database)).includes(engineSchema())) {
     await syncQueues(database);
     const queues = (await database.queue.findMany()).map(({ name }) => name);
-    while (await releaseDeferred(database, queues));
+    await drain(() => releaseDeferred(database, queues));
   }
   if (dropData) {
     await database.$executeRaw`DROP SCHEMA spillway CASCADE`;
