@@ -26,6 +26,11 @@ export async function runSql(url, text, values = undefined) {
   }
 }
 
+/** The statements that an error's message tells its reader to run. */
+export function cureIn(message) {
+  return message.match(/(GRANT|ALTER|CREATE) .*;/g).join("\n");
+}
+
 export async function createDatabase(clusterUrl) {
   const name = uniqueName("test");
   await runSql(clusterUrl, `CREATE DATABASE ${name}`);

@@ -15,7 +15,11 @@ export function connect(url: string): Database {
     query_timeout: 30_000,
     keepAlive: true,
   });
-  return new PrismaClient({ adapter, transactionOptions: { maxWait: 6000, timeout: 60_000 } });
+  return new PrismaClient({
+    adapter,
+    // Writers take a lock and then read, which needs a fresh snapshot whatever the database's default.
+    transactionOptions: { isolationLevel: "ReadCommitted", maxWait: 6000, timeout: 60_000 },
+  });
 }
 
 const holder = globalThis as { spillwayDatabase?: Database };

@@ -32,7 +32,7 @@ export async function migrate(connectionString: string, folder: string): Promise
   try {
     let next: Migration | undefined;
     do {
-      await client.query("BEGIN");
+      await client.query("BEGIN ISOLATION LEVEL READ COMMITTED");
       await client.query("SELECT pg_advisory_xact_lock($1)", [PRISMA_MIGRATE_LOCK]);
       await ensureHistory(client);
       next = await firstPending(client, migrations);

@@ -46,18 +46,27 @@ export async function openEmbedded(folder: string, thread: string): Promise<Embe
       socketPath: path.join(socketFolder, SOCKET_NAME),
     },
   });
-  await once(worker, "message");
-  await writeFile(addressFile(folder), socketFolder);
+  async function release() {
+    await worker.terminate();
+    await rm(addressFile(folder), { force: true });
+    await rm(socketFolder, { recursive: true, force: true });
+    await unlock();
+  }
+
+  try {
+    await once(worker, "message");
+    await writeFile(addressFile(folder), socketFolder);
+  } catch (error) {
+    await release();
+    throw error;
+  }
 
   return {
     url: urlOf(socketFolder),
     async close() {
       worker.postMessage("close");
       await once(worker, "message");
-      await worker.terminate();
-      await rm(addressFile(folder), { force: true });
-      await rm(socketFolder, { recursive: true, force: true });
-      await unlock();
+      await release();
     },
   };
 }

@@ -1,5 +1,6 @@
 import { createServer, type Socket } from "node:net";
 import type { PGlite } from "@electric-sql/pglite";
+import { Listeners } from "./listeners";
 import { bodyOf, message, splitMessages, typeOf } from "./wire-messages";
 
 const AUTHENTICATED_AND_READY = Buffer.concat([message("R", "\0\0\0\0"), message("Z", "I")]);
@@ -11,7 +12,7 @@ const ENDS_A_REQUEST = new Set(["Q", "S", "H"]);
  * message until the server reports that no transaction is open, so no two ever interleave.
  */
 export function socketServer(database: PGlite) {
-  const listeners = new Set<Socket>();
+  const listeners = new Listeners();
   let lastTurn = Promise.resolve();
 
   /** Resolves, to the function that ends the turn, when every earlier turn has ended. */
@@ -26,11 +27,13 @@ export function socketServer(database: PGlite) {
   async function answer(client: Socket, request: Buffer[]): Promise<boolean> {
     const bytes = Buffer.from(await database.execProtocolRaw(Buffer.concat(request)));
     const { messages } = splitMessages(bytes);
-    if (messages.some((each) => typeOf(each) === "C" && bodyOf(each) === "LISTEN\0")) {
-      listeners.add(client);
+    if (messages.some((each) => typeOf(each) === "C" && bodyOf(each).endsWith("LISTEN\0"))) {
+      listeners.follow(client, request.map(bodyOf).join(" "));
+      // One client's UNLISTEN must not deafen the others.
+      await database.execProtocolRaw(message("Q", `${listeners.listenToAll()}\0`));
     }
     for (const notification of messages.filter((each) => typeOf(each) === "A")) {
-      listeners.forEach((listener) => listener.write(notification));
+      listeners.deliver(notification);
     }
     client.write(Buffer.concat(messages.filter((each) => typeOf(each) !== "A")));
     return messages.some((each) => typeOf(each) === "Z" && bodyOf(each) === "I");
@@ -47,7 +50,7 @@ export function socketServer(database: PGlite) {
         }
       }
     } finally {
-      listeners.delete(client);
+      listeners.forget(client);
       if (endTurn) {
         await answer(client, [message("S", ""), message("Q", "ROLLBACK\0")]).finally(endTurn);
       }

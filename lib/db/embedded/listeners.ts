@@ -1,0 +1,45 @@
+import type { Socket } from "node:net";
+import { bodyOf } from "./wire-messages";
+
+const COMMAND = /\b(UN)?LISTEN\s+(?:"([^"]+)"|(\w+|\*))/gi;
+const SENDER_ID_BYTES = 4;
+
+/** The one session listens for every client, so which of them wants a channel is kept here. */
+export class Listeners {
+  private readonly channels = new Map<Socket, Set<string>>();
+
+  /** Notes what the LISTEN and UNLISTEN commands in a client's SQL ask for. */
+  follow(client: Socket, statements: string): void {
+    const wanted = this.channels.get(client) ?? new Set();
+    this.channels.set(client, wanted);
+    for (const [, stops, quoted, bare = ""] of statements.matchAll(COMMAND)) {
+      const channel = quoted ?? bare.toLowerCase();
+      if (!stops) {
+        wanted.add(channel);
+      } else if (bare === "*") {
+        wanted.clear();
+      } else {
+        wanted.delete(channel);
+      }
+    }
+  }
+
+  /** SQL that makes the session listen on every channel that some client wants. */
+  listenToAll(): string {
+    const all = [...this.channels.values()].flatMap((wanted) => [...wanted]);
+    return all.map((channel) => `LISTEN "${channel}";`).join("");
+  }
+
+  deliver(notification: Buffer): void {
+    const [channel = ""] = bodyOf(notification.subarray(SENDER_ID_BYTES)).split("\0");
+    for (const [client, wanted] of this.channels) {
+      if (wanted.has(channel)) {
+        client.write(notification);
+      }
+    }
+  }
+
+  forget(client: Socket): void {
+    this.channels.delete(client);
+  }
+}
