@@ -1,5 +1,5 @@
 import pg from "pg";
-import { inject, onTestFinished } from "vitest";
+import { expect, inject, onTestFinished } from "vitest";
 import { settleControls } from "@/lib/controls/settle-controls";
 import { drain } from "@/lib/core/loop";
 import { connect } from "@/lib/db/client";
@@ -74,6 +74,45 @@ export async function bareWorld({ queues = { work: {} }, ...bossOptions } = {}) 
       return world.run(getTask, { id });
     },
 
+    /** The number of tasks in each state that has any. Fails if a counter differs from the rows. */
+    async counts(queue = "work") {
+      const byState = (rows) => Object.fromEntries(rows.map(({ state, count }) => [state, count]));
+      const counted = await world.sql(
+        "SELECT state, count(*)::int FROM spillway.task WHERE queue = $1 GROUP BY state",
+        [queue],
+      );
+      const counters = await world.database.taskCount.findMany({
+        where: { queue, count: { not: 0 } },
+      });
+      expect(byState(counters)).toEqual(byState(counted));
+      return byState(counted);
+    },
+
+    async hasGap() {
+      return (await world.run(getOverview, { window: "15m" })).hasGap;
+    },
+
+    /** Every trigger that runs a function of Spillway's. */
+    triggers: () =>
+      world.sql(`
+        SELECT tgrelid::regclass::text AS "table", tgname AS name, pg_trigger.oid
+        FROM pg_trigger JOIN pg_proc ON pg_proc.oid = tgfoid
+        WHERE pronamespace::regnamespace::text = 'spillway' ORDER BY 1, 2`),
+
+    sendMany: (count, queue = "work") =>
+      boss.insert(
+        queue,
+        Array.from({ length: count }, () => ({})),
+      ),
+
+    /** Sends a task to an empty queue and completes it. */
+    async finish(queue = "work", output = {}) {
+      const id = await boss.send(queue, {});
+      await boss.fetch(queue);
+      await boss.complete(queue, id, output);
+      return id;
+    },
+
     /** Sends a task and fails it for good. */
     async kill(queue = "work", { data = {}, options = {}, error = { message: "boom" } } = {}) {
       const id = await boss.send(queue, data, options);
@@ -97,6 +136,12 @@ export async function bareWorld({ queues = { work: {} }, ...bossOptions } = {}) 
       return Object.assign(connection, {
         executeSql: (text, values) => connection.query(text, values),
       });
+    },
+
+    async untilLockIsAwaited() {
+      const waiting = `
+        SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      await expect.poll(() => world.sql(waiting), { interval: 20 }).not.toEqual([]);
     },
 
     /** Creates a login role, runs `grants` with `$role` in them, and returns the role's address. */

@@ -57,10 +57,12 @@ export function captureFunctions(): string[] {
     ),
 
     failOpen("want_sweep", "PERFORM spillway.signal(fault => false);"),
+    // The deferred trigger fires for a deleted row too, and so none is left behind if it fails.
     failOpen(
       "note_partition",
       `IF NEW.partition THEN
          INSERT INTO spillway.new_partition (table_name) VALUES (NEW.table_name);
+         DELETE FROM spillway.new_partition WHERE table_name = NEW.table_name;
        END IF;`,
     ),
     attachPartition(),
@@ -89,8 +91,7 @@ function attachPartition(): string {
   );
   return failOpen(
     "attach_partition",
-    `DELETE FROM spillway.new_partition WHERE table_name = NEW.table_name;
-     ${attach.join("\n")}
+    `${attach.join("\n")}
      -- Jobs sent in the transaction that created the queue came before these triggers.
      IF pg_relation_size(${partition}) > 0 THEN
        PERFORM spillway.signal(fault => false);

@@ -18,9 +18,25 @@ export async function findEngineSchemas(db: Db): Promise<string[]> {
   return rows.map((row) => row.name);
 }
 
+/** Throws unless pg-boss is where PGBOSS_SCHEMA says. */
+export async function requireEngine(db: Db): Promise<void> {
+  const schemas = await findEngineSchemas(db);
+  if (schemas.includes(engineSchema())) {
+    return;
+  }
+  const absent = `There is no pg-boss in the schema "${engineSchema()}"`;
+  const elsewhere = schemas.map((name) => `"${name}"`).join(" and ");
+  throw new SetupError(
+    elsewhere
+      ? `${absent}, but there is in ${elsewhere}. Set PGBOSS_SCHEMA to the one to watch.`
+      : `${absent}. Start your app, or restart Spillway, to create it.`,
+  );
+}
+
 /** Throws unless Spillway can attach here. Returns pg-boss's schema version. */
 export async function requireUsableEngine(db: Db): Promise<number> {
   await requirePostgres(db);
+  await requireEngine(db);
   // Nothing else can be read without these, so they come first.
   const unreadable = await missingGrants(db, { version: ["SELECT"] });
   const version = unreadable.length === 0 ? await engineVersion(db) : undefined;

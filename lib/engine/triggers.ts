@@ -13,23 +13,36 @@ import { SIGNAL_DEFINITIONS } from "./signals";
 export interface FaultyTrigger {
   table: string;
   name: string;
-  /** The statement that creates it. */
-  create: string;
+  /** The statement that makes it work. */
+  cure: string;
   /** It is there, but someone has turned it off. */
   disabled: boolean;
 }
 
+/** `pg_trigger`'s marks for a trigger that is disabled, or fires only on a replica. */
+const TURNED_OFF = ["D", "R"];
+
 /** Creates the functions behind the triggers, or brings them up to date. Locks no user table. */
 export async function defineFunctions(db: Db): Promise<void> {
-  const definitions = [
-    ...SIGNAL_DEFINITIONS,
-    ...eventFunctions(),
-    ...captureFunctions(),
-    ...GATE_FUNCTIONS,
-  ];
-  for (const definition of definitions) {
+  for (const definition of definitions()) {
     await db.$executeRawUnsafe(definition);
   }
+}
+
+/** Creates them again if any has been dropped, which its callers would hide. Says whether it did. */
+export async function restoreFunctions(db: Db): Promise<boolean> {
+  const names = definitions().flatMap((definition) => /spillway\.\w+/.exec(definition) ?? []);
+  const missing = await db.$queryRaw<unknown[]>`
+    SELECT name FROM unnest(${names}::text[]) name
+    WHERE to_regproc(name) IS NULL AND to_regclass(name) IS NULL`;
+  if (missing.length > 0) {
+    await defineFunctions(db);
+  }
+  return missing.length > 0;
+}
+
+function definitions(): string[] {
+  return [...SIGNAL_DEFINITIONS, ...eventFunctions(), ...captureFunctions(), ...GATE_FUNCTIONS];
 }
 
 /** The triggers that should be working and are not. */
@@ -49,11 +62,17 @@ export async function faultyTriggers(db: Db): Promise<FaultyTrigger[]> {
     ) AS states
     FROM watched`;
 
-  return tables.flatMap(({ table, role, states }) =>
-    Object.entries(triggersFor(role, table))
-      .filter(([name]) => states[name] === undefined || states[name] === "D")
-      .map(([name, create]) => ({ table, name, create, disabled: name in states })),
-  );
+  return tables.flatMap(({ table, role, states }): FaultyTrigger[] => [
+    ...Object.entries(triggersFor(role, table))
+      .filter(([name]) => !(name in states))
+      .map(([name, create]) => ({ table, name, cure: create, disabled: false })),
+    // This takes in a partition's copies of the gates, which can be turned off by themselves.
+    ...Object.entries(states)
+      .filter(([name, state]) => name.startsWith("spillway_") && TURNED_OFF.includes(state))
+      .map(([name]) => {
+        return { table, name, cure: `ALTER TABLE ${table} ENABLE TRIGGER ${name}`, disabled: true };
+      }),
+  ]);
 }
 
 function triggersFor(role: string, table: string): Record<string, string> {

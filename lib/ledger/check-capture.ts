@@ -2,9 +2,9 @@ import { SetupError } from "@/lib/core/setup-error";
 import type { Database, Db } from "@/lib/db/client";
 import type { Ledger } from "@/lib/db/generated/client";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
-import { requireUsableEngine } from "@/lib/engine/inspect";
+import { requireEngine, requireUsableEngine } from "@/lib/engine/inspect";
 import { readSignals, signalFault } from "@/lib/engine/signals";
-import { defineFunctions, faultyTriggers } from "@/lib/engine/triggers";
+import { faultyTriggers, restoreFunctions } from "@/lib/engine/triggers";
 import { restoreEventTable } from "./event-table";
 import { withLedger } from "./with-ledger";
 
@@ -33,30 +33,36 @@ export function checkCapture(database: Database): Promise<void> {
 }
 
 export async function repairCapture(transaction: Db, ledger: Ledger): Promise<void> {
-  await restoreEventTable(transaction);
+  const restored = [
+    await restoreFunctions(transaction),
+    await restoreEventTable(transaction),
+    await restoreTriggers(transaction),
+  ];
+  if (restored.includes(true) && ledger.checkedAt) {
+    await signalFault(transaction);
+  }
+}
+
+/** Says whether any was missing. One that someone turned off is theirs to turn on again. */
+async function restoreTriggers(transaction: Db): Promise<boolean> {
+  await requireEngine(transaction);
   const faulty = await faultyTriggers(transaction);
   if (faulty.length === 0) {
-    return;
+    return false;
   }
   await requireUsableEngine(transaction);
-  const disabled = faulty.filter((trigger) => trigger.disabled);
-  if (disabled.length > 0) {
-    const cure = disabled.map(
-      ({ table, name }) => `  ALTER TABLE ${table} ENABLE TRIGGER ${name};`,
-    );
+  const cures = faulty.filter(({ disabled }) => disabled).map(({ cure }) => `  ${cure};`);
+  if (cures.length > 0) {
     throw new SetupError(
-      `Some of Spillway's triggers are disabled. As the tables' owner, run:\n\n${cure.join("\n")}`,
+      `Some of Spillway's triggers are disabled. As the tables' owner, run:\n\n${cures.join("\n")}`,
     );
   }
 
-  await defineFunctions(transaction);
   await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
-  for (const { create } of faulty) {
-    await transaction.$executeRawUnsafe(create);
+  for (const { cure } of faulty) {
+    await transaction.$executeRawUnsafe(cure);
   }
-  if (ledger.checkedAt) {
-    await signalFault(transaction);
-  }
+  return true;
 }
 
 /** A gap runs from the last check that found all well to the latest fault. */

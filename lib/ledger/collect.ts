@@ -2,13 +2,11 @@ import { settings } from "@/lib/core/settings";
 import { bucketOf, sameMoment, secondsBetween } from "@/lib/core/time";
 import type { Database, Db } from "@/lib/db/client";
 import type { Ledger, TaskState } from "@/lib/db/generated/client";
-import { databaseNow } from "@/lib/db/sql";
-import { syncQueues } from "@/lib/engine/sync-queues";
+import { databaseNow, limitLockWait } from "@/lib/db/sql";
 import { readBacklogs } from "@/lib/metrics/read-backlogs";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { Changes } from "./changes";
-import { foldBatch } from "./fold-batch";
-import { readEvents } from "./ledger-event";
+import { foldOldest } from "./fold-batch";
 import { saveChanges } from "./save-changes";
 import { withLedger } from "./with-ledger";
 
@@ -24,12 +22,10 @@ export function collect(database: Database, pastMoment?: Date): Promise<boolean>
     if (!ledger.attached) {
       return false;
     }
+    await limitLockWait(transaction, 1000);
     const now = pastMoment ?? (await databaseNow(transaction));
-    const events = await readEvents(transaction, { oldest: BATCH });
-    await syncQueues(transaction);
-    await foldBatch(transaction, events);
+    const stoppedAt = await foldOldest(transaction);
 
-    const stoppedAt = events.length === BATCH ? events.at(-1) : undefined;
     const asOf = stoppedAt?.at ?? now;
     const moreAreDue = await readyDueTasks(transaction, asOf);
     const behind = stoppedAt !== undefined || moreAreDue;

@@ -1,14 +1,17 @@
 import type { Db } from "@/lib/db/client";
 import { queryOne, sql } from "@/lib/db/sql";
 
-/** Makes the event table again if someone has dropped it. A test holds this to the Prisma model. */
-export async function restoreEventTable(db: Db): Promise<void> {
+/**
+ * Makes the event table again if someone has dropped it, and says whether it did.
+ * A test holds this to the Prisma model.
+ */
+export async function restoreEventTable(db: Db): Promise<boolean> {
   const { missing } = await queryOne<{ missing: boolean }>(
     db,
     sql`SELECT to_regclass('spillway.event') IS NULL AS missing`,
   );
   if (!missing) {
-    return;
+    return false;
   }
   await db.$executeRaw`
     CREATE TABLE spillway.event (
@@ -27,4 +30,5 @@ export async function restoreEventTable(db: Db): Promise<void> {
       result jsonb,
       snapshot jsonb
     )`;
+  return true;
 }

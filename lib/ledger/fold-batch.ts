@@ -1,11 +1,22 @@
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
+import { syncQueues } from "@/lib/engine/sync-queues";
 import { readQueues } from "@/lib/policy/read-queues";
 import { Changes } from "./changes";
 import { foldEvent } from "./fold-event";
-import type { LedgerEvent } from "./ledger-event";
+import { type LedgerEvent, readEvents } from "./ledger-event";
 import { saveChanges } from "./save-changes";
 import { candidateIds, taskIdOf } from "./task-identity";
+
+const BATCH = 5000;
+
+/** Folds one batch of the oldest events. Returns the last of them if more may be waiting. */
+export async function foldOldest(transaction: Db): Promise<LedgerEvent | undefined> {
+  const events = await readEvents(transaction, { oldest: BATCH });
+  await syncQueues(transaction);
+  await foldBatch(transaction, events);
+  return events[BATCH - 1];
+}
 
 /**
  * Folds events into the ledger and deletes them. Both happen in the caller's transaction, which
@@ -15,10 +26,22 @@ export async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise
   if (events.length === 0) {
     return;
   }
+  await keepQueues(transaction, events);
   const stored = await readTasks(transaction, [...new Set(events.flatMap(candidateIds))]);
   const queues = await readQueues(transaction);
   const waitTargets = new Map(queues.map((queue) => [queue.name, queue.waitTargetSeconds]));
 
+  await saveChanges(transaction, foldEvents(events, stored, waitTargets));
+  const ids = events.map((event) => event.id);
+  await transaction.$executeRaw`DELETE FROM spillway.event WHERE id = ANY(${ids}::bigint[])`;
+}
+
+/** What `events` do to a ledger that holds the `stored` tasks. */
+export function foldEvents(
+  events: LedgerEvent[],
+  stored: Map<string, Task>,
+  waitTargets: Map<string, number>,
+): Changes {
   const changes = new Changes();
   const find = (id: string) => changes.tasks.get(id) ?? stored.get(id);
   for (const event of events) {
@@ -26,10 +49,16 @@ export async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise
     const waitTargetSeconds = waitTargets.get(event.queue) ?? Infinity;
     foldEvent(event, { id, known: find(id), waitTargetSeconds, changes });
   }
+  return changes;
+}
 
-  await saveChanges(transaction, changes);
-  const ids = events.map((event) => event.id);
-  await transaction.$executeRaw`DELETE FROM spillway.event WHERE id = ANY(${ids}::bigint[])`;
+/** A queue may have come and gone since the last look. Without a row, no page would find its tasks. */
+async function keepQueues(db: Db, events: LedgerEvent[]) {
+  const names = [...new Set(events.map(({ queue }) => queue))];
+  await db.queue.createMany({
+    data: names.map((name) => ({ name, inEngine: false })),
+    skipDuplicates: true,
+  });
 }
 
 async function readTasks(db: Db, ids: string[]): Promise<Map<string, Task>> {

@@ -11,8 +11,7 @@ import {
   type TaskKey,
 } from "@/lib/engine/find-differences";
 import { readSignals } from "@/lib/engine/signals";
-import { syncQueues } from "@/lib/engine/sync-queues";
-import { foldBatch } from "./fold-batch";
+import { foldBatch, foldOldest } from "./fold-batch";
 import { readEvents } from "./ledger-event";
 import { withLedger } from "./with-ledger";
 
@@ -40,7 +39,11 @@ export function sweepPage(database: Database): Promise<boolean> {
       return false;
     }
 
-    const next = await repairPage(transaction, sweep, retainedSince(ledger, now));
+    // A page passes over jobs that have an event waiting, and would miss what was lost after it.
+    const isBehind = (await foldOldest(transaction)) !== undefined;
+    const next = isBehind
+      ? sweep
+      : await repairPage(transaction, sweep, retainedSince(ledger, now));
     const took = secondsBetween(new Date(sweep.startedAt), now);
     await transaction.ledger.updateMany({
       data: next
@@ -70,7 +73,6 @@ async function beginIfDue(db: Db, ledger: Ledger, now: Date): Promise<Sweep | nu
     return null;
   }
   await db.ledger.updateMany({ data: { sweepSignal: sweepsWanted } });
-  await syncQueues(db);
   const estimate = await estimateJobs(db);
   return { phase: "tasks", after: null, startedAt: now.toISOString(), checked: 0, estimate };
 }
