@@ -75,12 +75,13 @@ export function findChanged(
         WHERE ${HAS_NO_EVENT_WAITING("job.id")} AND NOT coalesce(
           (
             SELECT task.state = 'discarded' AND job.state = 'failed' OR (
-              task.engine_id = job.id AND task.queue = job.name
+              task.engine_id = job.id
               AND task.start_after = ${raw(ledgerTime("job.start_after"))}
               AND task.started_at IS NOT DISTINCT FROM job.started_on::timestamptz(3)
               AND (task.state = ${raw(TASK_STATE)} OR (
                 task.state = 'ready' AND ${raw(TASK_STATE)} IN ('scheduled', 'retrying'))))
-            FROM spillway.task WHERE task.id = coalesce(job.source_root_id, job.id)
+            FROM spillway.task
+            WHERE task.id = coalesce(job.source_root_id, job.id) AND task.queue = job.name
           ),
           job.state > 'active' AND job.completed_on < ${retainedSince}
             AND (job.state <> 'failed' OR (SELECT backfilled_at IS NOT NULL FROM spillway.ledger)),

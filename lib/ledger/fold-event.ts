@@ -57,7 +57,7 @@ export function foldEvent(event: LedgerEvent, { id, known, waitTargetSeconds, ch
     keepUntil: event.keepUntil,
   };
   if (isFinished(after.state) && (arrives || after.state !== before.state)) {
-    finish(after, event, changes);
+    finish(after, before, event, changes);
   }
   changes.setTask(known, after);
 }
@@ -194,10 +194,10 @@ function readyTime(task: Task, known: Task | undefined, event: LedgerEvent): Dat
   return later(allowedAt, event.at);
 }
 
-function finish(task: Task, event: LedgerEvent, changes: Changes) {
+function finish(task: Task, before: Task, event: LedgerEvent, changes: Changes) {
   if (task.state === "dead") {
     changes.deadLetters.set(task.id, { taskId: task.id, eventId: event.id, ...errorOf(event) });
-  } else if (task.replays > 0) {
+  } else if (task.replays > 0 || before.state === "dead") {
     changes.deadLetters.set(task.id, null);
   }
 
