@@ -38,13 +38,16 @@ async function readBody(request: Request): Promise<object> {
   return body;
 }
 
-async function readBytes(request: Request): Promise<Buffer> {
-  const reader = request.body?.getReader();
+async function readBytes({ body }: Request): Promise<Buffer> {
+  const reader = body?.getReader();
   const chunks = [];
   let length = 0;
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
     length += read.value.length;
     if (length > MOST_BODY_BYTES) {
+      // The rest is thrown away as it comes. Left unread, it would block the client's connection.
+      reader?.releaseLock();
+      body?.pipeTo(new WritableStream()).catch(() => undefined);
       throw Problem.about(413, "body", `must be at most ${MOST_BODY_BYTES / 1024} kB`);
     }
     chunks.push(read.value);

@@ -1,0 +1,124 @@
+import { expect, test } from "./support/fixtures";
+import { signIn } from "./support/site";
+
+test("signing in leads to the page that was asked for, and signing out ends it", async ({
+  page,
+  site,
+  open,
+}) => {
+  await open("/tasks?state=dead");
+  await expect(page).toHaveURL(`${site.url}/tasks?state=dead`);
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  expect((await page.request.get(`${site.url}/api/v1/overview`)).status()).toBe(401);
+});
+
+test("a sign-in link cannot lead to another site", async ({ page, site, open }) => {
+  await open("/sign-in?next=//elsewhere.invalid/");
+  await expect(page).toHaveURL(`${site.url}/`);
+});
+
+test("after five wrong passwords even the right one is refused", async ({ page, site }) => {
+  const { email, password } = await site.user("viewer");
+  await page.goto(`${site.url}/sign-in`);
+  await page.getByLabel("Email").fill(email);
+  async function attempt(guess, answer) {
+    await page.getByLabel("Password").fill(guess);
+    const answered = page.waitForResponse(/callback/);
+    await page.getByRole("button", { name: "Sign in" }).click();
+    await answered;
+    await expect(page.getByText(answer)).toBeVisible();
+  }
+  for (let guess = 0; guess < 5; guess++) {
+    await attempt(`wrong ${guess}`, "do not match");
+  }
+  await attempt(password, "Too many wrong passwords");
+});
+
+test("a demotion bites on the next request, and a removal signs the user out", async ({
+  page,
+  site,
+}) => {
+  const queue = await site.queue();
+  const user = await site.user("operator");
+  await signIn(page, site.url, user, `/queues/${queue}`);
+  await page.getByRole("button", { name: "Pause processing" }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Reason").fill("Too late");
+
+  await site.api("PATCH", `/users/${user.id}`, { role: "viewer" });
+  await dialog.getByRole("button", { name: "Pause processing" }).click();
+  await expect(dialog.getByRole("alert")).toContainText("The role viewer may not pause");
+  expect((await site.figures(queue)).verdict).toBe("idle");
+
+  await site.api("DELETE", `/users/${user.id}`);
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+});
+
+test("a viewer sees an error's kind but no text, payload or controls", async ({ page, site }) => {
+  const id = await site.deadLetter(await site.queue(), {}, { message: "429 secret words" });
+  await signIn(page, site.url, await site.user("viewer"), `/tasks/${id}`);
+  await expect(page.getByText("Rate limit").first()).toBeVisible();
+  await expect(page.getByText("secret words")).toHaveCount(0);
+  await expect(page.getByRole("button", { name: /payload|Replay/ })).toHaveCount(0);
+});
+
+test("a write with a session must come from the console's own origin", async ({
+  page,
+  site,
+  open,
+}) => {
+  const queue = await site.queue();
+  await open("/");
+  const data = { kind: "pause", target: { queue }, reason: "Forged" };
+  for (const headers of [{}, { origin: "https://elsewhere.invalid" }, { origin: "null" }]) {
+    const response = await page.request.post(`${site.url}/api/v1/controls`, { data, headers });
+    expect(response.status()).toBe(403);
+  }
+  expect((await site.figures(queue)).verdict).toBe("idle");
+});
+
+test("each page has a nonce of its own, on its policy and on every script", async ({ site }) => {
+  const nonces = [];
+  for (const path of ["/sign-in", "/sign-in", "/status/none"]) {
+    const { headers, text } = await site.send("GET", path, undefined, {});
+    const policy = headers.get("content-security-policy");
+    const [, nonce] = /script-src 'nonce-([^']+)' 'strict-dynamic';/.exec(policy);
+    const scripts = text.match(/<script[^>]*>/g);
+    expect(scripts.filter((script) => !script.includes(`nonce="${nonce}"`))).toEqual([]);
+    nonces.push(nonce);
+  }
+  expect(new Set(nonces).size).toBe(3);
+});
+
+test("an admin adds a user and a token, and revokes the token", async ({
+  page,
+  browser,
+  site,
+  open,
+}) => {
+  await open("/users");
+  const dialog = page.getByRole("dialog");
+  await page.getByRole("button", { name: "Add user" }).click();
+  await dialog.getByLabel("Email").fill("Night.Shift@example.com");
+  await dialog.getByRole("button", { name: "Add user" }).click();
+  const password = await dialog.getByLabel("Password").inputValue();
+  await dialog.getByRole("button", { name: "Done" }).click();
+  const otherPage = await browser.newPage();
+  await signIn(otherPage, site.url, { email: "night.shift@example.com", password });
+  await otherPage.close();
+
+  await page.getByRole("button", { name: "Create token" }).click();
+  await dialog.getByLabel("Name").fill("wallboard");
+  await dialog.getByRole("button", { name: "Create token" }).click();
+  const token = await dialog.getByLabel("Token", { exact: true }).inputValue();
+  await dialog.getByRole("button", { name: "Done" }).click();
+  const read = () =>
+    site.send("GET", "/api/v1/overview", undefined, { authorization: `Bearer ${token}` });
+  expect((await read()).status).toBe(200);
+
+  await page.getByRole("button", { name: "Revoke: wallboard" }).click();
+  await dialog.getByRole("button", { name: "Revoke token" }).click();
+  await expect(dialog).toBeHidden();
+  expect((await read()).status).toBe(401);
+});

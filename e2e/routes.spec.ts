@@ -1,0 +1,103 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, test } from "./support/fixtures";
+import { signIn } from "./support/site";
+
+const ROLES = ["viewer", "operator", "admin", "producer", "worker"];
+const ANYONE = ["nobody", ...ROLES];
+const READERS = ["viewer", "operator", "admin"];
+const OPERATORS = ["operator", "admin"];
+const ADMINS = ["admin"];
+
+/** Who may use each route. A route that is missing here fails the walk. */
+const ALLOWED = {
+  "GET /api/health": ANYONE,
+  "GET /api/status/[token]": ANYONE,
+  "GET /api/auth/[...nextauth]": ANYONE,
+  "POST /api/auth/[...nextauth]": ANYONE,
+  ...Object.fromEntries(
+    ["GET", "POST", "PUT", "PATCH", "DELETE"].map((method) => [
+      `${method} /api/[...unknown]`,
+      ANYONE,
+    ]),
+  ),
+  "GET /api/v1/overview": READERS,
+  "GET /api/v1/series": READERS,
+  "GET /api/v1/freshness": READERS,
+  "GET /api/v1/policy": READERS,
+  "PATCH /api/v1/queues/[name]": ADMINS,
+  "PATCH /api/v1/classes/[name]": ADMINS,
+  "GET /api/v1/tasks": READERS,
+  "GET /api/v1/tasks/[id]": READERS,
+  "GET /api/v1/tasks/[id]/payload": OPERATORS,
+  "POST /api/v1/tasks/[id]/cancel": OPERATORS,
+  "POST /api/v1/tasks/[id]/status-links": [...OPERATORS, "producer"],
+  "DELETE /api/v1/tasks/[id]/status-links": [...OPERATORS, "producer"],
+  "GET /api/v1/controls": READERS,
+  "GET /api/v1/controls/preview": READERS,
+  "POST /api/v1/controls": OPERATORS,
+  "DELETE /api/v1/controls/[id]": OPERATORS,
+  "GET /api/v1/dead-letters": READERS,
+  "POST /api/v1/dead-letters/[id]/erase": ADMINS,
+  "POST /api/v1/replays": OPERATORS,
+  "GET /api/v1/replays/[id]": READERS,
+  "GET /api/v1/audit": READERS,
+  "GET /api/v1/users": ADMINS,
+  "POST /api/v1/users": ADMINS,
+  "PATCH /api/v1/users/[id]": ADMINS,
+  "DELETE /api/v1/users/[id]": ADMINS,
+  "GET /api/v1/tokens": ADMINS,
+  "POST /api/v1/tokens": ADMINS,
+  "DELETE /api/v1/tokens/[id]": ADMINS,
+};
+
+const PUBLIC_PAGES = ["/sign-in", "/status/[token]"];
+
+const files = readdirSync("app", { recursive: true });
+const pathOf = (file) => `/${file}`.replace(/\/\([^)]*\)/g, "").replace(/\/[^/]*$/, "") || "/";
+const filled = (path) => path.replace(/\[.*?\]/g, "00000000-0000-4000-8000-000000000000");
+
+const routes = files
+  .filter((file) => /(^|\/)route\.\w+$/.test(file))
+  .flatMap((file) =>
+    readFileSync(`app/${file}`, "utf8")
+      .match(/\b(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b/g)
+      .map((method) => `${method} ${pathOf(file)}`),
+  );
+const pages = files.filter((file) => /(^|\/)page\.\w+$/.test(file)).map(pathOf);
+
+test("the walk knows every route", () => {
+  expect(routes.toSorted()).toEqual(Object.keys(ALLOWED).sort());
+});
+
+for (const role of ANYONE) {
+  test(`every route admits or refuses ${role} as it should`, async ({ site, page }) => {
+    const credentials = [role === "nobody" ? {} : await site.bearer(role)];
+    if (READERS.includes(role)) {
+      await signIn(page, site.url, await site.user(role));
+      const cookies = await page.context().cookies();
+      const cookie = cookies.map(({ name, value }) => `${name}=${value}`).join("; ");
+      credentials.push({ cookie, origin: site.url });
+    }
+
+    for (const headers of credentials) {
+      for (const route of routes) {
+        const [method, path] = route.split(" ");
+        const { status } = await site.send(method, filled(path), undefined, headers);
+        if (ALLOWED[route].includes(role)) {
+          expect.soft([200, 302, 400, 404], route).toContain(status);
+        } else {
+          expect.soft(status, route).toBe(role === "nobody" ? 401 : 403);
+        }
+      }
+    }
+  });
+}
+
+test("every page but the public ones sends a stranger to sign in", async ({ site }) => {
+  expect(pages).toEqual(expect.arrayContaining(["/", ...PUBLIC_PAGES]));
+  for (const path of pages) {
+    const { status, headers } = await site.send("GET", filled(path), undefined, {});
+    const outcome = status === 200 ? "shown" : headers.get("location")?.split("?")[0];
+    expect.soft(outcome, path).toBe(PUBLIC_PAGES.includes(path) ? "shown" : "/sign-in");
+  }
+});

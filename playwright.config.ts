@@ -1,0 +1,15 @@
+import { defineConfig } from "@playwright/test";
+import { findChromium } from "./scripts/test-programs.js";
+
+export default defineConfig({
+  testDir: "e2e",
+  forbidOnly: true,
+  workers: 2,
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: {
+    viewport: { width: 1440, height: 900 },
+    launchOptions: { executablePath: await findChromium() },
+  },
+});
