@@ -57,7 +57,9 @@ function ControlLine({ control }: { control: Wire<ActiveControl> }) {
         </p>
         <p className="text-muted">
           “<bdi>{reason}</bdi>” · <bdi>{author}</bdi> ·{" "}
-          {expiresAt ? `${timeTo(expiresAt)} left` : "until lifted"}
+          <span className="whitespace-nowrap">
+            {expiresAt ? `${timeTo(expiresAt)} left` : "until lifted"}
+          </span>
         </p>
         {deletionIsNear && (
           <p className="w-full font-medium text-bad">

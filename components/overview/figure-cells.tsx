@@ -9,7 +9,8 @@ import type { Scope } from "@/lib/policy/scope.contract";
 import { besideDepth, figureLinks } from "./figure-links";
 
 export const FIGURE_COLUMNS = [
-  { label: "Depth", width: "xl:w-40" },
+  { label: "Trend", width: "xl:w-24" },
+  { label: "Depth", width: "xl:w-24 2xl:w-40" },
   { label: "Oldest", width: "xl:w-22" },
   { label: "Wait p95", width: "xl:w-24" },
   { label: "Run p95", width: "xl:w-20" },
@@ -35,15 +36,13 @@ export function FigureCells({ figures, scope, from }: Props) {
   const isLate = isQueue && figures.oldestReadySeconds > figures.waitTargetSeconds;
   return (
     <>
+      <td className="px-2 max-xl:hidden">
+        {figures.depthTrend && <Sparkline values={figures.depthTrend} />}
+      </td>
       <Cell label="Depth" detail={detail(beside.join(" · "))}>
-        <span className="flex items-center gap-3 max-xl:flex-row-reverse">
-          <span className="min-w-0 flex-1">
-            {figures.depthTrend && <Sparkline values={figures.depthTrend} />}
-          </span>
-          <Link href={links.inState("ready")} className="link xl:min-w-8">
-            {formatCount(figures.ready)}
-          </Link>
-        </span>
+        <Link href={links.inState("ready")} className="link">
+          {formatCount(figures.ready)}
+        </Link>
       </Cell>
       <Cell
         label="Oldest"

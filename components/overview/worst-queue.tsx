@@ -19,9 +19,10 @@ export function WorstQueue({
   const [worst, ...others] = queues.filter(({ verdict }) => !isCalm(verdict));
   if (!worst) {
     const healthy = queues.filter(({ verdict }) => verdict === "healthy").length;
+    const idle = queues.length - healthy;
     const judgement: Judgement = {
       verdict: healthy > 0 ? "healthy" : "idle",
-      reason: `${countOf(healthy, "queue")} healthy and ${queues.length - healthy} idle. No task is waiting past its target.`,
+      reason: `${countOf(healthy, "queue")} healthy${idle > 0 ? ` and ${idle} idle` : ""}. No task is waiting past its target.`,
       trouble: null,
       drainSeconds: 0,
     };

@@ -4,7 +4,7 @@ export function SimulatedNotice() {
   return (
     <aside
       aria-label="Demo"
-      className="flex items-center justify-center gap-1.5 bg-ink px-4 py-1 text-xs text-page"
+      className="flex items-center justify-center gap-1.5 bg-warn-wash px-4 py-1 text-xs text-warn"
     >
       <FlaskConical aria-hidden className="size-3.5 shrink-0" />
       <p>

@@ -1,4 +1,5 @@
 import clsx from "clsx";
+import { ChevronDown } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { useId } from "react";
 
@@ -35,12 +36,18 @@ export function SelectField({
   const id = useId();
   return (
     <Frame id={id} label={label} hint={hint} className={className}>
-      <select
-        id={id}
-        aria-describedby={hint ? `${id}-hint` : undefined}
-        className="field"
-        {...props}
-      />
+      <div className="relative">
+        <select
+          id={id}
+          aria-describedby={hint ? `${id}-hint` : undefined}
+          className="field appearance-none truncate pe-8"
+          {...props}
+        />
+        <ChevronDown
+          aria-hidden
+          className="pointer-events-none absolute end-2.5 top-2.5 size-4 text-muted"
+        />
+      </div>
     </Frame>
   );
 }

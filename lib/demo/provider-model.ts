@@ -2,7 +2,7 @@ import { MINUTE } from "@/lib/core/time";
 import { around, DEMO_QUEUES } from "./scenario";
 
 const CONTEXT_TOKENS = 200_000;
-const REQUESTS_PER_MINUTE = 100;
+const REQUESTS_PER_MINUTE = 94;
 const BURST = 12;
 
 export interface Completion {

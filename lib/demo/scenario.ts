@@ -63,7 +63,7 @@ export const DEMO_QUEUES: DemoQueue[] = [
     typicalSeconds: 7,
     inputTokens: 4800,
     outputTokens: 610,
-    garbledShare: 0.17,
+    garbledShare: 0.22,
     subject: "invoice",
   },
   {
@@ -75,7 +75,7 @@ export const DEMO_QUEUES: DemoQueue[] = [
     typicalSeconds: 14,
     inputTokens: 14_000,
     outputTokens: 700,
-    oversizedShare: 0.012,
+    oversizedShare: 0.025,
     subject: "call",
   },
   CATALOGUE,
@@ -97,9 +97,9 @@ export const RETRY_DELAY_SECONDS = 3;
 export const DEAD_LETTER_QUEUE = "dead-letters";
 
 /** The recurring incident: a catalogue import sends far more than the provider will take. */
-const IMPORT = { everySeconds: 20 * MINUTE, forSeconds: 3 * MINUTE, tasksPerSecond: 3.2 };
+const IMPORT = { everySeconds: 30 * MINUTE, forSeconds: 5 * MINUTE, tasksPerSecond: 2.6 };
 /** The demo opens this far into an import, so that there is something to act on. */
-const OPENS_AT_SECONDS = 130;
+const OPENS_AT_SECONDS = 150;
 
 export interface Payload {
   reference: string;

@@ -18,7 +18,7 @@ export async function startDemo(database: Database, connectionString: string, si
 
   const startedAt = new Date();
   if ((await database.taskCount.count()) === 0) {
-    console.error("Preparing the demo's history…");
+    console.error("Preparing the demo's history, which takes about half a minute…");
     await createQueues(database, boss);
     await feedHistory(database, boss, startedAt, signal);
   }
