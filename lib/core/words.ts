@@ -1,5 +1,14 @@
 import { DAY, HOUR, MINUTE } from "./time";
 
+type Unit = [seconds: number, symbol: string];
+
+const UNITS: Unit[] = [
+  [DAY, "d"],
+  [HOUR, "h"],
+  [MINUTE, "m"],
+  [1, "s"],
+];
+
 const wholeNumber = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 export function formatCount(count: number): string {
@@ -36,8 +45,18 @@ export function formatDuration(seconds: number): string {
 
 /** One unit, for estimates: "about 4m 10s" would claim more than is known. */
 export function formatRoughDuration(seconds: number): string {
-  const unit = [DAY, HOUR, MINUTE, 10].find((size) => seconds >= 2 * size) ?? 1;
-  return formatDuration(Math.max(1, Math.round(seconds / unit)) * unit);
+  const [size, symbol] = UNITS.find(([size]) => seconds >= 1.9 * size) ?? [1, "s"];
+  const step = seconds < 20 * size ? 1 : 10;
+  return `${Math.max(1, Math.round(seconds / size / step)) * step}${symbol}`;
+}
+
+/** Every unit of a whole number of seconds, for a setting: "1h 30s" is not "1h". */
+export function formatExactDuration(seconds: number): string {
+  const parts = UNITS.flatMap(([size, symbol], index) => {
+    const count = Math.floor((seconds % (UNITS[index - 1]?.[0] ?? Infinity)) / size);
+    return count === 0 ? [] : `${count}${symbol}`;
+  });
+  return parts.join(" ") || "0s";
 }
 
 /** A share that is neither none nor all never rounds to look like either. */
@@ -47,8 +66,6 @@ export function formatShare(share: number): string {
   }
   return share > 0.99 && share < 1 ? ">99%" : `${Math.round(share * 100)}%`;
 }
-
-type Unit = [seconds: number, symbol: string];
 
 function twoUnits(seconds: number, [large, largeSymbol]: Unit, [small, smallSymbol]: Unit) {
   const first = `${Math.floor(seconds / large)}${largeSymbol}`;

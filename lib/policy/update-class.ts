@@ -1,6 +1,6 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
-import { formatDuration } from "@/lib/core/words";
+import { formatExactDuration } from "@/lib/core/words";
 import { classChange, classPolicy } from "./policy.contract";
 import { requireClass } from "./read-classes";
 
@@ -15,7 +15,7 @@ export const updateClass = command({
         action: "class.update",
         targetKind: "class",
         target: name,
-        summary: `Changed the wait target from ${formatDuration(before.waitTargetSeconds)} to ${formatDuration(waitTargetSeconds)}`,
+        summary: `Changed the wait target from ${formatExactDuration(before.waitTargetSeconds)} to ${formatExactDuration(waitTargetSeconds)}`,
       });
     }
     return db.class.update({ where: { name }, data: { waitTargetSeconds } });

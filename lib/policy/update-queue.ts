@@ -1,6 +1,6 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
-import { formatDuration } from "@/lib/core/words";
+import { formatExactDuration } from "@/lib/core/words";
 import { wakeWorkers } from "@/lib/engine/wake-workers";
 import { queueChange, queuePolicy, type QueuePolicy } from "./policy.contract";
 import { requireClass } from "./read-classes";
@@ -33,6 +33,8 @@ export const updateQueue = command({
 });
 
 function describe(queue: QueuePolicy): string {
-  const target = queue.hasOwnWaitTarget ? formatDuration(queue.waitTargetSeconds) : "the class's";
+  const target = queue.hasOwnWaitTarget
+    ? formatExactDuration(queue.waitTargetSeconds)
+    : "the class's";
   return `${queue.class} (wait target: ${target})`;
 }
