@@ -2,7 +2,7 @@ import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
 import { Problem } from "@/lib/core/problem";
 import { addSeconds } from "@/lib/core/time";
-import { formatDuration } from "@/lib/core/words";
+import { formatExactDuration } from "@/lib/core/words";
 import type { Db } from "@/lib/db/client";
 import { databaseNow } from "@/lib/db/sql";
 import { requireClass } from "@/lib/policy/read-classes";
@@ -48,7 +48,7 @@ export const createControl = command({
       await giveStamp(db, created.id);
     }
 
-    const lasting = forSeconds ? `for ${formatDuration(forSeconds)}` : "until lifted";
+    const lasting = forSeconds ? `for ${formatExactDuration(forSeconds)}` : "until lifted";
     await recordAudit(db, actor, {
       ...auditTargetOf(created),
       action: `control.${kind}`,

@@ -5,16 +5,19 @@ import type { Control } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
 import { auditTargetOf } from "./read-controls";
 
-type Ending = { actor: Actor; reason?: string | undefined } | "expired";
+interface Lift {
+  actor: Actor;
+  reason?: string | undefined;
+}
 
-/** Ends a control and audits that, once however many ask. Returns false if it had ended already. */
-export async function endControl(
-  transaction: Db,
-  control: Control,
-  ending: Ending,
-): Promise<boolean> {
-  const expiredAt = ending === "expired" ? control.expiresAt : null;
-  const endedAt = expiredAt ?? (await databaseNow(transaction));
+/**
+ * Ends a control and audits that, once however many ask. One whose time is up has expired, even if
+ * a lift is the first to notice. Returns false if it had ended already.
+ */
+export async function endControl(transaction: Db, control: Control, lift?: Lift): Promise<boolean> {
+  const now = await databaseNow(transaction);
+  const expiredAt = control.expiresAt && control.expiresAt <= now ? control.expiresAt : null;
+  const endedAt = expiredAt ?? now;
   const { count } = await transaction.control.updateMany({
     where: { id: control.id, endedAt: null },
     data: { endedAt },
@@ -25,17 +28,17 @@ export async function endControl(
 
   const entry = { ...auditTargetOf(control), at: endedAt };
   const what = `${control.kind} set by ${control.author}`;
-  await (ending === "expired"
+  await (expiredAt || !lift
     ? recordAudit(transaction, SPILLWAY_ITSELF, {
         ...entry,
         action: "control.expire",
         summary: `The ${what} expired`,
       })
-    : recordAudit(transaction, ending.actor, {
+    : recordAudit(transaction, lift.actor, {
         ...entry,
         action: "control.lift",
         summary: `Lifted the ${what}`,
-        reason: ending.reason,
+        reason: lift.reason,
       }));
   return true;
 }

@@ -19,7 +19,7 @@ export function settleControls(database: Database): Promise<boolean> {
       orderBy: { id: "asc" },
     });
     for (const control of expired) {
-      await endControl(transaction, control, "expired");
+      await endControl(transaction, control);
       await wakeWorkers(
         transaction,
         await queueNamesInScope(transaction, controlOf(control).target),

@@ -12,6 +12,7 @@ const BATCH = 2000;
  * Returns true if there may be more.
  */
 export async function releaseDeferred(db: Db, queues: string[]): Promise<boolean> {
+  // `created_on` is when the producer's transaction began, which can be before the shed it then met.
   const released = await db.$queryRaw<{ name: string }[]>`
     WITH held AS (
       SELECT name, id, created_on, start_after FROM ${engineTable("job")}
@@ -23,7 +24,8 @@ export async function releaseDeferred(db: Db, queues: string[]): Promise<boolean
     freed AS (
       SELECT name, id, coalesce(
         (SELECT max(stamp) FROM spillway.control
-         WHERE ${raw(bindsQueue("held.name"))} AND created_at <= held.created_on),
+         WHERE ${raw(bindsQueue("held.name"))} AND created_at <= greatest(
+           held.created_on, (SELECT created_at FROM spillway.control WHERE stamp = held.start_after))),
         least(now(), date_trunc('milliseconds', start_after))
       ) AS start_after
       FROM held
