@@ -3,8 +3,10 @@ import { engineTable } from "./schema";
 
 /** Does what pg-boss's own `cancel` does. Returns false if the job has finished or is gone. */
 export async function cancelJob(db: Db, queue: string, engineId: string): Promise<boolean> {
-  const cancelled = await db.$executeRaw`
+  const cancel = () => db.$executeRaw`
     UPDATE ${engineTable("job")} SET state = 'cancelled', completed_on = now()
     WHERE name = ${queue} AND id = ${engineId}::uuid AND state < 'completed'`;
-  return cancelled > 0;
+  // pg-boss fails an attempt by deleting its row and inserting another, which a statement that
+  // waited for the first cannot see.
+  return (await cancel()) > 0 || (await cancel()) > 0;
 }

@@ -20,25 +20,27 @@ export interface JobText {
  * PostgreSQL writes the text, so no number passes through a JavaScript float.
  */
 export async function readJobText(db: Db, task: TaskInEngine, maxLength: number) {
-  const pretty = (column: string) => sql`left(jsonb_pretty(${raw(column)}), ${maxLength}::int)`;
+  const pretty = (column: string) =>
+    sql`left(jsonb_pretty(nullif(${raw(column)}, 'null')), ${maxLength}::int)`;
   const [found] = await db.$queryRaw<JobText[]>`
     SELECT source, ${pretty("data")} AS payload, ${pretty("output")} AS output
     FROM (
       SELECT 'engine' AS source, data, output FROM ${engineTable("job")}
       WHERE name = ${task.queue} AND id = ${task.engineId}::uuid
       UNION ALL
-      SELECT 'dead_letter', snapshot #> '{job,data}', nullif(snapshot #> '{job,output}', 'null')
+      SELECT 'dead_letter', snapshot #> '{job,data}', snapshot #> '{job,output}'
       FROM spillway.dead_letter WHERE task_id = ${task.id}::uuid
       ORDER BY source DESC LIMIT 1
     ) found`;
   return found;
 }
 
-/** Whether pg-boss has a task with this id, which the ledger may not have seen yet. */
+/** Whether pg-boss has a task with this id, which the ledger may not have seen yet. A redrive's id is no task's. */
 export async function engineHasTask(db: Db, id: string): Promise<boolean> {
   const found = await db.$queryRaw<unknown[]>`
     SELECT 1 FROM ${raw(taskJobs(engineName("job")))}
     WHERE job.name = ANY(ARRAY(SELECT name FROM ${engineTable("queue")})) AND job.id = ${id}::uuid
+      AND job.source_root_id IS NULL
     LIMIT 1`;
   return found.length > 0;
 }

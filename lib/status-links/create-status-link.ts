@@ -2,7 +2,7 @@ import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
 import { generateToken, hashToken } from "@/lib/auth/secret-token";
 import { addSeconds } from "@/lib/core/time";
-import { formatDuration } from "@/lib/core/words";
+import { formatExactDuration } from "@/lib/core/words";
 import { databaseNow } from "@/lib/db/sql";
 import { engineHasTask } from "@/lib/engine/read-job";
 import { requireTask } from "@/lib/tasks/require-task";
@@ -27,7 +27,7 @@ export const createStatusLink = command({
         action: "status_link.create",
         targetKind: "task",
         target: id,
-        summary: `Created a status link, valid for ${formatDuration(forSeconds)}`,
+        summary: `Created a status link, valid for ${formatExactDuration(forSeconds)}`,
       });
     }
     return { path: `/status/${token}`, expiresAt };

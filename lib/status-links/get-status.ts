@@ -4,7 +4,7 @@ import { secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
-import { readAsOf } from "@/lib/metrics/read-window";
+import { readLedger } from "@/lib/ledger/with-ledger";
 import { readPlaceInLine } from "@/lib/tasks/place-in-line";
 import { isFinished } from "@/lib/tasks/task-states.contract";
 import { outlookOf } from "./outlook";
@@ -18,10 +18,11 @@ export async function getStatus(db: Db, token: string): Promise<PublicStatus> {
   const link = await db.statusLink.findUnique({
     where: { tokenHash: hashToken(token), expiresAt: { gt: now } },
   });
-  const asOf = await readAsOf(db);
+  const { asOf, backfilledAt } = await readLedger(db);
   const task = link && (await db.task.findUnique({ where: { id: link.taskId } }));
-  const ageSeconds = secondsBetween(asOf, now);
-  if (!task && link && link.createdAt >= asOf) {
+  const ageSeconds = secondsBetween(asOf ?? now, now);
+  const ledgerIsBehind = link && (!backfilledAt || !asOf || asOf <= link.createdAt);
+  if (!task && ledgerIsBehind) {
     return { ...UNKNOWN, status: "accepted", ageSeconds };
   }
   if (!task) {

@@ -3,6 +3,7 @@ import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
 import { byIdWithReason } from "@/lib/core/fields.contract";
 import { Problem } from "@/lib/core/problem";
+import { limitLockWait } from "@/lib/db/sql";
 import { cancelJob } from "@/lib/engine/cancel-job";
 import { requireTask } from "./require-task";
 
@@ -12,6 +13,7 @@ export const cancelTask = command({
   output: z.object({ id: z.string(), state: z.literal("cancelled") }),
   async run({ db, actor }, { id, reason }) {
     const task = await requireTask(db, id);
+    await limitLockWait(db, 5000);
     if (!(await cancelJob(db, task.queue, task.engineId))) {
       throw new Problem(409, "This task has already finished, so there is nothing to cancel.");
     }

@@ -11,12 +11,16 @@ const ABANDONED =
   /^job (timed out|heartbeat timeout|failed by timeout)|^pg-boss shut down while active/;
 const TIMED_OUT = /timed? ?out|^handler execution exceeded|ETIMEDOUT/i;
 const TOO_LARGE = /context.length|too (large|long)/i;
-const UNREACHABLE = /ECONN(RESET|REFUSED)|fetch failed|^Connection error|socket hang up/;
+/** Errors in mid-stream, and those that a client wraps after its own retries, have no status. */
+const RATE_LIMITED = /rate.?limit|too many requests/i;
+const UNAVAILABLE =
+  /ECONN(RESET|REFUSED)|fetch failed|^Connection error|socket hang up|overloaded/i;
+const HTTP_FAILURE = /^(?:HTTP )?([45]\d\d)\b/;
 
 /** The kind of an error that a plain pg-boss worker threw. Viewers see this in place of its text. */
 export function classifyError({ message, name, status }: ReportedError): ErrorKind {
   const text = message ?? "";
-  const code = Number(status ?? /^(?:HTTP )?([45]\d\d)\b/.exec(text)?.[1]);
+  const code = Number((HTTP_FAILURE.exec(String(status)) ?? HTTP_FAILURE.exec(text))?.[1]);
 
   if (ABANDONED.test(text)) {
     return "worker_lost";
@@ -39,5 +43,8 @@ export function classifyError({ message, name, status }: ReportedError): ErrorKi
   if (name === "TimeoutError" || TIMED_OUT.test(text)) {
     return "timeout";
   }
-  return UNREACHABLE.test(text) ? "unavailable" : "other";
+  if (RATE_LIMITED.test(text)) {
+    return "rate_limit";
+  }
+  return UNAVAILABLE.test(text) ? "unavailable" : "other";
 }

@@ -3,7 +3,8 @@ export const MASK = '"••••••••"';
 const SECRET_ANYWHERE =
   /passw(or)?d|passphrase|secret(?!ar)|credential|authori[sz]ation|cookie|(api|access|private|signing|encryption|license)key|connectionstring|databaseurl/;
 /** Only as the last word, so that `max_tokens` and `token_count` stay readable. */
-const SECRET_AS_LAST_WORD = /(^| )(token|jwt|pwd|pass|auth|bearer|dsn|signature|otp|pin|cvv|ssn)$/;
+const SECRET_AS_LAST_WORD =
+  /token$|(^| )((access|refresh|auth|api|session|id|bearer) ?tokens|jwt|pwd|pass|auth|bearer|dsn|signature|otp|pin|cvv|ssn)$/;
 const MEMBER = /^( *)"((?:[^"\\]|\\.){0,2000})": (.*)$/s;
 
 export function looksSecret(key: string): boolean {
@@ -13,12 +14,7 @@ export function looksSecret(key: string): boolean {
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, " ")
     .trim();
-  const joined = words.replaceAll(" ", "");
-  return (
-    SECRET_ANYWHERE.test(joined) ||
-    SECRET_AS_LAST_WORD.test(words) ||
-    /(access|refresh|auth|api|session|id|bearer)tokens?$/.test(joined)
-  );
+  return SECRET_ANYWHERE.test(words.replaceAll(" ", "")) || SECRET_AS_LAST_WORD.test(words);
 }
 
 /**

@@ -1,0 +1,120 @@
+import { randomUUID } from "node:crypto";
+import { expect, it } from "vitest";
+import { listAudit } from "@/lib/audit/list-audit";
+import { createControl } from "@/lib/controls/create-control";
+import { attachedWorld, bareWorld, VIEWER } from "@/test/world";
+import { createStatusLink } from "./create-status-link";
+import { getStatus } from "./get-status";
+import { revokeStatusLinks } from "./revoke-status-links";
+import { publicStatus } from "./status.contract";
+
+const PRODUCER = { name: "token:shop", role: "producer" };
+
+async function linkTo(world, id, { actor = PRODUCER, ...input } = {}) {
+  const { path } = await world.run(createStatusLink, { id, ...input }, actor);
+  return path.replace("/status/", "");
+}
+
+async function follow(world, token) {
+  await world.collect();
+  return publicStatus.strict().parse(await getStatus(world.database, token));
+}
+
+it("follows a task from before the collector saw it until it is done", async () => {
+  const world = await attachedWorld({ queues: { work: { retryLimit: 1 } } });
+  const id = await world.boss.send("work", {});
+  const token = await linkTo(world, id);
+  expect(await getStatus(world.database, token)).toMatchObject({ status: "accepted" });
+
+  const { acceptedAt } = await world.task(id);
+  expect(await follow(world, token)).toMatchObject({
+    status: "accepted",
+    acceptedAt,
+    startedAt: null,
+    estimate: null,
+  });
+  await world.boss.fetch("work");
+  expect(await follow(world, token)).toMatchObject({ status: "in_progress", note: null });
+  await world.boss.fail("work", id);
+  expect(await follow(world, token)).toMatchObject({ status: "in_progress", note: "retrying" });
+  await world.boss.fetch("work");
+  await world.boss.complete("work", id);
+
+  const { at, attempts } = await world.task(id);
+  expect(await follow(world, token)).toMatchObject({
+    status: "done",
+    startedAt: attempts[0].startedAt,
+    finishedAt: at,
+    estimate: null,
+  });
+});
+
+it("tells of a failure, a cancellation or a pause, and of nothing behind them", async () => {
+  const world = await attachedWorld();
+  const dead = await world.kill("work", {
+    data: { patient: "Lovelace" },
+    error: { message: "Lovelace", model: "gpt-4o", usage: { input_tokens: 5 } },
+  });
+  const cancelled = await world.boss.send("work", {});
+  await world.boss.cancel("work", cancelled);
+  const held = await world.boss.send("work", {});
+  await world.run(createControl, { kind: "pause", target: { queue: "work" }, reason: "Lovelace" });
+
+  const answers = [];
+  for (const id of [dead, cancelled, held]) {
+    answers.push(await follow(world, await linkTo(world, id)));
+  }
+  expect(answers).toMatchObject([
+    { status: "failed", note: null },
+    { status: "failed", note: "cancelled" },
+    { status: "accepted", note: "held", estimate: null },
+  ]);
+  expect(JSON.stringify(answers)).not.toMatch(/Lovelace|work|admin|gpt/);
+});
+
+it("answers alike for an expired, a revoked and a wrong link, and keeps the others", async () => {
+  const world = await attachedWorld();
+  const id = await world.boss.send("work", {});
+  const other = await world.boss.send("work", {});
+  const expiring = await linkTo(world, other, { forSeconds: 1 });
+  const kept = await linkTo(world, other);
+  const revoked = await linkTo(world, id, { actor: { name: "ada", role: "operator" } });
+  expect(JSON.stringify(await world.database.statusLink.findMany())).not.toContain(kept);
+  expect(await world.run(revokeStatusLinks, { id })).toEqual({ revoked: 1 });
+
+  await expect.poll(async () => (await world.task(other)).statusLinks).toBe(1);
+  for (const token of [expiring, revoked, other, "", "\0"]) {
+    await expect(getStatus(world.database, token)).rejects.toMatchObject({
+      status: 404,
+      message: "This link has expired, or was never valid.",
+    });
+  }
+  expect(await follow(world, kept)).toMatchObject({ status: "accepted" });
+  expect((await world.run(listAudit)).items).toMatchObject([
+    { action: "status_link.revoke", target: id },
+    { action: "status_link.create", actor: "ada" },
+  ]);
+});
+
+it("works for a task that the backfill has yet to reach", async () => {
+  const world = await bareWorld();
+  const id = await world.boss.send("work", {});
+  await world.attach();
+  expect(await follow(world, await linkTo(world, id))).toMatchObject({ status: "accepted" });
+});
+
+it("is not made for a viewer, or for an id that is no task's", async () => {
+  const world = await attachedWorld({
+    queues: { graveyard: {}, work: { deadLetter: "graveyard" } },
+  });
+  const id = await world.kill();
+  const [copy] = await world.sql("SELECT id FROM pgboss.job WHERE name = 'graveyard'");
+  await expect(linkTo(world, copy.id)).rejects.toMatchObject({ status: 404 });
+  await world.boss.redrive("graveyard");
+  const [redrive] = await world.boss.fetch("work");
+
+  await expect(linkTo(world, redrive.id)).rejects.toMatchObject({ status: 404 });
+  await expect(linkTo(world, randomUUID())).rejects.toMatchObject({ status: 404 });
+  await expect(linkTo(world, id, { actor: VIEWER })).rejects.toMatchObject({ status: 403 });
+  expect(await world.database.statusLink.count()).toBe(0);
+});

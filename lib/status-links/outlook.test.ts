@@ -1,0 +1,74 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { addSeconds } from "@/lib/core/time";
+import { UNFINISHED_STATES } from "@/lib/tasks/task-states.contract";
+import { outlookOf } from "./outlook";
+
+const NOW = new Date("2026-01-31T09:00:00Z");
+const QUEUE = {
+  ready: 1,
+  running: 0,
+  retrying: 0,
+  deferred: 0,
+  oldestReadySeconds: 0,
+  arrivedPerSecond: 1,
+  finishedPerSecond: 1,
+  attempts: 60,
+  failures: 0,
+  retries: 0,
+  usualRunP50: 10,
+  usualRunP95: 30,
+  quietSeconds: 0,
+  waitTargetSeconds: 300,
+  pausedBy: null,
+};
+
+function outlook({ state, inSeconds = 0, tries = 0, ahead = 0, aheadIsCapped = false, ...queue }) {
+  const place = { situation: { ...QUEUE, ...queue }, ahead, aheadIsCapped };
+  return outlookOf({ state, at: addSeconds(NOW, inSeconds), tries }, place, NOW);
+}
+
+it.each([
+  [{ state: "ready" }, null, [10, 30]],
+  [{ state: "ready", running: 2 }, null, [10, 40]],
+  [{ state: "ready", ahead: 60 }, null, [50, 120]],
+  [{ state: "scheduled", inSeconds: 600 }, "scheduled", [610, 630]],
+  [{ state: "retrying", inSeconds: 20, tries: 1 }, "retrying", [30, 50]],
+  [{ state: "running", inSeconds: -4 }, null, [6, 26]],
+  [{ state: "running", inSeconds: -20, pausedBy: "ada" }, null, [0, 10]],
+])("estimates the time left for %j", (given, note, [fromSeconds, toSeconds]) => {
+  expect(outlook(given)).toEqual({ note, estimate: { fromSeconds, toSeconds } });
+});
+
+it.each([
+  [{ state: "ready", usualRunP50: null, usualRunP95: null }, null],
+  [{ state: "ready", ahead: 5, finishedPerSecond: 0 }, null],
+  [{ state: "ready", ahead: 10_000, aheadIsCapped: true }, null],
+  [{ state: "blocked" }, null],
+  [{ state: "running", inSeconds: -31 }, "slow"],
+  [{ state: "deferred" }, "held"],
+  [{ state: "ready", pausedBy: "ada" }, "held"],
+  [{ state: "ready", oldestReadySeconds: 600, quietSeconds: 600 }, "held"],
+])("makes up no estimate for %j", (given, note) => {
+  expect(outlook(given)).toEqual({ note, estimate: null });
+});
+
+it("gives only ranges that are finite, in order and not in the past", () => {
+  const cases = fc.record({
+    state: fc.constantFrom(...UNFINISHED_STATES),
+    inSeconds: fc.integer({ min: -100, max: 100 }),
+    ahead: fc.nat(9999),
+    running: fc.nat(3),
+    finishedPerSecond: fc.nat(600).map((tasks) => tasks / 60),
+    usualRunP50: fc.nat(30),
+  });
+  fc.assert(
+    fc.property(cases, (given) => {
+      const { estimate } = outlook(given);
+      fc.pre(estimate !== null);
+      expect(estimate.fromSeconds).toBeGreaterThanOrEqual(0);
+      expect(estimate.toSeconds).toBeGreaterThanOrEqual(estimate.fromSeconds);
+      expect(estimate.toSeconds).toBeLessThan(Infinity);
+    }),
+  );
+});
