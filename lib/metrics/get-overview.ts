@@ -24,9 +24,7 @@ export const getOverview = query({
   output: overview,
   async run({ db }, { window, ...scope }) {
     const span = spanOf(window, await readAsOf(db));
-    const known = (await queuesInScope(db, scope)).filter(
-      ({ listed, name }) => listed || name === scope.queue,
-    );
+    const known = await queuesInScope(db, scope);
     const tallies = await readTallies(
       db,
       span,
@@ -52,14 +50,16 @@ export const getOverview = query({
           meanDepth(byBucket.get(bucket), samples.get(bucket)),
         );
         const row = { ...policyOf(queue), ...judge(situation), depthTrend };
-        return { row, backlog, tally: sumOf(history) };
+        // A deleted queue has no row, but what it did and spent stays in the totals.
+        const isShown = queue.listed || queue.name === scope.queue;
+        return { row, isShown, backlog, tally: sumOf(history) };
       })
       .sort((one, other) => worseFirst(one.row, other.row));
 
     const classes = (await readClasses(db))
       .map(({ name, waitTargetSeconds }) => {
         const members = queues.filter(({ row }) => row.class === name);
-        const verdict = members[0]?.row.verdict ?? "idle";
+        const verdict = members.find(({ isShown }) => isShown)?.row.verdict ?? "idle";
         return { name, waitTargetSeconds, verdict, ...figuresOf(members) };
       })
       .filter(({ name }) => (scope.class ?? name) === name)
@@ -72,7 +72,9 @@ export const getOverview = query({
       hasGap: (await readGaps(db, span)).length > 0,
       total: figuresOf(queues),
       classes,
-      queues: queues.map((queue) => ({ ...queue.row, ...figuresOf([queue]) })),
+      queues: queues
+        .filter(({ isShown }) => isShown)
+        .map((queue) => ({ ...queue.row, ...figuresOf([queue]) })),
     };
   },
 });

@@ -3,7 +3,6 @@ import { addSeconds, later, MINUTE, secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { queryOne, sql } from "@/lib/db/sql";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
-import type { KnownQueue } from "@/lib/policy/read-queues";
 import { meanDepth, windowFigures } from "./figures";
 import { metricsFilter, type Point, series } from "./metrics.contract";
 import {
@@ -55,7 +54,9 @@ export const getSeries = query({
     });
 
     const { asOf, from, step } = span;
-    return { asOf, from, stepSeconds: step, points, marks: await readMarks(db, span, queues) };
+    const classes = scope.class ? [scope.class] : queues.map((queue) => queue.class);
+    const marks = await readMarks(db, span, names, classes);
+    return { asOf, from, stepSeconds: step, points, marks };
   },
 });
 
@@ -90,13 +91,13 @@ function readBeginnings(db: Db, queues: string[]) {
   );
 }
 
-async function readMarks(db: Db, { from }: Span, queues: KnownQueue[]) {
+async function readMarks(db: Db, { from }: Span, queues: string[], classes: string[]) {
   const marks = await db.audit.findMany({
     where: {
       at: { gte: from },
       OR: [
-        { targetKind: "queue", target: { in: queues.map((queue) => queue.name) } },
-        { targetKind: "class", target: { in: queues.map((queue) => queue.class) } },
+        { targetKind: "queue", target: { in: queues } },
+        { targetKind: "class", target: { in: classes } },
       ],
     },
     select: { at: true, action: true, target: true, summary: true },

@@ -142,7 +142,7 @@ function timeToDrain({ ready, arrivedPerSecond, finishedPerSecond }: Situation):
     return 0;
   }
   const shrinkRate = finishedPerSecond - arrivedPerSecond;
-  return shrinkRate > 0 ? Math.round(ready / shrinkRate) : null;
+  return shrinkRate > 0 ? Math.max(1, Math.round(ready / shrinkRate)) : null;
 }
 
 function perMinute(perSecond: number): string {

@@ -1,0 +1,41 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { mergeInto, percentile, record, sizeOf } from "./histogram";
+
+/** Whole milliseconds, spread evenly over every scale from none to a month. */
+const duration = fc.nat(2170).map((power) => Math.floor(Math.exp(power / 100) - 1) / 1000);
+const durations = fc.array(duration, { minLength: 1, maxLength: 300, size: "max" });
+
+function histogramOf(values) {
+  const histogram = {};
+  values.forEach((seconds) => record(histogram, seconds));
+  return histogram;
+}
+
+it("gives every percentile within 5% of the exact one", () => {
+  fc.assert(
+    fc.property(durations, fc.integer({ min: 1, max: 100 }), (values, percent) => {
+      const sorted = values.toSorted((one, other) => one - other);
+      const exact = sorted.find((_, index) => 100 * (index + 1) >= percent * sorted.length);
+      const error = Math.abs(percentile(histogramOf(values), percent) - exact);
+      expect(error).toBeLessThanOrEqual(0.05 * exact);
+    }),
+  );
+});
+
+it("merges into the histogram of all the durations, also after a trip through JSON", () => {
+  fc.assert(
+    fc.property(durations, durations, (some, others) => {
+      const merged = histogramOf(some);
+      mergeInto(merged, JSON.parse(JSON.stringify(histogramOf(others))));
+      expect(merged).toEqual(histogramOf([...some, ...others]));
+      expect(sizeOf(merged)).toBe(some.length + others.length);
+    }),
+  );
+});
+
+it("has no percentile when it is empty, or when all that it held was taken back", () => {
+  const histogram = histogramOf([3]);
+  record(histogram, 3, -1);
+  expect([percentile({}, 50), percentile(histogram, 50)]).toEqual([null, null]);
+});
