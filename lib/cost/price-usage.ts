@@ -13,6 +13,9 @@ export interface PricedUsage {
 
 const tokens = z.int().min(0).max(2_000_000_000);
 
+/** The list multiplies floats. Its prices have few digits, so rounding to this restores the exact sum. */
+const TRUSTED_DIGITS = 14;
+
 /** The price list's own shape, in which cached tokens are part of the input. */
 const plainUsage = z.object({
   input_tokens: tokens,
@@ -24,15 +27,15 @@ const plainUsage = z.object({
 const aiSdkUsage = z
   .object({
     inputTokens: tokens,
-    outputTokens: tokens.default(0),
-    cachedInputTokens: tokens.optional(),
+    outputTokens: tokens.nullish(),
+    cachedInputTokens: tokens.nullish(),
     inputTokenDetails: z
-      .object({ cacheReadTokens: tokens.optional(), cacheWriteTokens: tokens.optional() })
-      .optional(),
+      .object({ cacheReadTokens: tokens.nullish(), cacheWriteTokens: tokens.nullish() })
+      .nullish(),
   })
   .transform((usage) => ({
     input_tokens: usage.inputTokens,
-    output_tokens: usage.outputTokens,
+    output_tokens: usage.outputTokens ?? 0,
     cache_read_tokens: usage.inputTokenDetails?.cacheReadTokens ?? usage.cachedInputTokens ?? 0,
     cache_write_tokens: usage.inputTokenDetails?.cacheWriteTokens ?? 0,
   }));
@@ -58,8 +61,8 @@ export function priceUsage(model: string, usage: unknown, at: Date): PricedUsage
       inputTokens: input_tokens,
       cachedTokens: cache_read_tokens ?? 0,
       outputTokens: output_tokens,
-      // The list multiplies floats. Its prices have few digits, so rounding restores the exact sum.
-      costUsd: price && new Usd(price.total_price).toDecimalPlaces(USD_PLACES),
+      costUsd:
+        price && new Usd(price.total_price.toPrecision(TRUSTED_DIGITS)).toDecimalPlaces(USD_PLACES),
     };
   } catch {
     // The output is the user's: whatever it holds, the task is still counted, at an unknown cost.
@@ -80,7 +83,9 @@ function readUsage(model: string, usage: unknown): Usage {
 
 /** The list finds most providers from the model's name, but not OpenAI's from its embeddings. */
 function priceOf(usage: Usage, model: string, timestamp: Date) {
-  const [, providerId, bareModel] = /^([\w-]+)[/:](.+)$/.exec(model) ?? [];
+  // Gemini's API writes its models as `models/NAME`.
+  const named = model.replace(/^models\//, "google/");
+  const [, providerId, bareModel] = /^([\w-]+)[/:](.+)$/.exec(named) ?? [];
   return (
     calcPrice(usage, model, { timestamp }) ??
     calcPrice(usage, bareModel ?? model, { timestamp, providerId: providerId ?? "openai" })
