@@ -10,10 +10,10 @@ export const revokeToken = command({
   output: apiToken,
   async run({ db, actor }, { id }) {
     const token = await db.apiToken.findUnique({ where: { id }, omit: { tokenHash: true } });
-    if (!token) {
+    const { count } = await db.apiToken.deleteMany({ where: { id } });
+    if (!token || count === 0) {
       throw Problem.about(404, "id", "is not a token");
     }
-    await db.apiToken.deleteMany({ where: { id } });
     await recordAudit(db, actor, {
       action: "token.revoke",
       targetKind: "token",

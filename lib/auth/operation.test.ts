@@ -1,0 +1,46 @@
+import { expect, it } from "vitest";
+import { recordAudit } from "@/lib/audit/record-audit";
+import { createControl } from "@/lib/controls/create-control";
+import { nothing } from "@/lib/core/fields.contract";
+import { attachedWorld, VIEWER } from "@/test/world";
+import { command } from "./operation";
+import { can, PERMISSIONS } from "./roles.contract";
+
+it.each([
+  ["viewer", ["read"]],
+  ["operator", ["read", "readPayloads", "operate", "shareStatus"]],
+  ["admin", Object.keys(PERMISSIONS)],
+  ["producer", ["shareStatus"]],
+  ["worker", []],
+])("gives the role %s its permissions and no others", (role, permissions) => {
+  expect(Object.keys(PERMISSIONS).filter((each) => can({ role }, each))).toEqual(permissions);
+});
+
+it("checks the permission before the input or the database", async () => {
+  await expect(createControl(undefined, VIEWER, { kind: "nonsense" })).rejects.toMatchObject({
+    status: 403,
+    message: "The role viewer may not pause, shed, cancel or replay. That needs operator or admin.",
+  });
+});
+
+it("keeps a change and its audit entry together: both or neither", async () => {
+  const world = await attachedWorld();
+  const failsLate = command({
+    permission: "operate",
+    input: nothing,
+    output: nothing,
+    async run({ db, actor }) {
+      const entry = { action: "task.cancel", targetKind: "task", target: "1", summary: "Done" };
+      await recordAudit(db, actor, entry);
+      throw new Error("late failure");
+    },
+  });
+  await expect(world.run(failsLate)).rejects.toThrow("late failure");
+  expect(await world.database.audit.count()).toBe(0);
+
+  await world.sql("ALTER TABLE spillway.audit ADD CONSTRAINT is_broken CHECK (false)");
+  await expect(
+    world.run(createControl, { kind: "pause", target: { queue: "work" }, reason: "outage" }),
+  ).rejects.toThrow("is_broken");
+  expect(await world.database.control.count()).toBe(0);
+});

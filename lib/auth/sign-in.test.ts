@@ -1,0 +1,59 @@
+import { expect, it } from "vitest";
+import { attachedWorld } from "@/test/world";
+import { addUser } from "./add-user";
+import { actorOfSession } from "./find-actor";
+import { resetPassword } from "./reset-password";
+import { signIn } from "./sign-in";
+
+const ADA = { email: "ada@example.com", password: "café au lait, no sugar" };
+
+async function worldWithAda() {
+  const world = await attachedWorld();
+  await world.run(addUser, { ...ADA, role: "operator" });
+  const attempt = (change = {}) =>
+    signIn(world.database, { ...ADA, address: "192.0.2.1", ...change });
+  return { world, attempt };
+}
+
+it("lets in the right password however it is typed, and no other", async () => {
+  const { world, attempt } = await worldWithAda();
+  const typed = { email: " Ada@Example.com ", password: ADA.password.normalize("NFD") };
+  expect(await actorOfSession(world.database, await attempt(typed))).toEqual({
+    name: ADA.email,
+    role: "operator",
+  });
+
+  for (const wrong of [{ password: "" }, { email: "grace@example.com" }, { email: "a\0@b" }]) {
+    expect(await attempt(wrong)).toBeNull();
+  }
+  const { passwordHash } = await world.database.user.findFirstOrThrow();
+  expect(passwordHash).toMatch(/^scrypt\$32768\$8\$3\$[\w-]{22}\$[\w-]{43}$/);
+});
+
+it("allows five wrong passwords from an address, even at once, until time has passed", async () => {
+  const { world, attempt } = await worldWithAda();
+  expect(await attempt()).not.toBeNull();
+  const guesses = await Promise.all(
+    Array.from({ length: 8 }, () => attempt({ password: "wrong" }).catch(({ status }) => status)),
+  );
+  expect(guesses.sort()).toEqual([429, 429, 429, null, null, null, null, null]);
+
+  await expect(attempt()).rejects.toMatchObject({ status: 429 });
+  expect(await attempt({ address: "192.0.2.2" })).not.toBeNull();
+  await world.sql("UPDATE spillway.throttle SET expire = expire - interval '15 minutes'");
+  expect(await attempt()).not.toBeNull();
+});
+
+it("ends a user's sessions and old password on a reset, and no one else's", async () => {
+  const { world, attempt } = await worldWithAda();
+  const grace = await world.run(addUser, { email: "grace@example.com", role: "viewer" });
+  const graces = await attempt({ email: grace.email, password: grace.password });
+  const old = await attempt();
+
+  const { password } = await world.run(resetPassword, { email: ADA.email });
+  expect(await actorOfSession(world.database, old)).toBeNull();
+  expect(await attempt()).toBeNull();
+  expect(await actorOfSession(world.database, await attempt({ password }))).not.toBeNull();
+  expect(await actorOfSession(world.database, graces)).toMatchObject({ role: "viewer" });
+  expect(JSON.stringify(await world.sql("SELECT * FROM spillway.audit"))).not.toContain(password);
+});
