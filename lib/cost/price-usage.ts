@@ -53,7 +53,7 @@ const PROVIDER_SHAPES = [
 /** Prices what a handler returned as `{ model, usage }`. Null if the usage cannot be read. */
 export function priceUsage(model: string, usage: unknown, at: Date): PricedUsage | null {
   try {
-    const counted = readUsage(model, usage);
+    const counted = countTokens(model, usage);
     const { input_tokens, output_tokens, cache_read_tokens } = plainUsage.parse(counted);
     const price = priceOf(counted, model, at);
     return {
@@ -70,7 +70,7 @@ export function priceUsage(model: string, usage: unknown, at: Date): PricedUsage
   }
 }
 
-function readUsage(model: string, usage: unknown): Usage {
+function countTokens(model: string, usage: unknown): Usage {
   const fields = z.record(z.string(), z.unknown()).parse(usage);
   const shape = PROVIDER_SHAPES.find(({ field }) => field in fields);
   const provider = shape && findProvider({ providerId: shape.providerId });

@@ -1,0 +1,33 @@
+import { inspect } from "node:util";
+import { z } from "zod";
+import { field, isZodError, messageOf, statusOf, textField } from "./thrown-value";
+
+const MOST_CHARACTERS = 2000;
+
+/** Words for an error that PostgreSQL can store. "Connection error." says little without its root. */
+export function describeFailure(error: unknown, rootCause: unknown = error): string {
+  const message = describe(error);
+  const root = isZodError(rootCause) ? "" : messageOf(rootCause) || textField(rootCause, "code");
+  const whole = rootCause === error || message.includes(root) ? message : `${message} (${root})`;
+  return whole.slice(0, MOST_CHARACTERS).replaceAll("\0", "\uFFFD").toWellFormed();
+}
+
+function describe(error: unknown): string {
+  try {
+    if (isZodError(error) && Array.isArray(field(error, "issues"))) {
+      return (error as z.ZodError).issues
+        .map(({ path, message }) => [z.core.toDotPath(path), message].filter(Boolean).join(": "))
+        .join("; ");
+    }
+    const status = statusOf(error);
+    return (
+      messageOf(error) ||
+      (status && `HTTP ${status} ${textField(error, "statusText")}`.trim()) ||
+      textField(error, "code") ||
+      textField(error, "name") ||
+      inspect(error, { depth: 0, breakLength: Infinity })
+    );
+  } catch {
+    return messageOf(error) || "Something that cannot be read was thrown.";
+  }
+}

@@ -1,0 +1,28 @@
+import { causeChain, field, isZodError, messageOf, statusOf, textField } from "./thrown-value";
+
+const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"];
+/** Gemini's client gives a status even to an error that comes after part of the answer. */
+const GEMINI_MID_STREAM = /^got status: /;
+const MOST_REQUESTS = 100;
+
+/** Whether an error and its causes prove that the other side did nothing. Wording is no proof. */
+export function wasRefused(chain: unknown[]): boolean {
+  return [chain, ...chain.flatMap(earlierRequests).map(causeChain)].every(showsRefusal);
+}
+
+function showsRefusal(chain: unknown[]): boolean {
+  if (chain.some((link) => isZodError(link) || GEMINI_MID_STREAM.test(messageOf(link)))) {
+    return false;
+  }
+  const status = chain.map(statusOf).find((found) => found !== undefined);
+  return status === undefined
+    ? chain.some((link) => NEVER_CONNECTED.includes(textField(link, "code")))
+    : status < 500 && status !== 408 && status !== 409;
+}
+
+/** Any of the AI SDK's own retries may have got through, however the last one ended. */
+function earlierRequests(error: unknown): unknown[] {
+  const count = field(error, "lastError") ? field(error, "errors", "length") : 0;
+  const length = typeof count === "number" ? Math.min(count, MOST_REQUESTS) : 0;
+  return Array.from({ length }, (_, index) => field(error, "errors", String(index)));
+}
