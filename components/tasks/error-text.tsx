@@ -8,6 +8,7 @@ const KINDS: Record<ErrorKind, string> = {
   timeout: "Timeout",
   worker_lost: "Worker lost",
   auth: "Not authorised",
+  quota: "Quota spent",
   invalid: "Invalid request",
   too_large: "Too large",
   other: "Error",

@@ -10,7 +10,7 @@ export const createToken = command({
   async run({ db, actor }, { name, role }) {
     const token = `spw_${generateToken()}`;
     const created = await db.apiToken.create({
-      data: { name, role, author: actor.name, tokenHash: hashToken(token) },
+      data: { name, role, queues: [], author: actor.name, tokenHash: hashToken(token) },
       omit: { tokenHash: true },
     });
     await recordAudit(db, actor, {

@@ -7,7 +7,13 @@ export type Role = (typeof TOKEN_ROLES)[number];
 export const PERMISSIONS = {
   read: { roles: ["viewer", "operator", "admin"], to: "read the console" },
   readPayloads: { roles: ["operator", "admin"], to: "read payloads" },
-  operate: { roles: ["operator", "admin"], to: "pause, shed, cancel or replay" },
+  operate: { roles: ["operator", "admin"], to: "pause, shed, replay or run a schedule" },
+  decide: { roles: ["operator", "admin"], to: "approve or reject" },
+  submit: { roles: ["operator", "admin", "producer"], to: "send tasks" },
+  cancel: { roles: ["operator", "admin", "producer"], to: "cancel tasks" },
+  follow: { roles: ["viewer", "operator", "admin", "producer"], to: "follow a task" },
+  work: { roles: ["admin", "worker"], to: "work on tasks" },
+  define: { roles: ["admin", "worker"], to: "define queues" },
   shareStatus: { roles: ["operator", "admin", "producer"], to: "manage status links" },
   setPolicy: { roles: ["admin"], to: "change policy" },
   erase: { roles: ["admin"], to: "erase dead letters" },
@@ -20,6 +26,8 @@ export interface Actor {
   /** As the audit log shows it: an email, `token:NAME`, `cli` or `spillway`. */
   name: string;
   role: Role;
+  /** The only queues that a producer's or worker's token may use. Empty or absent for all. */
+  queues?: string[];
 }
 
 export function can(actor: Pick<Actor, "role">, permission: Permission): boolean {

@@ -1,7 +1,7 @@
 import type { PgBoss } from "pg-boss";
 import type { Loop } from "@/lib/core/loop";
 import { errorCode } from "@/lib/db/errors";
-import { SHED_REFUSAL_CODE } from "@/lib/engine/gates";
+import { SHED_REFUSAL_CODE } from "@/lib/engine/controls-in-force";
 import type { Answer } from "./provider-model";
 import { readAnswer } from "./read-answer";
 import { arrivals, DEMO_QUEUES, type Payload } from "./scenario";

@@ -1,4 +1,5 @@
 import { EVENT_COLUMNS, eventValues, taskJobs } from "./job-rows";
+import { CURRENT_NOTE, SENDS_CRON } from "./notes";
 import { engineName, engineSchema } from "./schema";
 import { triggerFunction } from "./trigger-function";
 
@@ -36,7 +37,11 @@ export const NEW_PARTITION_TRIGGER = `
 
 export function captureFunctions(): string[] {
   return [
-    capture("capture_insert", `SELECT ${eventValues()} FROM ${taskJobs("changed")}`),
+    capture(
+      "capture_insert",
+      `SELECT ${eventValues()} FROM ${taskJobs("changed")}`,
+      `CASE WHEN ${SENDS_CRON} THEN 'cron' ELSE ${CURRENT_NOTE} END`,
+    ),
 
     // EXCEPT leaves out heartbeats. A join would do so too, but its plan is cached from the first
     // statement's row count, and a later batch would then take quadratic time.
@@ -44,7 +49,7 @@ export function captureFunctions(): string[] {
       "capture_update",
       `SELECT ${eventValues()} FROM ${taskJobs("changed")}
        EXCEPT
-       SELECT ${eventValues()} FROM ${taskJobs("before")}`,
+       SELECT ${eventValues()} FROM ${taskJobs("before")} WHERE ${CURRENT_NOTE} IS NULL`,
     ),
 
     // pg-boss fails a job by deleting it and inserting it again, which is no deletion.
@@ -69,18 +74,18 @@ export function captureFunctions(): string[] {
   ];
 }
 
-function capture(name: string, events: string): string {
+function capture(name: string, events: string, note = CURRENT_NOTE): string {
   return failOpen(
     name,
-    `IF NOT EXISTS (SELECT FROM changed) THEN
+    `IF NOT EXISTS (SELECT FROM changed) OR ${CURRENT_NOTE} = 'passing' THEN
        RETURN NULL;
      END IF;
      IF pg_sequence_last_value('spillway.event_id_seq') > (SELECT event_ceiling FROM spillway.ledger) THEN
        PERFORM spillway.signal(fault => true);
        RETURN NULL;
      END IF;
-     INSERT INTO spillway.event (at, ${EVENT_COLUMNS})
-     SELECT clock_timestamp(), * FROM (${events}) events;`,
+     INSERT INTO spillway.event (at, note, ${EVENT_COLUMNS})
+     SELECT clock_timestamp(), ${note}, * FROM (${events}) events;`,
   );
 }
 

@@ -42,6 +42,7 @@ const RESULT_OF = `
         'message', left(coalesce(
           output ->> 'message', output #>> '{value,message}', output #>> '{error,message}',
           output ->> 'value', output ->> 'error', output #>> '{}'), 2000),
+        'kind', left(output ->> 'errorKind', 20),
         'name', left(output ->> 'name', 100),
         'status', left(coalesce(output ->> 'status', output ->> 'statusCode'), 20));
     END IF;

@@ -74,7 +74,7 @@ export function findChanged(
         FROM ${raw(taskJobs("page"))}
         WHERE ${HAS_NO_EVENT_WAITING("job.id")} AND NOT coalesce(
           (
-            SELECT task.state = 'discarded' AND job.state = 'failed' OR (
+            SELECT (task.state, job.state) IN (('discarded', 'failed'), ('expired', 'cancelled')) OR (
               task.engine_id = job.id
               AND task.start_after = ${raw(ledgerTime("job.start_after"))}
               AND task.started_at IS NOT DISTINCT FROM job.started_on::timestamptz(3)

@@ -1,8 +1,7 @@
+import { bindsQueue, SHED_REFUSAL_CODE } from "./controls-in-force";
 import { taskJobs } from "./job-rows";
+import { CURRENT_NOTE, SENDS_CRON } from "./notes";
 import { triggerFunction } from "./trigger-function";
-
-/** The SQLSTATE of the error that a producer gets from a refusing shed. */
-export const SHED_REFUSAL_CODE = "SW503";
 
 /** Row triggers on the parent table reach every partition, present and future. */
 export const GATE_TRIGGERS = {
@@ -13,16 +12,6 @@ export const GATE_TRIGGERS = {
     BEFORE INSERT ON %s FOR EACH ROW WHEN (NEW.state = 'created')
     EXECUTE FUNCTION spillway.shed_gate()`,
 };
-
-/** SQL that is true for each `control` in force on a queue. It holds with Spillway down. */
-export function bindsQueue(queue: string): string {
-  return `
-    control.ended_at IS NULL
-    AND (control.expires_at IS NULL OR control.expires_at > clock_timestamp())
-    AND (control.queue = ${queue} OR control.class = coalesce(
-      (SELECT assigned.class FROM spillway.queue assigned WHERE assigned.name = ${queue}),
-      'operational'))`;
-}
 
 /** Returning no row makes the worker's fetch come back empty. */
 const PAUSE_GATE = `
@@ -41,8 +30,9 @@ const PAUSE_GATE = `
  * Columns alone cannot tell new intake from an older client's redrive, so the gate also reads the
  * statement: sends unpack JSON, and failures and redrives do not. When unsure it lets the row in.
  *
- * Cron occurrences and flows are deferred even by a refusing shed: one statement sends the
- * occurrences of every queue, and a flow can span queues that are not shed.
+ * Cron occurrences, flows and follow-ups are deferred even by a refusing shed: one statement sends
+ * the occurrences of every queue, a flow can span queues that are not shed, and refusing a follow-up
+ * would undo the completion of a task that was accepted.
  */
 const SHED_GATE = `
   DECLARE
@@ -63,7 +53,8 @@ const SHED_GATE = `
       END IF;
 
       refused := shed.refuses
-        AND current_query() !~ 'UPDATE \\S+\\.schedule'
+        AND NOT ${SENDS_CRON}
+        AND ${CURRENT_NOTE} IS DISTINCT FROM 'follow_up'
         AND to_jsonb(NEW) -> 'blocking' IS DISTINCT FROM 'true';
     EXCEPTION WHEN OTHERS THEN
       RETURN NEW;

@@ -1,3 +1,4 @@
+import { PARKED_UNTIL } from "./notes";
 import { isUsersQueue } from "./schema";
 
 /**
@@ -34,6 +35,7 @@ export const TASK_STATE = `
     WHEN job.state = 'completed' THEN 'completed'
     WHEN job.state = 'cancelled' THEN 'cancelled'
     WHEN job.blocked THEN 'blocked'
+    WHEN job.start_after = '${PARKED_UNTIL}' THEN 'needs_action'
     WHEN job.state = 'retry' THEN 'retrying'
     WHEN job.start_after > job.created_on AND spillway.is_shed_stamp(job.start_after) THEN 'deferred'
     ELSE 'scheduled'

@@ -16,7 +16,10 @@ export async function keepSnapshots(db: Db, deaths: Death[]): Promise<void> {
   const records = deaths.map((death) => ({ ...death, eventId: String(death.eventId) }));
   await db.$executeRaw`
     INSERT INTO spillway.dead_letter (task_id, error_kind, error_message, snapshot, retry_limit)
-    SELECT "taskId", "errorKind", "errorMessage", snapshot, (snapshot #>> '{job,retry_limit}')::int
+    SELECT "taskId", "errorKind", "errorMessage", snapshot, coalesce(
+      -- Giving a task back raises its job's limit, and failing it for good lowers it.
+      (SELECT (policy ->> 'attempts')::int - 1 FROM spillway.definition WHERE queue = event.queue),
+      (snapshot #>> '{job,retry_limit}')::int)
     FROM json_to_recordset(${JSON.stringify(records)}::json)
       AS death ("taskId" uuid, "eventId" bigint, "errorKind" text, "errorMessage" text)
     JOIN spillway.event ON event.id = death."eventId"

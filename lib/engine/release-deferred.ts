@@ -1,6 +1,6 @@
 import type { Db } from "@/lib/db/client";
 import { raw } from "@/lib/db/sql";
-import { bindsQueue } from "./gates";
+import { bindsQueue } from "./controls-in-force";
 import { engineTable } from "./schema";
 import { wakeWorkers } from "./wake-workers";
 

@@ -1,10 +1,14 @@
-import { createHash } from "node:crypto";
 import { settings } from "@/lib/core/settings";
 import type { Db } from "@/lib/db/client";
+import { cancellationIn, channelOf } from "./channel";
 
 /** A worker that listens for sends polls only every 30 s, so it is told of work that we free. */
 export async function wakeWorkers(db: Db, queues: string[]): Promise<void> {
-  const digest = createHash("sha224").update(settings().PGBOSS_SCHEMA).digest("hex");
-  const channel = `pgboss_${digest.slice(0, 24)}`;
+  const channel = channelOf(settings().PGBOSS_SCHEMA);
   await db.$executeRaw`SELECT pg_notify(${channel}, queue) FROM unnest(${queues}::text[]) queue`;
+}
+
+/** The SDK's workers then abort what was cancelled, without waiting for their next heartbeat. */
+export function announceCancellation(db: Db, queue: string): Promise<void> {
+  return wakeWorkers(db, [cancellationIn(queue)]);
 }

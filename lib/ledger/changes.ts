@@ -13,9 +13,10 @@ export interface CountChange {
 
 export interface UsageRecord extends PricedUsage {
   taskId: string;
-  attempt: number;
+  startedAt: Date;
   queue: string;
   at: Date;
+  settled: true;
 }
 
 /** Everything that one batch does to the ledger, gathered so that it is written in a few statements. */
@@ -24,6 +25,7 @@ export class Changes {
   /** By task id and number. Null takes back an attempt that turned out never to have run. */
   readonly attempts = new Map<string, { taskId: string; number: number; row: Attempt | null }>();
   readonly usage: UsageRecord[] = [];
+  readonly sentByCron: { taskId: string; queue: string }[] = [];
   /** By task id. Null closes the task's dead letter. */
   readonly deadLetters = new Map<string, Death | null>();
   readonly counts = new Map<string, CountChange>();

@@ -24,11 +24,11 @@ export function collect(database: Database, pastMoment?: Date): Promise<boolean>
     }
     await limitLockWait(transaction, 1000);
     const now = pastMoment ?? (await databaseNow(transaction));
-    const stoppedAt = await foldOldest(transaction);
+    const { stoppedAt, isBehind } = await foldOldest(transaction);
 
     const asOf = stoppedAt?.at ?? now;
     const moreAreDue = await readyDueTasks(transaction, asOf);
-    const behind = stoppedAt !== undefined || moreAreDue;
+    const behind = isBehind || moreAreDue;
     const sampled = await sampleDepth(transaction, ledger, asOf);
 
     await transaction.$executeRaw`

@@ -1,4 +1,4 @@
-import { addSeconds, DAY } from "@/lib/core/time";
+import { addSeconds, DAY, HOUR } from "@/lib/core/time";
 import type { Database, Db } from "@/lib/db/client";
 import type { TaskState } from "@/lib/db/generated/client";
 import { databaseNow, raw } from "@/lib/db/sql";
@@ -10,6 +10,7 @@ import { withLedger } from "./with-ledger";
 
 const BATCH = 2000;
 const RECORD_DAYS = 400;
+const KEPT_WITH_TASKS = ["attempt", "usage", "intake", "progress", "step", "effect", "action"];
 
 /** Removes one batch of each thing that has outlived its time. Returns true if there may be more. */
 export function enforceRetention(database: Database): Promise<boolean> {
@@ -23,6 +24,8 @@ export function enforceRetention(database: Database): Promise<boolean> {
       await removeTasks(transaction, since),
       await removeRollups(transaction, now),
       await removeBefore(transaction, "status_link", "expires_at", now),
+      await removeBefore(transaction, "operation_key", "expires_at", now),
+      await removeBefore(transaction, "worker", "alive_until", addSeconds(now, -HOUR)),
       await removeBefore(transaction, "throttle", "expire", now),
       await removeBefore(transaction, "audit", "at", longAgo),
       await removeBefore(transaction, "replay", "created_at", longAgo),
@@ -35,6 +38,8 @@ export function enforceRetention(database: Database): Promise<boolean> {
 
 /** Unfinished tasks and open dead letters are never removed. */
 async function removeTasks(db: Db, before: Date): Promise<number> {
+  const deleteFrom = (table: string) =>
+    `${table} AS (DELETE FROM spillway.${table} WHERE task_id = ANY(ARRAY(SELECT id FROM old)))`;
   const removed = await db.$queryRaw<{ queue: string; state: TaskState; count: number }[]>`
     WITH old AS (
       SELECT task.id FROM spillway.task_count finished, LATERAL (
@@ -45,8 +50,7 @@ async function removeTasks(db: Db, before: Date): Promise<number> {
       WHERE finished.state >= 'completed' AND finished.state <> 'dead' AND finished.count > 0
       LIMIT ${BATCH}
     ),
-    attempts AS (DELETE FROM spillway.attempt WHERE task_id = ANY(ARRAY(SELECT id FROM old))),
-    usage AS (DELETE FROM spillway.usage WHERE task_id = ANY(ARRAY(SELECT id FROM old))),
+    ${raw(KEPT_WITH_TASKS.map(deleteFrom).join())},
     tasks AS (DELETE FROM spillway.task WHERE id = ANY(ARRAY(SELECT id FROM old)) RETURNING queue, state)
     SELECT queue, state, count(*)::int AS count FROM tasks GROUP BY queue, state`;
 

@@ -28,7 +28,8 @@ export async function restoreEventTable(db: Db): Promise<boolean> {
       keep_until timestamptz(3) NOT NULL,
       retry_count integer NOT NULL,
       result jsonb,
-      snapshot jsonb
+      snapshot jsonb,
+      note text
     )`;
   return true;
 }

@@ -3,31 +3,60 @@ import { priceUsage } from "@/lib/cost/price-usage";
 import type { Attempt, AttemptOutcome, Task } from "@/lib/db/generated/client";
 import { record } from "@/lib/metrics/histogram";
 import { classifyError } from "@/lib/tasks/classify-error";
+import { ERROR_KINDS } from "@/lib/tasks/error-kind.contract";
 import type { Changes } from "./changes";
 import type { LedgerEvent } from "./ledger-event";
+import type { Metering } from "./reported-usage";
 
 /** A task whose latest attempt is still open. These functions change it in place. */
 export type StartedTask = Task & { startedAt: Date };
 
+export interface Ending {
+  changes: Changes;
+  /** Whether the task has reported usage, and if so whether all of it has a price. */
+  metering?: Metering | undefined;
+}
+
 export function startAttempt(task: StartedTask, waitTargetSeconds: number, changes: Changes) {
-  if (task.attempts === 1) {
+  if (task.attempts === 1 && task.late === null) {
     task.late = secondsBetween(task.dueAt, task.startedAt) > waitTargetSeconds;
+    tallyFirstStart(task, task.startedAt, 1, changes);
   }
-  tallyStart(task, 1, changes);
+  tallyWait(task, 1, changes);
   changes.setAttempt(task.id, task.attempts, attemptRow(task, "running"));
 }
 
-/** pg-boss hands back what a worker fetched and had no room for. That was never an attempt. */
-export function takeBackAttempt(task: StartedTask, changes: Changes) {
-  tallyStart(task, -1, changes);
+/**
+ * A task that is given back has had no attempt. What it waited and ran is carried to the attempt that
+ * goes on with it. If its handler never began, neither has its first start come yet.
+ */
+export function takeBackAttempt(task: StartedTask, event: LedgerEvent, changes: Changes) {
+  const hadBegun = event.note === "parked";
+  tallyWait(task, -1, changes);
+  if (!hadBegun && task.attempts === 1 && task.carriedRun === 0) {
+    tallyFirstStart(task, task.startedAt, -1, changes);
+    task.late = null;
+  }
+  // pg-boss's own hand-back has no note, and leaves the task as ready as it was.
+  if (event.note !== null) {
+    task.carriedWait += secondsBetween(
+      task.readyAt ?? task.startedAt,
+      hadBegun ? task.startedAt : event.at,
+    );
+    task.carriedRun += hadBegun ? Math.max(0.001, secondsBetween(task.startedAt, event.at)) : 0;
+    task.readyAt = null;
+  }
   changes.setAttempt(task.id, task.attempts, null);
-  task.late = task.attempts === 1 ? null : task.late;
   task.attempts -= 1;
   task.tries -= 1;
 }
 
 /** With no `event`, the attempt is known to be over and nothing more. */
-export function endAttempt(task: StartedTask, event: LedgerEvent | null, changes: Changes) {
+export function endAttempt(
+  task: StartedTask,
+  event: LedgerEvent | null,
+  { changes, metering }: Ending,
+) {
   const outcome = outcomeOf(event);
   const endedAt = event && hasEndTime(event) ? later(event.at, task.startedAt) : null;
   const countedAt = endedAt ?? task.startedAt;
@@ -37,17 +66,18 @@ export function endAttempt(task: StartedTask, event: LedgerEvent | null, changes
   tally.retries += task.tries > 1 ? 1 : 0;
   tally.failures += outcome === "failed" ? 1 : 0;
   if (endedAt) {
-    record(tally.run, secondsBetween(task.startedAt, endedAt));
+    record(tally.run, task.carriedRun + secondsBetween(task.startedAt, endedAt));
   }
 
-  const result = event?.result;
+  // What a task has reported overrides what it returns, which may be a checkpoint of the same call.
+  const result = metering ? null : event?.result;
   const usage = result?.model ? priceUsage(result.model, result.usage, countedAt) : null;
   if (usage) {
-    const { id: taskId, attempts: attempt, queue } = task;
-    changes.usage.push({ ...usage, taskId, attempt, queue, at: countedAt });
+    const { id: taskId, startedAt, queue } = task;
+    changes.usage.push({ ...usage, taskId, startedAt, queue, at: countedAt, settled: true });
   }
+  tally.priced += usage?.costUsd || metering === "priced" ? 1 : 0;
   if (usage?.costUsd) {
-    tally.priced += 1;
     tally.costUsd = tally.costUsd.plus(usage.costUsd);
     tally.wastedUsd = tally.wastedUsd.plus(outcome === "completed" ? 0 : usage.costUsd);
   }
@@ -57,23 +87,29 @@ export function endAttempt(task: StartedTask, event: LedgerEvent | null, changes
     endedAt,
     ...(outcome === "failed" && errorOf(event)),
   });
+  task.carriedWait = 0;
+  task.carriedRun = 0;
+}
+
+export function tallyFirstStart(task: Task, at: Date, count: 1 | -1, changes: Changes) {
+  const tally = changes.tally(task.queue, at);
+  tally.firstStarts += count;
+  tally.lateStarts += task.late ? count : 0;
 }
 
 export function errorOf(event: LedgerEvent | null) {
   return {
-    errorKind: classifyError(event?.result ?? {}),
+    errorKind:
+      ERROR_KINDS.find((kind) => kind === event?.result?.kind) ??
+      classifyError(event?.result ?? {}),
     errorMessage: event?.result?.message ?? null,
   };
 }
 
-function tallyStart(task: StartedTask, count: 1 | -1, changes: Changes) {
-  const tally = changes.tally(task.queue, task.startedAt);
+function tallyWait(task: StartedTask, count: 1 | -1, changes: Changes) {
   if (task.readyAt) {
-    record(tally.wait, secondsBetween(task.readyAt, task.startedAt), count);
-  }
-  if (task.attempts === 1) {
-    tally.firstStarts += count;
-    tally.lateStarts += task.late ? count : 0;
+    const seconds = task.carriedWait + secondsBetween(task.readyAt, task.startedAt);
+    record(changes.tally(task.queue, task.startedAt).wait, seconds, count);
   }
 }
 
@@ -104,6 +140,8 @@ function attemptRow(task: StartedTask, outcome: AttemptOutcome): Attempt {
     readyAt: task.readyAt,
     startedAt: task.startedAt,
     endedAt: null,
+    carriedWait: task.carriedWait,
+    carriedRun: task.carriedRun,
     errorKind: null,
     errorMessage: null,
   };

@@ -5,17 +5,30 @@ import { readQueues } from "@/lib/policy/read-queues";
 import { Changes } from "./changes";
 import { foldEvent } from "./fold-event";
 import { type LedgerEvent, readEvents } from "./ledger-event";
+import {
+  countReports,
+  type Metering,
+  readMetering,
+  readReports,
+  settleUsage,
+} from "./reported-usage";
 import { saveChanges } from "./save-changes";
 import { candidateIds, taskIdOf } from "./task-identity";
 
 const BATCH = 5000;
 
-/** Folds one batch of the oldest events. Returns the last of them if more may be waiting. */
-export async function foldOldest(transaction: Db): Promise<LedgerEvent | undefined> {
+/** Folds one batch of the oldest events and usage. `stoppedAt` is the last event, if more may be waiting. */
+export async function foldOldest(transaction: Db) {
+  // Reports are read first, so that the start of each one's attempt is among the events.
+  const reports = await readReports(transaction, BATCH);
   const events = await readEvents(transaction, { oldest: BATCH });
   await syncQueues(transaction);
   await foldBatch(transaction, events);
-  return events[BATCH - 1];
+
+  const lastEvent = events[BATCH - 1];
+  const due = reports.filter(({ at }) => !lastEvent || at <= lastEvent.at);
+  await countReports(transaction, due);
+  return { stoppedAt: lastEvent, isBehind: lastEvent !== undefined || due.length === BATCH };
 }
 
 /**
@@ -31,7 +44,13 @@ export async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise
   const queues = await readQueues(transaction);
   const waitTargets = new Map(queues.map((queue) => [queue.name, queue.waitTargetSeconds]));
 
-  await saveChanges(transaction, foldEvents(events, stored, waitTargets));
+  const ended = events.filter(({ state }) => state !== "scheduled" && state !== "running");
+  const metered = await readMetering(
+    transaction,
+    ended.map((event) => event.rootId ?? event.engineId),
+  );
+  await saveChanges(transaction, foldEvents(events, stored, waitTargets, metered));
+  await settleUsage(transaction, [...metered.keys()]);
   const ids = events.map((event) => event.id);
   await transaction.$executeRaw`DELETE FROM spillway.event WHERE id = ANY(${ids}::bigint[])`;
 }
@@ -41,13 +60,20 @@ export function foldEvents(
   events: LedgerEvent[],
   stored: Map<string, Task>,
   waitTargets: Map<string, number>,
+  metered = new Map<string, Metering>(),
 ): Changes {
   const changes = new Changes();
   const find = (id: string) => changes.tasks.get(id) ?? stored.get(id);
   for (const event of events) {
     const id = taskIdOf(event, find);
     const waitTargetSeconds = waitTargets.get(event.queue) ?? Infinity;
-    foldEvent(event, { id, known: find(id), waitTargetSeconds, changes });
+    foldEvent(event, {
+      id,
+      known: find(id),
+      waitTargetSeconds,
+      changes,
+      metering: metered.get(id),
+    });
   }
   return changes;
 }

@@ -9,7 +9,7 @@ import { foldEvents } from "./fold-batch";
 const USAGE = { model: "gpt-4o-mini", usage: { prompt_tokens: 1000, completion_tokens: 500 } };
 const WAIT_TARGETS = new Map([["work", 30]]);
 const WAITING = ["scheduled", "retrying"];
-const UNFINISHED = [...WAITING, "deferred", "blocked", "running"];
+const UNFINISHED = [...WAITING, "deferred", "blocked", "running", "needs_action"];
 
 const send = (state, delay) => ({
   from: ["absent"],
@@ -35,7 +35,22 @@ const MOVES = {
       result: null,
     }),
   },
-  handBack: { from: ["running"], to: () => ({ state: "scheduled", startedAt: null }) },
+  handBack: {
+    from: ["running"],
+    isNoAttempt: true,
+    to: () => ({ state: "scheduled", startedAt: null }),
+  },
+  giveBack: {
+    from: ["running"],
+    isNoAttempt: true,
+    to: (now) => ({ state: "scheduled", startAfter: now, note: "unrun" }),
+  },
+  park: {
+    from: ["running"],
+    isNoAttempt: true,
+    to: (now) => ({ state: "needs_action", startAfter: addSeconds(now, 1e9), note: "parked" }),
+  },
+  decide: { from: ["needs_action"], to: (now) => ({ state: "scheduled", startAfter: now }) },
   complete: {
     from: ["running"],
     counts: ["completed"],
@@ -117,11 +132,11 @@ function play(steps) {
     const name = allowed[choice % allowed.length];
     now = addSeconds(name === "fetch" && job.startAfter > now ? job.startAfter : now, seconds);
 
-    const moved = { ...job, ...MOVES[name].to(now, job) };
+    const moved = { ...job, note: null, ...MOVES[name].to(now, job) };
     jobs.set(engineId, moved);
     events.push({ ...moved, id: BigInt(events.length), at: now, found: false });
     MOVES[name].counts?.forEach((field) => (tally[field] += 1));
-    tally.attempts += job.state === "running" && name !== "handBack" ? 1 : 0;
+    tally.attempts += job.state === "running" && !MOVES[name].isNoAttempt ? 1 : 0;
   }
   return { events, jobs, tally, now };
 }
@@ -228,7 +243,8 @@ describe("folding any history", () => {
         expect(sizeOf(total.run)).toBe(tally.attempts);
         expect(sizeOf(total.wait)).toBe(ledger.attempts.size);
         expect(total.firstStarts).toBe(
-          [...ledger.tasks.values()].filter(({ attempts }) => attempts > 0).length,
+          [...ledger.tasks.values()].filter((task) => task.attempts > 0 || task.carriedRun > 0)
+            .length,
         );
         expect(total.lateStarts).toBe([...ledger.tasks.values()].filter(({ late }) => late).length);
       }),

@@ -1,30 +1,33 @@
 import { later, sameMoment, secondsBetween } from "@/lib/core/time";
 import type { Task, TaskState } from "@/lib/db/generated/client";
+import type { Note } from "@/lib/engine/notes";
 import { record } from "@/lib/metrics/histogram";
 import { isFinished } from "@/lib/tasks/task-states.contract";
 import type { Changes } from "./changes";
 import {
   endAttempt,
+  type Ending,
   errorOf,
   startAttempt,
   type StartedTask,
   takeBackAttempt,
+  tallyFirstStart,
 } from "./fold-attempt";
 import type { LedgerEvent } from "./ledger-event";
 
-interface Folding {
+interface Folding extends Ending {
   id: string;
   /** The task as the ledger has it, if it does. */
   known: Task | undefined;
   waitTargetSeconds: number;
-  changes: Changes;
 }
 
 /**
  * The one place that says what an event means. An event carries a task's whole new state, so
  * folding it twice changes nothing, and folding it after others were lost still ends right.
  */
-export function foldEvent(event: LedgerEvent, { id, known, waitTargetSeconds, changes }: Folding) {
+export function foldEvent(event: LedgerEvent, folding: Folding) {
+  const { id, known, waitTargetSeconds, changes } = folding;
   if (known ? isSuperseded(known, event) : event.state === "deleted") {
     return;
   }
@@ -34,7 +37,7 @@ export function foldEvent(event: LedgerEvent, { id, known, waitTargetSeconds, ch
   const arrives = !known || arrivesAgain(before, event, startsAttempt);
 
   if (isRunning(task) && (startsAttempt || event.state !== "running")) {
-    closeAttempt(task, startsAttempt ? null : event, changes);
+    closeAttempt(task, startsAttempt ? null : event, folding);
   }
   if (arrives) {
     arrive(task, known, event, changes);
@@ -43,7 +46,7 @@ export function foldEvent(event: LedgerEvent, { id, known, waitTargetSeconds, ch
     const started = Object.assign(task, nextAttempt(task, event), { startedAt: event.startedAt });
     startAttempt(started, waitTargetSeconds, changes);
     if (event.state !== "running") {
-      endAttempt(started, event, changes);
+      endAttempt(started, event, folding);
     }
   }
 
@@ -62,11 +65,19 @@ export function foldEvent(event: LedgerEvent, { id, known, waitTargetSeconds, ch
   changes.setTask(known, after);
 }
 
+/** States that only the ledger has, and what the engine calls them. */
+const CLOSED_AS: Partial<Record<TaskState, TaskState>> = {
+  discarded: "dead",
+  expired: "cancelled",
+};
+const CLOSED_BY: Partial<Record<Note, TaskState>> = { fell_back: "discarded", expired: "expired" };
+
 /** A failed original lingers in the engine after a redrive or an erasure, but is no longer the task. */
 function isSuperseded(task: Task, event: LedgerEvent): boolean {
   if (task.engineId === event.engineId) {
-    const wasErased = task.state === "discarded" && sameMoment(task.startedAt, event.startedAt);
-    return event.state === "dead" ? wasErased : event.state === "deleted" && isFinished(task.state);
+    const isSameEnd =
+      CLOSED_AS[task.state] === event.state && sameMoment(task.startedAt, event.startedAt);
+    return isSameEnd || (event.state === "deleted" && isFinished(task.state));
   }
   const revives = isFinished(task.state) && !isFinished(event.state);
   return event.createdAt <= task.engineCreatedAt && !revives;
@@ -86,6 +97,8 @@ function newTask(id: string, event: LedgerEvent): Task {
     tries: event.startedAt ? event.retryCount : 0,
     replays: 0,
     late: null,
+    carriedWait: 0,
+    carriedRun: 0,
     engineId: event.engineId,
     engineCreatedAt: event.createdAt,
     startAfter: event.startAfter,
@@ -115,6 +128,9 @@ function arrivesAgain(task: Task, event: LedgerEvent, startsAttempt: boolean): b
 function arrive(task: Task, known: Task | undefined, event: LedgerEvent, changes: Changes) {
   if (!known) {
     changes.tally(task.queue, event.createdAt).accepted += 1;
+    if (event.note === "cron") {
+      changes.sentByCron.push({ taskId: task.id, queue: task.queue });
+    }
     return;
   }
   changes.tally(task.queue, event.at).replayed += 1;
@@ -123,13 +139,18 @@ function arrive(task: Task, known: Task | undefined, event: LedgerEvent, changes
   task.readyAt = null;
 }
 
-function closeAttempt(task: StartedTask, event: LedgerEvent | null, changes: Changes) {
-  if (event?.state === "scheduled" && event.startedAt === null) {
-    takeBackAttempt(task, changes);
+function closeAttempt(task: StartedTask, event: LedgerEvent | null, ending: Ending) {
+  if (event && isGivenBack(event)) {
+    takeBackAttempt(task, event, ending.changes);
   } else {
-    endAttempt(task, event, changes);
+    endAttempt(task, event, ending);
     task.readyAt = null;
   }
+}
+
+function isGivenBack({ note, state, startedAt }: LedgerEvent): boolean {
+  const byEngine = state === "scheduled" && startedAt === null;
+  return byEngine || note === "unrun" || note === "parked" || note === "expired";
 }
 
 function nextAttempt(task: Task, event: LedgerEvent) {
@@ -138,7 +159,7 @@ function nextAttempt(task: Task, event: LedgerEvent) {
     event.state === "retrying" ? null : later(event.createdAt, event.startAfter);
   const sawItWait = task.readyAt !== null && sameMoment(task.startAfter, event.startAfter);
   const readyAt = sawItWait || !readyInEngine ? task.readyAt : readyInEngine;
-  const dueIsKnown = task.readyAt !== null || task.state === "deferred";
+  const dueIsKnown = task.readyAt !== null || task.state === "deferred" || task.startedAt !== null;
   return {
     attempts: task.attempts + 1,
     tries: task.tries + 1,
@@ -154,7 +175,7 @@ function placeOf(
   event: LedgerEvent,
   started: boolean,
 ): Partial<Task> {
-  const { state } = event;
+  const state = (event.note && CLOSED_BY[event.note]) ?? event.state;
   switch (state) {
     case "running":
       return { state, at: event.startedAt ?? event.at };
@@ -173,9 +194,13 @@ function waitingPlace(task: Task, known: Task | undefined, event: LedgerEvent): 
   const readyAt = readyTime(task, known, event);
   const isDue = readyAt <= event.at || (known?.state === "ready" && readyAt <= known.at);
   const state: TaskState = isDue ? "ready" : event.state;
-  // A shed moves a task's start but not the time by which it should have started.
+  // A shed or a give-back moves a task's start but not the time by which it should have started.
   const isDueFixed =
-    task.attempts > 0 || known?.state === "deferred" || task.dueAt < (known?.readyAt ?? task.dueAt);
+    task.attempts > 0 ||
+    event.startedAt !== null ||
+    known?.state === "needs_action" ||
+    known?.state === "deferred" ||
+    task.dueAt < (known?.readyAt ?? task.dueAt);
   return { state, at: readyAt, readyAt, dueAt: isDueFixed ? task.dueAt : readyAt };
 }
 
@@ -201,11 +226,16 @@ function finish(task: Task, before: Task, event: LedgerEvent, changes: Changes) 
     changes.deadLetters.set(task.id, null);
   }
 
-  if (task.state === "completed" || task.state === "dead" || task.state === "cancelled") {
-    const tally = changes.tally(task.queue, task.at);
-    tally[task.state] += 1;
-    if (task.state === "completed") {
-      record(tally.endToEnd, secondsBetween(task.acceptedAt, task.at));
-    }
+  // A task that has fallen back failed here all the same.
+  const end = event.note === "fell_back" ? "dead" : task.state;
+  if (end === "completed" || end === "dead" || end === "cancelled" || end === "expired") {
+    changes.tally(task.queue, task.at)[end] += 1;
+  }
+  if (end === "completed") {
+    record(changes.tally(task.queue, task.at).endToEnd, secondsBetween(task.acceptedAt, task.at));
+  }
+  if (end === "expired" && task.late === null) {
+    task.late = true;
+    tallyFirstStart(task, task.at, 1, changes);
   }
 }

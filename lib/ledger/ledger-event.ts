@@ -1,9 +1,11 @@
 import type { Db } from "@/lib/db/client";
 import type { Event } from "@/lib/db/generated/client";
+import type { Note } from "@/lib/engine/notes";
 import type { ReportedError } from "@/lib/tasks/classify-error";
 
-export interface LedgerEvent extends Omit<Event, "result" | "snapshot"> {
-  result: (ReportedError & { model?: string | null; usage?: unknown }) | null;
+export interface LedgerEvent extends Omit<Event, "result" | "snapshot" | "note"> {
+  note: Note | null;
+  result: (ReportedError & { kind?: string | null; model?: string | null; usage?: unknown }) | null;
 }
 
 /**

@@ -4,6 +4,7 @@ import { upsertRows } from "@/lib/db/upsert-rows";
 import { keepSnapshots } from "@/lib/engine/keep-snapshots";
 import { addInto, type BucketTally, emptyTally, tallyOf } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
+import { isFinished } from "@/lib/tasks/task-states.contract";
 import type { Changes } from "./changes";
 
 export async function saveChanges(transaction: Db, changes: Changes): Promise<void> {
@@ -11,6 +12,8 @@ export async function saveChanges(transaction: Db, changes: Changes): Promise<vo
   await saveAttempts(transaction, changes);
   await saveDeadLetters(transaction, changes);
   await saveCounts(transaction, changes);
+  await saveCronIntake(transaction, changes);
+  await tidyAfterFinished(transaction, changes);
   await saveTallies(transaction, [...changes.tallies.values()]);
 }
 
@@ -43,6 +46,32 @@ async function saveDeadLetters(db: Db, { deadLetters }: Changes) {
   }
 }
 
+async function saveCronIntake(db: Db, { sentByCron }: Changes) {
+  if (sentByCron.length > 0) {
+    const data = sentByCron.map((task) => ({ ...task, source: "cron" as const }));
+    await db.intake.createMany({ data, skipDuplicates: true });
+  }
+}
+
+/** Nobody need decide about a task that has ended, and a completed one has no use for checkpoints. */
+async function tidyAfterFinished(db: Db, { tasks }: Changes) {
+  const finished = [...tasks.values()].filter(({ state }) => isFinished(state));
+  if (finished.length === 0) {
+    return;
+  }
+  const ids = finished.map(({ id }) => id);
+  const completed = finished.filter(({ state }) => state === "completed").map(({ id }) => id);
+  await db.$executeRaw`
+    WITH withdrawn AS (
+      UPDATE spillway.action SET state = 'withdrawn'
+      FROM spillway.task
+      WHERE task_id = ANY(${ids}::uuid[]) AND action.state = 'pending'
+        AND task.id = task_id AND asked_at <= task.at
+    )
+    UPDATE spillway.step SET result = NULL
+    WHERE task_id = ANY(${completed}::uuid[]) AND result IS NOT NULL`;
+}
+
 async function saveCounts(db: Db, { counts }: Changes) {
   const changed = [...counts.values()].filter(({ count }) => count !== 0);
   if (changed.length === 0) {
@@ -73,7 +102,7 @@ async function saveTallies(db: Db, tallies: BucketTally[]) {
   }
   const keys = [...rollups.values()].map(({ step, queue, bucket }) => ({ step, queue, bucket }));
   const stored = await db.$queryRaw<Parameters<typeof tallyOf>[0][]>`
-    SELECT step, queue, bucket, accepted, replayed, completed, dead, cancelled,
+    SELECT step, queue, bucket, accepted, replayed, completed, dead, cancelled, expired,
       first_starts AS "firstStarts", late_starts AS "lateStarts", attempts, retries, failures, priced,
       cost_usd AS "costUsd", wasted_usd AS "wastedUsd", wait, run, end_to_end AS "endToEnd",
       depth_sum AS "depthSum", oldest_seconds AS "oldestSeconds"

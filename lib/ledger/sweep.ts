@@ -40,7 +40,7 @@ export function sweepPage(database: Database): Promise<boolean> {
     }
 
     // A page passes over jobs that have an event waiting, and would miss what was lost after it.
-    const isBehind = (await foldOldest(transaction)) !== undefined;
+    const { isBehind } = await foldOldest(transaction);
     const next = isBehind
       ? sweep
       : await repairPage(transaction, sweep, retainedSince(ledger, now));

@@ -29,7 +29,7 @@ export function backlogFigures(backlogs: Backlog[], asOf: Date): BacklogFigures 
 export function windowFigures(tally: Tally): WindowFigures {
   const { accepted, replayed, completed, attempts, retries, failures, costUsd } = tally;
   const arrived = accepted + replayed;
-  const finished = completed + tally.dead + tally.cancelled;
+  const finished = completed + tally.dead + tally.cancelled + tally.expired;
   const costIsKnown = tally.priced > 0;
   return {
     wait: percentiles(tally.wait),

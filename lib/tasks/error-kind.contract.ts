@@ -4,6 +4,7 @@ export const ERROR_KINDS = [
   "timeout",
   "worker_lost",
   "auth",
+  "quota",
   "invalid",
   "too_large",
   "other",

@@ -1,7 +1,7 @@
 import { query } from "@/lib/auth/operation";
 import type { Actor } from "@/lib/auth/roles.contract";
 import { byId } from "@/lib/core/fields.contract";
-import { secondsBetween } from "@/lib/core/time";
+import { sameMoment, secondsBetween } from "@/lib/core/time";
 import { Usd } from "@/lib/cost/usd";
 import type { Attempt, Usage } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
@@ -51,7 +51,7 @@ export const getTask = query({
       attempts: latest.reverse().map((attempt) =>
         describeAttempt(
           attempt,
-          usage.filter((record) => record.attempt === attempt.number),
+          usage.filter((record) => sameMoment(record.startedAt, attempt.startedAt)),
           actor,
         ),
       ),

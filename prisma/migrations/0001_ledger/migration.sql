@@ -8,6 +8,16 @@ CREATE TYPE "spillway"."shed_mode" AS ENUM ('defer', 'refuse');
 
 CREATE TYPE "spillway"."role" AS ENUM ('viewer', 'operator', 'admin', 'producer', 'worker');
 
+CREATE TYPE "spillway"."source" AS ENUM ('user', 'cron', 'import', 'replay');
+
+CREATE TYPE "spillway"."relation" AS ENUM ('follow_up', 'child', 'join', 'fallback');
+
+CREATE TYPE "spillway"."effect_state" AS ENUM ('intended', 'done', 'verified');
+
+CREATE TYPE "spillway"."action_kind" AS ENUM ('approval', 'reconciliation', 'review');
+
+CREATE TYPE "spillway"."action_state" AS ENUM ('pending', 'approved', 'rejected', 'withdrawn');
+
 CREATE TABLE "spillway"."ledger" (
     "id" INTEGER NOT NULL DEFAULT 1,
     "engine_schema" TEXT,
@@ -43,6 +53,7 @@ CREATE TABLE "spillway"."event" (
     "retry_count" INTEGER NOT NULL,
     "result" JSONB,
     "snapshot" JSONB,
+    "note" TEXT,
 
     CONSTRAINT "event_pkey" PRIMARY KEY ("id")
 );
@@ -84,6 +95,8 @@ CREATE TABLE "spillway"."task" (
     "tries" INTEGER NOT NULL,
     "replays" INTEGER NOT NULL,
     "late" BOOLEAN,
+    "carried_wait" DOUBLE PRECISION NOT NULL,
+    "carried_run" DOUBLE PRECISION NOT NULL,
     "engine_id" UUID NOT NULL,
     "engine_created_at" TIMESTAMPTZ(3) NOT NULL,
     "start_after" TIMESTAMPTZ(3) NOT NULL,
@@ -109,6 +122,8 @@ CREATE TABLE "spillway"."attempt" (
     "ready_at" TIMESTAMPTZ(3),
     "started_at" TIMESTAMPTZ(3) NOT NULL,
     "ended_at" TIMESTAMPTZ(3),
+    "carried_wait" DOUBLE PRECISION NOT NULL,
+    "carried_run" DOUBLE PRECISION NOT NULL,
     "error_kind" TEXT,
     "error_message" TEXT,
 
@@ -117,8 +132,9 @@ CREATE TABLE "spillway"."attempt" (
 
 CREATE TABLE "spillway"."usage" (
     "id" BIGSERIAL NOT NULL,
+    "report_id" UUID,
     "task_id" UUID NOT NULL,
-    "attempt" INTEGER NOT NULL,
+    "started_at" TIMESTAMPTZ(3) NOT NULL,
     "queue" TEXT NOT NULL,
     "at" TIMESTAMPTZ(3) NOT NULL,
     "model" TEXT NOT NULL,
@@ -126,8 +142,132 @@ CREATE TABLE "spillway"."usage" (
     "cached_tokens" INTEGER NOT NULL,
     "output_tokens" INTEGER NOT NULL,
     "cost_usd" DECIMAL(24,12),
+    "settled" BOOLEAN NOT NULL,
 
     CONSTRAINT "usage_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "spillway"."usage_report" (
+    "id" UUID NOT NULL,
+    "task_id" UUID NOT NULL,
+    "started_at" TIMESTAMPTZ(3) NOT NULL,
+    "queue" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT clock_timestamp(),
+    "model" TEXT NOT NULL,
+    "input_tokens" INTEGER NOT NULL,
+    "cached_tokens" INTEGER NOT NULL,
+    "output_tokens" INTEGER NOT NULL,
+    "cost_usd" DECIMAL(24,12),
+
+    CONSTRAINT "usage_report_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "spillway"."definition" (
+    "queue" TEXT NOT NULL,
+    "policy" JSONB NOT NULL,
+
+    CONSTRAINT "definition_pkey" PRIMARY KEY ("queue")
+);
+
+CREATE TABLE "spillway"."intake" (
+    "task_id" UUID NOT NULL,
+    "queue" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT clock_timestamp(),
+    "owner" TEXT,
+    "source" "spillway"."source" NOT NULL,
+    "operation_key" TEXT,
+    "source_version" TEXT,
+    "prompt_version" TEXT,
+    "model_version" TEXT,
+    "priority" INTEGER NOT NULL DEFAULT 0,
+    "resource_key" TEXT,
+    "deadline" TIMESTAMPTZ(3),
+    "open_deadline" TIMESTAMPTZ(3),
+    "parent_id" UUID,
+    "relation" "spillway"."relation",
+    "join_id" UUID,
+
+    CONSTRAINT "intake_pkey" PRIMARY KEY ("task_id")
+);
+
+CREATE TABLE "spillway"."operation_key" (
+    "queue" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "task_id" UUID NOT NULL,
+    "payload_hash" BYTEA NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "operation_key_pkey" PRIMARY KEY ("queue","key")
+);
+
+CREATE TABLE "spillway"."progress" (
+    "task_id" UUID NOT NULL,
+    "share" DOUBLE PRECISION,
+    "label" TEXT,
+    "failing_since" TIMESTAMPTZ(3),
+    "output" TEXT,
+
+    CONSTRAINT "progress_pkey" PRIMARY KEY ("task_id")
+);
+
+CREATE TABLE "spillway"."step" (
+    "id" BIGSERIAL NOT NULL,
+    "task_id" UUID NOT NULL,
+    "run_started_at" TIMESTAMPTZ(3) NOT NULL,
+    "name" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "ended_at" TIMESTAMPTZ(3) NOT NULL DEFAULT clock_timestamp(),
+    "seconds" DOUBLE PRECISION NOT NULL,
+    "completed" BOOLEAN NOT NULL,
+    "result" TEXT,
+
+    CONSTRAINT "step_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "spillway"."effect" (
+    "task_id" UUID NOT NULL,
+    "name" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "state" "spillway"."effect_state" NOT NULL,
+    "run_started_at" TIMESTAMPTZ(3) NOT NULL,
+    "intended_at" TIMESTAMPTZ(3) NOT NULL DEFAULT clock_timestamp(),
+    "result" TEXT,
+
+    CONSTRAINT "effect_pkey" PRIMARY KEY ("task_id","name")
+);
+
+CREATE TABLE "spillway"."action" (
+    "id" UUID NOT NULL DEFAULT gen_random_uuid(),
+    "task_id" UUID NOT NULL,
+    "queue" TEXT NOT NULL,
+    "engine_id" UUID NOT NULL,
+    "kind" "spillway"."action_kind" NOT NULL,
+    "name" TEXT NOT NULL,
+    "details" TEXT,
+    "asked_at" TIMESTAMPTZ(3) NOT NULL DEFAULT clock_timestamp(),
+    "state" "spillway"."action_state" NOT NULL DEFAULT 'pending',
+    "decided_at" TIMESTAMPTZ(3),
+    "decided_by" TEXT,
+    "note" TEXT,
+
+    CONSTRAINT "action_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "spillway"."worker" (
+    "id" TEXT NOT NULL,
+    "queue" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "version" TEXT,
+    "slots" INTEGER NOT NULL,
+    "busy" INTEGER NOT NULL,
+    "utilisation" DOUBLE PRECISION NOT NULL,
+    "held" UUID[],
+    "started_at" TIMESTAMPTZ(3) NOT NULL DEFAULT clock_timestamp(),
+    "seen_at" TIMESTAMPTZ(3) NOT NULL DEFAULT clock_timestamp(),
+    "alive_until" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "worker_pkey" PRIMARY KEY ("id","queue")
 );
 
 CREATE TABLE "spillway"."dead_letter" (
@@ -167,6 +307,7 @@ CREATE TABLE "spillway"."rollup" (
     "completed" INTEGER NOT NULL,
     "dead" INTEGER NOT NULL,
     "cancelled" INTEGER NOT NULL,
+    "expired" INTEGER NOT NULL,
     "first_starts" INTEGER NOT NULL,
     "late_starts" INTEGER NOT NULL,
     "attempts" INTEGER NOT NULL,
@@ -252,6 +393,7 @@ CREATE TABLE "spillway"."api_token" (
     "id" UUID NOT NULL DEFAULT gen_random_uuid(),
     "name" TEXT NOT NULL,
     "role" "spillway"."role" NOT NULL,
+    "queues" TEXT[],
     "token_hash" TEXT NOT NULL,
     "author" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT clock_timestamp(),
@@ -278,7 +420,29 @@ CREATE INDEX "task_state_queue_at_id_idx" ON "spillway"."task"("state", "queue",
 
 CREATE INDEX "task_queue_accepted_at_id_idx" ON "spillway"."task"("queue", "accepted_at", "id");
 
+CREATE UNIQUE INDEX "usage_report_id_key" ON "spillway"."usage"("report_id");
+
 CREATE INDEX "usage_task_id_idx" ON "spillway"."usage"("task_id");
+
+CREATE INDEX "usage_report_task_id_idx" ON "spillway"."usage_report"("task_id");
+
+CREATE INDEX "usage_report_at_idx" ON "spillway"."usage_report"("at");
+
+CREATE INDEX "intake_parent_id_task_id_idx" ON "spillway"."intake"("parent_id", "task_id");
+
+CREATE INDEX "intake_join_id_task_id_idx" ON "spillway"."intake"("join_id", "task_id");
+
+CREATE INDEX "intake_open_deadline_idx" ON "spillway"."intake"("open_deadline");
+
+CREATE INDEX "operation_key_expires_at_idx" ON "spillway"."operation_key"("expires_at");
+
+CREATE INDEX "step_task_id_idx" ON "spillway"."step"("task_id");
+
+CREATE INDEX "action_task_id_idx" ON "spillway"."action"("task_id");
+
+CREATE INDEX "action_state_asked_at_id_idx" ON "spillway"."action"("state", "asked_at", "id");
+
+CREATE INDEX "action_state_queue_kind_idx" ON "spillway"."action"("state", "queue", "kind");
 
 CREATE INDEX "dead_letter_replay_id_idx" ON "spillway"."dead_letter"("replay_id");
 

@@ -1,0 +1,11 @@
+import { createHash } from "node:crypto";
+
+/** pg-boss's own NOTIFY channel. A queue's name on it says that the queue may have work. */
+export function channelOf(schema: string): string {
+  return `pgboss_${createHash("sha224").update(schema).digest("hex").slice(0, 24)}`;
+}
+
+/** Tells a queue's workers to check what they hold. pg-boss ignores it, as the name of no queue. */
+export function cancellationIn(queue: string): string {
+  return `cancelled in ${queue}`;
+}

@@ -1,0 +1,28 @@
+/**
+ * pg-boss has no way to give a task back or to close it as expired, so those are made of its other
+ * operations, in one transaction. A note on that transaction tells capture what they mean.
+ */
+export type Note =
+  /** A step on the way to another state. It leaves no event. */
+  | "passing"
+  /** Fetched, and given back before its handler began. */
+  | "unrun"
+  /** Given back by a handler that had begun. */
+  | "parked"
+  | "expired"
+  /** Failed for good, and handed to its fallback queue. */
+  | "fell_back"
+  /** Sent by a task as it ends. */
+  | "follow_up"
+  /** Sent by a schedule. Capture finds this out by itself. */
+  | "cron";
+
+/** SQL that puts the note in `$1` on the rest of the transaction. An empty one is none. */
+export const SET_NOTE = "SELECT set_config('spillway.note', $1, true)";
+export const CURRENT_NOTE = "nullif(current_setting('spillway.note', true), '')";
+
+/** SQL that is true inside the statement with which pg-boss sends what its schedules have due. */
+export const SENDS_CRON = "(current_query() ~ 'UPDATE \\S+\\.schedule')";
+
+/** The start time of a task that waits for a person. */
+export const PARKED_UNTIL = "2998-01-01T00:00:00.000Z";

@@ -1,0 +1,90 @@
+import type { Db } from "@/lib/db/client";
+import type { Prisma, UsageReport } from "@/lib/db/generated/client";
+import { Changes } from "./changes";
+import { saveChanges } from "./save-changes";
+
+/**
+ * Workers report usage call by call. It counts as spend at once, and as wasted or not once its
+ * attempt has ended, which may be before the report arrives or days after.
+ */
+
+export type Metering = "priced" | "unpriced";
+
+export function readReports(db: Db, limit: number): Promise<UsageReport[]> {
+  return db.usageReport.findMany({ orderBy: { at: "asc" }, take: limit });
+}
+
+/** Moves reports into the ledger. One that was sent twice counts once. */
+export async function countReports(transaction: Db, reports: UsageReport[]): Promise<void> {
+  if (reports.length === 0) {
+    return;
+  }
+  const counted = await transaction.$queryRaw<Spend[]>`
+    WITH taken AS (
+      DELETE FROM spillway.usage_report WHERE id = ANY(${reports.map(({ id }) => id)}::uuid[]) RETURNING *
+    )
+    INSERT INTO spillway.usage (report_id, task_id, started_at, queue, at, model,
+      input_tokens, cached_tokens, output_tokens, cost_usd, settled)
+    SELECT id, task_id, started_at, queue, at, model, input_tokens, cached_tokens, output_tokens, cost_usd, false
+    FROM taken ORDER BY at
+    ON CONFLICT (report_id) DO NOTHING
+    RETURNING queue, at, cost_usd AS usd`;
+  await tallySpend(transaction, "costUsd", counted);
+  await settleUsage(transaction, [...new Set(reports.map(({ taskId }) => taskId))]);
+}
+
+/** Those of the tasks that have reported usage. */
+export async function readMetering(db: Db, taskIds: string[]): Promise<Map<string, Metering>> {
+  if (taskIds.length === 0) {
+    return new Map();
+  }
+  const rows = await db.$queryRaw<{ id: string; metering: Metering }[]>`
+    SELECT task_id AS id, CASE WHEN every(cost_usd IS NOT NULL) THEN 'priced' ELSE 'unpriced' END AS metering
+    FROM (
+      SELECT task_id, cost_usd FROM spillway.usage WHERE report_id IS NOT NULL
+      UNION ALL
+      SELECT task_id, cost_usd FROM spillway.usage_report
+    ) reported
+    WHERE task_id = ANY(${taskIds}::uuid[])
+    GROUP BY task_id`;
+  return new Map(rows.map(({ id, metering }) => [id, metering]));
+}
+
+/** Usage from before a task was parked has no attempt until the task goes on, and none ever if it does not. */
+export async function settleUsage(transaction: Db, taskIds: string[]): Promise<void> {
+  if (taskIds.length === 0) {
+    return;
+  }
+  const wasted = await transaction.$queryRaw<Spend[]>`
+    WITH open AS (
+      SELECT usage.id, task.state, (
+        SELECT outcome FROM spillway.attempt
+        WHERE attempt.task_id = usage.task_id AND attempt.started_at >= usage.started_at
+        ORDER BY number LIMIT 1
+      ) AS outcome
+      FROM spillway.usage JOIN spillway.task ON task.id = usage.task_id
+      WHERE usage.task_id = ANY(${taskIds}::uuid[]) AND NOT settled
+    ),
+    ended AS (
+      UPDATE spillway.usage SET settled = true FROM open
+      WHERE usage.id = open.id AND coalesce(outcome <> 'running', state >= 'completed')
+      RETURNING queue, at, cost_usd AS usd, outcome
+    )
+    SELECT queue, at, usd FROM ended WHERE outcome IS DISTINCT FROM 'completed'`;
+  await tallySpend(transaction, "wastedUsd", wasted);
+}
+
+interface Spend {
+  queue: string;
+  at: Date;
+  usd: Prisma.Decimal | null;
+}
+
+async function tallySpend(db: Db, field: "costUsd" | "wastedUsd", spends: Spend[]) {
+  const changes = new Changes();
+  for (const { queue, at, usd } of spends) {
+    const tally = changes.tally(queue, at);
+    tally[field] = tally[field].plus(usd?.toFixed() ?? 0);
+  }
+  await saveChanges(db, changes);
+}
