@@ -14,5 +14,5 @@ export async function actorOfSession(
 
 export async function actorOfToken(db: Db, token: string): Promise<Actor | null> {
   const found = await db.apiToken.findUnique({ where: { tokenHash: hashToken(token) } });
-  return found && { name: `token:${found.name}`, role: found.role };
+  return found && { name: `token:${found.name}`, role: found.role, queues: found.queues };
 }

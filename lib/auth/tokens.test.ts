@@ -20,6 +20,7 @@ it("shows a token once, stores only its hash, and revokes just that one, once", 
   expect(await actorOfToken(world.database, token)).toEqual({
     name: "token:shop",
     role: "producer",
+    queues: [],
   });
 
   await Promise.allSettled([1, 2, 3, 4].map(() => world.run(revokeToken, { id: listed.id })));
