@@ -1,0 +1,4 @@
+import { decideAction } from "@/lib/actions/decide-action";
+import { route } from "@/lib/http/route";
+
+export const POST = route(decideAction);

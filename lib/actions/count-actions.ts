@@ -1,0 +1,10 @@
+import { query } from "@/lib/auth/operation";
+import { nothing } from "@/lib/core/fields.contract";
+import { actionCount } from "./action.contract";
+
+export const countActions = query({
+  permission: "read",
+  input: nothing,
+  output: actionCount,
+  run: async ({ db }) => ({ pending: await db.action.count({ where: { state: "pending" } }) }),
+});

@@ -1,0 +1,17 @@
+import { type Actor, can } from "@/lib/auth/roles.contract";
+import type { Db } from "@/lib/db/client";
+import { type Sql, sql } from "@/lib/db/sql";
+import type { Action } from "./action.contract";
+
+/** The actions that `selection` (from WHERE to LIMIT) picks, oldest first, as `actor` may see them. */
+export function readActions(db: Db, actor: Actor, selection: Sql): Promise<Action[]> {
+  return db.$queryRaw`
+    SELECT id, task_id AS "taskId", queue, kind, name,
+      ${can(actor, "readPayloads") ? sql`details` : sql`NULL::text`} AS details,
+      (SELECT key FROM spillway.effect
+       WHERE action.kind = 'reconciliation' AND task_id = action.task_id AND name = action.name) AS "effectKey",
+      (SELECT deadline FROM spillway.intake WHERE task_id = action.task_id) AS deadline,
+      asked_at AS "askedAt", state, decided_at AS "decidedAt", decided_by AS "decidedBy", note
+    FROM (SELECT * FROM spillway.action ${selection}) action
+    ORDER BY asked_at, id`;
+}

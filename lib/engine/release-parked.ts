@@ -1,0 +1,44 @@
+import type { Db } from "@/lib/db/client";
+import { empty, type Sql, sql } from "@/lib/db/sql";
+import { type Note, PARKED_UNTIL, SET_NOTE } from "./notes";
+import { engineTable } from "./schema";
+import { wakeWorkers } from "./wake-workers";
+
+export interface ParkedJob {
+  queue: string;
+  engineId: string;
+}
+
+/** Makes a parked job ready. Like the two below, it returns false if the job is not parked. */
+export function releaseParked(transaction: Db, job: ParkedJob): Promise<boolean> {
+  return unpark(transaction, job, empty);
+}
+
+export function cancelParked(transaction: Db, job: ParkedJob): Promise<boolean> {
+  return unpark(transaction, job, sql`, state = 'cancelled', completed_on = now()`);
+}
+
+export async function expireParked(transaction: Db, job: ParkedJob): Promise<boolean> {
+  await transaction.$executeRawUnsafe(SET_NOTE, "expired" satisfies Note);
+  const wasParked = await cancelParked(transaction, job);
+  await transaction.$executeRawUnsafe(SET_NOTE, "");
+  return wasParked;
+}
+
+/**
+ * A cancelled job loses its far start time too, or pg-boss's `resume` would park it again with
+ * nothing to decide. Workers are woken either way: the queue's quota of approvals has room again.
+ */
+async function unpark(db: Db, { queue, engineId }: ParkedJob, alsoSet: Sql): Promise<boolean> {
+  const changed = await db.$executeRaw`
+    UPDATE ${engineTable("job")} SET
+      start_after = now(),
+      keep_until = now() + greatest(
+        keep_until - start_after,
+        (SELECT make_interval(secs => retention_seconds) FROM ${engineTable("queue")} WHERE name = ${queue}))
+      ${alsoSet}
+    WHERE name = ${queue} AND id = ${engineId}::uuid
+      AND state < 'active' AND start_after = ${PARKED_UNTIL}::timestamptz`;
+  await wakeWorkers(db, [queue]);
+  return changed > 0;
+}
