@@ -6,16 +6,18 @@ const POWERS: Record<Role, string> = {
   viewer: "Reads the console, but no payloads or error text.",
   operator: "Also reads payloads, and pauses, sheds, cancels and replays.",
   admin: "Also sets policy, and manages users and tokens.",
-  producer: "Creates and revokes status links, and reads nothing.",
-  worker: "Has no access to the console or its API.",
+  producer: "Sends, follows and cancels tasks, and makes status links.",
+  worker: "Defines queues, and claims and finishes their tasks.",
 };
 
 export function RoleField({
   roles,
   initial = "viewer",
+  onChange,
 }: {
   roles: readonly Role[];
   initial?: Role;
+  onChange?: (role: Role) => void;
 }) {
   const [role, setRole] = useState(initial);
   return (
@@ -24,7 +26,11 @@ export function RoleField({
       label="Role"
       hint={POWERS[role]}
       value={role}
-      onChange={(event) => setRole(event.target.value as Role)}
+      onChange={(event) => {
+        const chosen = event.target.value as Role;
+        setRole(chosen);
+        onChange?.(chosen);
+      }}
     >
       {roles.map((name) => (
         <option key={name}>{name}</option>

@@ -1,16 +1,21 @@
+import { useState } from "react";
 import { request } from "@/components/data/request";
 import { useCommand } from "@/components/data/use-command";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { SecretDialog } from "@/components/ui/secret-dialog";
-import type { ApiToken, CreatedToken } from "@/lib/auth/access.contract";
-import { TOKEN_ROLES } from "@/lib/auth/roles.contract";
+import { type ApiToken, type CreatedToken, takesQueues } from "@/lib/auth/access.contract";
+import { type Role, TOKEN_ROLES } from "@/lib/auth/roles.contract";
 import type { Wire } from "@/lib/core/wire.contract";
 import { RoleField } from "./role-field";
 
 export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
-  const command = useCommand((fields: FormFields) =>
-    request<CreatedToken>("POST", "/api/v1/tokens", fields),
+  const [role, setRole] = useState<Role>("viewer");
+  const command = useCommand(({ queues, ...fields }: FormFields) =>
+    request<CreatedToken>("POST", "/api/v1/tokens", {
+      ...fields,
+      queues: queues?.split(/[\s,]+/).filter(Boolean),
+    }),
   );
   if (command.data) {
     return (
@@ -40,7 +45,17 @@ export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
         maxLength={100}
         required
       />
-      <RoleField roles={TOKEN_ROLES} />
+      <RoleField roles={TOKEN_ROLES} initial={role} onChange={setRole} />
+      {takesQueues(role) && (
+        <TextField
+          name="queues"
+          label="Queues (optional)"
+          hint="The only queues that it may use, separated by commas. Leave it empty for every queue."
+          autoComplete="off"
+          autoCapitalize="none"
+          spellCheck={false}
+        />
+      )}
     </FormDialog>
   );
 }

@@ -64,6 +64,11 @@ function TokenTable({ tokens }: { tokens: Wire<ApiToken>[] }) {
               <tr key={token.id} className="wrap-anywhere">
                 <td className="col-span-full font-medium">
                   <bdi>{token.name}</bdi>
+                  {token.queues.length > 0 && (
+                    <p className="text-xs font-normal text-muted">
+                      Only for {token.queues.join(", ")}
+                    </p>
+                  )}
                 </td>
                 <td data-label="Created by" className="col-span-full">
                   <bdi>{token.author}</bdi>

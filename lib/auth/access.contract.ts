@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { id, text } from "@/lib/core/fields.contract";
-import { TOKEN_ROLES, USER_ROLES } from "./roles.contract";
+import { queueName } from "@/lib/policy/task-policy.contract";
+import { type Role, TOKEN_ROLES, USER_ROLES } from "./roles.contract";
 
 /** Looser than the RFC, so that `admin@localhost` is an address. */
 export const email = text(254)
@@ -18,7 +19,26 @@ const tokenRole = z.enum(TOKEN_ROLES, `must be one of ${TOKEN_ROLES.join(", ")}`
 export const newUser = z.strictObject({ email, role: userRole, password: password.optional() });
 export const roleChange = z.strictObject({ id, role: userRole });
 export const passwordReset = z.strictObject({ email });
-export const newToken = z.strictObject({ name: text(100), role: tokenRole });
+
+/** The other roles read the console, which shows every queue. */
+export function takesQueues(role: Role): boolean {
+  return role === "producer" || role === "worker";
+}
+
+export const newToken = z
+  .strictObject({
+    name: text(100),
+    role: tokenRole,
+    /** They need not exist yet: a worker may be the one to define them. */
+    queues: z
+      .array(queueName, "must be a list of queue names")
+      .max(100, "must have at most 100 queues")
+      .default([]),
+  })
+  .refine(({ role, queues }) => queues.length === 0 || takesQueues(role), {
+    path: ["queues"],
+    error: "can limit only a producer or worker token",
+  });
 
 export const user = z.object({
   id: z.string(),
@@ -33,6 +53,8 @@ export const apiToken = z.object({
   id: z.string(),
   name: z.string(),
   role: tokenRole,
+  /** Empty for every queue. */
+  queues: z.array(z.string()),
   author: z.string(),
   createdAt: z.date(),
 });

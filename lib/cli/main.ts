@@ -72,9 +72,14 @@ function program(root: string): Command {
     .description("create an API token and print it")
     .requiredOption("--role <role>", TOKEN_ROLES.join(", "))
     .requiredOption("--name <name>", "what the audit log will call it")
-    .action(async (options: { role: string; name: string }) => {
+    .option(
+      "--queue <name>",
+      "limit a producer or worker to this queue; repeat it for several",
+      (queue: string, earlier: string[] | undefined) => [...(earlier ?? []), queue],
+    )
+    .action(async ({ role, name, queue }: { role: string; name: string; queue?: string[] }) => {
       const { token } = await withMigratedDatabase(root, (database) =>
-        createToken(database, COMMAND_LINE, options),
+        createToken(database, COMMAND_LINE, { role, name, queues: queue }),
       );
       console.log(token);
     });

@@ -1,11 +1,10 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
+import { requireTaskInScope } from "@/lib/auth/require-task-in-scope";
 import { generateToken, hashToken } from "@/lib/auth/secret-token";
 import { addSeconds } from "@/lib/core/time";
 import { formatExactDuration } from "@/lib/core/words";
 import { databaseNow } from "@/lib/db/sql";
-import { engineHasTask } from "@/lib/engine/read-job";
-import { requireTask } from "@/lib/tasks/require-task";
 import { newStatusLink, statusLink } from "./status.contract";
 
 export const createStatusLink = command({
@@ -13,10 +12,7 @@ export const createStatusLink = command({
   input: newStatusLink,
   output: statusLink,
   async run({ db, actor }, { id, forSeconds }) {
-    // A producer asks straight after its send, before the collector has seen the task.
-    if (!(await engineHasTask(db, id))) {
-      await requireTask(db, id);
-    }
+    await requireTaskInScope(db, actor, id);
     const token = generateToken();
     const expiresAt = addSeconds(await databaseNow(db), forSeconds);
     await db.statusLink.create({ data: { tokenHash: hashToken(token), taskId: id, expiresAt } });
