@@ -1,0 +1,92 @@
+import { Check, EyeOff, Pause, TriangleAlert } from "lucide-react";
+import Link from "next/link";
+import { queuePath, withSearch } from "@/components/data/paths";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { Badge, type BadgeLook } from "@/components/ui/badge";
+import { UNKNOWN } from "@/components/ui/format";
+import { countOf, formatCount } from "@/lib/core/words";
+import type { Coverage, QueueCoverage } from "@/lib/workers/worker.contract";
+
+const LOOKS: Record<Coverage, BadgeLook & { meaning?: string }> = {
+  no_worker: {
+    label: "No worker",
+    tone: "bad",
+    icon: TriangleAlert,
+    meaning: "Nothing is taking its tasks.",
+  },
+  covered: { label: "Covered", tone: "good", icon: Check },
+  unseen: {
+    label: "Unseen workers",
+    tone: "neutral",
+    icon: EyeOff,
+    meaning: "Tasks have started lately.",
+  },
+  paused: {
+    label: "Paused",
+    tone: "neutral",
+    icon: Pause,
+    meaning: "No worker seen, and none needed yet.",
+  },
+  unknown: {
+    label: "Unknown",
+    tone: "neutral",
+    meaning: "None seen, but not every worker can be.",
+  },
+};
+
+export function CoverageTable({ queues }: { queues: QueueCoverage[] }) {
+  const { rows, newcomers, watchPointer } = useSteadyRows(queues, ({ name }) => name);
+  return (
+    <div className="card" {...watchPointer}>
+      <table aria-label="Workers by queue" className="rows">
+        <thead>
+          <tr>
+            <th>Queue</th>
+            <th className="w-2/5">Workers</th>
+            <th className="w-28 text-end!">Busy slots</th>
+            <th className="w-24 text-end!">Running</th>
+            <th className="w-24 text-end!">Ready</th>
+          </tr>
+        </thead>
+        <tbody>
+          {[...rows, ...newcomers].map((queue) => (
+            <Row key={queue.name} queue={queue} />
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Row({ queue }: { queue: QueueCoverage }) {
+  const { meaning, ...look } = LOOKS[queue.coverage];
+  return (
+    <tr className="max-md:grid-cols-3!">
+      <td className="col-span-full font-medium wrap-anywhere">
+        <Link href={queuePath(queue.name)} className="link">
+          <bdi>{queue.name}</bdi>
+        </Link>
+      </td>
+      <td className="col-span-full">
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1 text-xs text-muted">
+          <Badge {...look} />
+          {meaning ?? countOf(queue.workers, "worker")}
+        </div>
+      </td>
+      <td data-label="Busy slots" className="md:text-end">
+        {queue.workers > 0 ? `${formatCount(queue.busy)} of ${formatCount(queue.slots)}` : UNKNOWN}
+      </td>
+      {(["running", "ready"] as const).map((state) => (
+        <td
+          key={state}
+          data-label={state === "ready" ? "Ready" : "Running"}
+          className="md:text-end"
+        >
+          <Link href={withSearch("/tasks", { queue: queue.name, state })} className="link">
+            {formatCount(queue[state])}
+          </Link>
+        </td>
+      ))}
+    </tr>
+  );
+}

@@ -1,0 +1,23 @@
+import Link from "next/link";
+import { withSearch } from "@/components/data/paths";
+import { countOf, formatDuration } from "@/lib/core/words";
+import type { QueueCoverage } from "@/lib/workers/worker.contract";
+
+/** The sentence that says what a queue with no worker holds. */
+export function StrandedWork({ queue }: { queue: QueueCoverage }) {
+  const { name, ready, running, oldestReadySeconds } = queue;
+  const state = ready > 0 ? "ready" : "running";
+  return (
+    <>
+      <Link
+        href={withSearch("/tasks", { queue: name, state })}
+        className="underline underline-offset-4"
+      >
+        {countOf(queue[state], "task")}
+      </Link>{" "}
+      {ready > 0
+        ? `ready, the oldest for ${formatDuration(Math.round(oldestReadySeconds))}.`
+        : `${running === 1 ? "was" : "were"} running on a worker that is gone.`}
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+"use client";
+
+import { Cpu } from "lucide-react";
+import Link from "next/link";
+import { useQueryState } from "nuqs";
+import { queuePath } from "@/components/data/paths";
+import { useLive } from "@/components/data/use-live";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded } from "@/components/ui/loaded";
+import { Notice } from "@/components/ui/notice";
+import { PageHeader, Section } from "@/components/ui/page-header";
+import { Pager } from "@/components/ui/pager";
+import { countOf } from "@/lib/core/words";
+import type { QueueCoverage, WorkerList } from "@/lib/workers/worker.contract";
+import { CoverageTable } from "./coverage-table";
+import { StrandedWork } from "./stranded-work";
+import { WorkerTable } from "./worker-table";
+
+const MOST_NAMED = 5;
+
+export function WorkersPage() {
+  const [after, setAfter] = useQueryState("after", { history: "push" });
+  const live = useLive<WorkerList>("/v1/workers", { after, limit: 200 });
+  return (
+    <>
+      <PageHeader title="Workers" about="Who is alive, on which queues, and how busy." />
+      <Loaded live={live}>
+        {({ queues, items, next, seesPlainWorkers }) => (
+          <>
+            <Alarm queues={queues.filter(({ coverage }) => coverage === "no_worker")} />
+            {items.length > 0 ? (
+              <WorkerTable key={live.isPlaceholderData ? "loading" : after} workers={items} />
+            ) : (
+              <EmptyState icon={Cpu} title="No worker has reported">
+                {seesPlainWorkers
+                  ? "Start one. SDK and HTTP workers appear here within seconds, and plain pg-boss workers with their first heartbeat, after about 30 seconds."
+                  : "SDK and HTTP workers appear here within seconds of starting."}
+              </EmptyState>
+            )}
+            <Pager after={after} next={next} goTo={(cursor) => void setAfter(cursor)} />
+            {!seesPlainWorkers && (
+              <Notice tone="neutral">
+                Plain pg-boss workers are not listed: this pg-boss keeps no table of its instances,
+                or Spillway may not read it. A queue whose tasks are starting shows “Unseen
+                workers”.
+              </Notice>
+            )}
+            {queues.length > 0 && (
+              <Section title="By queue">
+                <CoverageTable queues={queues} />
+              </Section>
+            )}
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Alarm({ queues }: { queues: QueueCoverage[] }) {
+  if (queues.length === 0) {
+    return null;
+  }
+  return (
+    <Notice tone="bad">
+      <p className="font-semibold">
+        {countOf(queues.length, "queue has", "queues have")} work and no worker
+      </p>
+      {/* The ages change every second, which a screen reader would otherwise keep announcing. */}
+      <ul aria-live="off" className="mt-1 flex flex-col gap-1">
+        {queues.slice(0, MOST_NAMED).map((queue) => (
+          <li key={queue.name}>
+            <Link href={queuePath(queue.name)} className="font-medium underline underline-offset-4">
+              <bdi>{queue.name}</bdi>
+            </Link>
+            : <StrandedWork queue={queue} />
+          </li>
+        ))}
+        {queues.length > MOST_NAMED && <li>The rest are under “By queue”, below.</li>}
+      </ul>
+    </Notice>
+  );
+}

@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { listOf, name, paging } from "@/lib/core/fields.contract";
+
+/** Worst first. docs/workers-and-schedules.md says what each means. */
+export const COVERAGES = ["no_worker", "covered", "unseen", "paused", "unknown"] as const;
+
+export const workerFilter = z.strictObject({ queue: name.optional(), ...paging });
+
+export const worker = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** sdk, http or pg-boss. */
+  kind: z.string(),
+  /** What it reported; for a plain worker, the version of its pg-boss. */
+  version: z.string().nullable(),
+  /** False for one that stopped reporting without a clean stop. Its figures are the last it gave. */
+  alive: z.boolean(),
+  startedAt: z.date(),
+  seenAt: z.date(),
+  queues: z.array(
+    z.object({
+      name: z.string(),
+      slots: z.int(),
+      busy: z.int(),
+      /** From 0 to 1, over about a minute. Null for a plain worker, which does not measure it. */
+      utilisation: z.number().nullable(),
+    }),
+  ),
+});
+
+export const queueCoverage = z.object({
+  name: z.string(),
+  coverage: z.enum(COVERAGES),
+  ready: z.int(),
+  running: z.int(),
+  oldestReadySeconds: z.number(),
+  /** These three count only the live workers that Spillway can see. */
+  workers: z.int(),
+  slots: z.int(),
+  busy: z.int(),
+});
+
+export const workerList = listOf(worker).extend({
+  /** Whether this pg-boss keeps a registry of its workers that Spillway may read. */
+  seesPlainWorkers: z.boolean(),
+  queues: z.array(queueCoverage),
+});
+
+export type Coverage = (typeof COVERAGES)[number];
+export type Worker = z.infer<typeof worker>;
+export type QueueCoverage = z.infer<typeof queueCoverage>;
+export type WorkerList = z.infer<typeof workerList>;
