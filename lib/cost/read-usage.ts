@@ -10,10 +10,12 @@ export interface UsageOptions {
 }
 
 const UNNAMED_MODEL = "unknown";
+const NO_TOKENS = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 const ACCEPTED =
   "Expected a whole response from OpenAI, Anthropic, Gemini or the Vercel AI SDK with its token " +
-  'counts, or an amount such as { usd: "0.02" }. Of a stream, give the final message or the last ' +
-  "chunk, which OpenAI's chat fills only with stream_options: { include_usage: true }.";
+  'counts, or an amount such as { usd: "0.02" }. Of a stream, give the final message, what the AI ' +
+  "SDK passes to onFinish, or the last chunk, which OpenAI's chat fills only with " +
+  "stream_options: { include_usage: true }.";
 
 const name = z.string().min(1).optional().catch(undefined);
 const anything = z.unknown().optional();
@@ -68,8 +70,10 @@ function priceAnswer(
     found.modelVersion ??
     response?.model ??
     UNNAMED_MODEL;
+  const counts = found.totalUsage ?? found.usage ?? found.usageMetadata ?? response?.usage;
+  const priced = priceUsage(model, counts, at);
   if (usd !== undefined) {
-    return { model, inputTokens: 0, cachedTokens: 0, outputTokens: 0, costUsd: readAmount(usd) };
+    return { model, ...NO_TOKENS, ...priced, costUsd: readAmount(usd) };
   }
 
   // A step can have its own model, and a sum of short prompts must not pay a long prompt's price.
@@ -77,11 +81,7 @@ function priceAnswer(
   if (steps.length > 1 && steps.every((step) => step !== null)) {
     return { ...steps.reduce(addUsage), model };
   }
-  return priceUsage(
-    model,
-    found.totalUsage ?? found.usage ?? found.usageMetadata ?? response?.usage,
-    at,
-  );
+  return priced;
 }
 
 function readAmount(usd: unknown): Usd {

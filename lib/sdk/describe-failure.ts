@@ -7,7 +7,7 @@ const MOST_CHARACTERS = 2000;
 /** Words for an error that PostgreSQL can store. "Connection error." says little without its root. */
 export function describeFailure(error: unknown, rootCause: unknown = error): string {
   const message = describe(error);
-  const root = isZodError(rootCause) ? "" : messageOf(rootCause) || textField(rootCause, "code");
+  const root = isZodError(rootCause) ? "" : wordsOf(rootCause) || textField(rootCause, "code");
   const whole = rootCause === error || message.includes(root) ? message : `${message} (${root})`;
   return whole.slice(0, MOST_CHARACTERS).replaceAll("\0", "\uFFFD").toWellFormed();
 }
@@ -15,13 +15,14 @@ export function describeFailure(error: unknown, rootCause: unknown = error): str
 function describe(error: unknown): string {
   try {
     if (isZodError(error) && Array.isArray(field(error, "issues"))) {
-      return (error as z.ZodError).issues
-        .map(({ path, message }) => [z.core.toDotPath(path), message].filter(Boolean).join(": "))
-        .join("; ");
+      const issues = (error as z.ZodError).issues.map(({ path, message }) =>
+        [z.core.toDotPath(path), message].filter(Boolean).join(": "),
+      );
+      return issues.join("; ") || "Invalid input";
     }
     const status = statusOf(error);
     return (
-      messageOf(error) ||
+      wordsOf(error) ||
       (status && `HTTP ${status} ${textField(error, "statusText")}`.trim()) ||
       textField(error, "code") ||
       textField(error, "name") ||
@@ -29,5 +30,18 @@ function describe(error: unknown): string {
     );
   } catch {
     return messageOf(error) || "Something that cannot be read was thrown.";
+  }
+}
+
+/** Gemini's client gives the whole body of the response, as JSON, for a message. */
+function wordsOf(error: unknown): string {
+  const message = messageOf(error);
+  const status = statusOf(error);
+  try {
+    const body: unknown = JSON.parse(message.replace(/^got status: \w+\. /, ""));
+    const words = textField(body, "error", "message");
+    return status && words ? `${status} ${words}` : message;
+  } catch {
+    return message;
   }
 }

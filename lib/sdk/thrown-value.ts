@@ -59,8 +59,14 @@ export function headerOf(error: unknown, name: string): string | undefined {
   }
 }
 
+/** An errored item of a batch holds the response's body, which holds the error. */
 export function messageOf(error: unknown): string {
-  return textField(error) || textField(error, "message") || textField(error, "error", "message");
+  return (
+    textField(error) ||
+    textField(error, "message") ||
+    textField(error, "error", "message") ||
+    textField(error, "error", "error", "message")
+  );
 }
 
 /** The message, followed by the codes and the body, wherever each client keeps them. */

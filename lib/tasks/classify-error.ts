@@ -19,6 +19,8 @@ const UNAVAILABLE =
 const HTTP_FAILURE = /^(?:HTTP )?([45]\d\d)\b/;
 /** Gemini answers a wrong key with 400. */
 const WRONG_KEY = /API_KEY_INVALID|API key not valid/;
+/** What OpenAI's and Anthropic's clients throw before any request. */
+const NO_KEY = /^(Missing credentials\. Please pass|Could not resolve authentication method)/;
 
 const BILLING =
   /insufficient_quota|credit.balance|spend_limit_(exceeded|reached)|usage_limit_exceeded|billing_hard_limit|reached your specified [\w ]{0,20}usage limits/i;
@@ -57,6 +59,9 @@ export function classifyThrown({ message, name, status }: ReportedError): ErrorK
   }
   if (code >= 400) {
     return classifyRejection(code, text);
+  }
+  if (NO_KEY.test(text)) {
+    return "auth";
   }
   if (name === "TimeoutError" || TIMED_OUT.test(text)) {
     return "timeout";
