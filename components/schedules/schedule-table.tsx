@@ -1,0 +1,152 @@
+import { Play, TriangleAlert } from "lucide-react";
+import Link from "next/link";
+import { queuePath, taskPath } from "@/components/data/paths";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { useCan, useNow } from "@/components/shell/session";
+import { STATE_LOOKS } from "@/components/tasks/state-looks";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { secondsFrom } from "@/components/ui/format";
+import { Time } from "@/components/ui/time";
+import type { Wire } from "@/lib/core/wire.contract";
+import { formatDuration } from "@/lib/core/words";
+import type { Schedule } from "@/lib/schedules/schedule.contract";
+import { RunDialog } from "./run-dialog";
+
+interface Props {
+  schedules: Wire<Schedule>[];
+  recordsLastRun: boolean;
+}
+
+const keyOf = ({ queue, key }: Wire<Schedule>) => JSON.stringify([queue, key]);
+
+export function ScheduleTable({ schedules, recordsLastRun }: Props) {
+  const { rows, newcomers, watchPointer } = useSteadyRows(schedules, keyOf);
+  const canOperate = useCan("operate");
+  return (
+    <div className="card" {...watchPointer}>
+      <table aria-label="Schedules" className="rows">
+        <thead>
+          <tr>
+            <th>Queue and key</th>
+            <th>Expression</th>
+            <th className="w-48 xl:w-60">Next runs</th>
+            {recordsLastRun && <th className="w-44 xl:w-52">Last run</th>}
+            {canOperate && (
+              <th className="w-30">
+                <span className="sr-only">Actions</span>
+              </th>
+            )}
+          </tr>
+        </thead>
+        <tbody>
+          {[...rows, ...newcomers].map((schedule) => (
+            <tr key={keyOf(schedule)} className="align-top leading-6 wrap-anywhere">
+              <td className="col-span-full">
+                <Name schedule={schedule} />
+              </td>
+              <td className="col-span-full">
+                <code className="text-[0.8125rem] whitespace-pre-wrap">{schedule.expression}</code>
+                <p className="text-xs text-muted">{schedule.timeZone}</p>
+              </td>
+              <td
+                data-label="Next runs"
+                className={schedule.problem || !recordsLastRun ? "col-span-full" : undefined}
+              >
+                <NextRuns schedule={schedule} />
+              </td>
+              {recordsLastRun && (
+                <td data-label="Last run">
+                  <LastRun run={schedule.lastRun} />
+                </td>
+              )}
+              {canOperate && (
+                <td className="col-span-full md:text-end">
+                  <RunButton schedule={schedule} />
+                </td>
+              )}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Name({ schedule }: { schedule: Wire<Schedule> }) {
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-x-2">
+        <Link href={queuePath(schedule.queue)} className="font-medium link">
+          <bdi>{schedule.queue}</bdi>
+        </Link>
+        {schedule.paused && <Badge label="Paused" tone="warn" />}
+        {schedule.shed && <Badge label="Shed" tone="warn" />}
+      </div>
+      {schedule.key && (
+        <p className="text-xs text-muted">
+          <bdi>{schedule.key}</bdi>
+        </p>
+      )}
+    </>
+  );
+}
+
+function NextRuns({ schedule: { nextRuns, problem } }: { schedule: Wire<Schedule> }) {
+  const now = useNow();
+  const [first] = nextRuns;
+  if (problem !== null) {
+    return (
+      <>
+        <Badge label="Cannot be read" tone="bad" icon={TriangleAlert} />
+        <p className="text-xs text-muted">{problem}</p>
+      </>
+    );
+  }
+  if (first === undefined) {
+    return <span className="text-muted">None left</span>;
+  }
+  return (
+    <>
+      in {formatDuration(Math.max(1, secondsFrom(now, first)))}
+      <ul className="text-xs text-muted">
+        {nextRuns.map((run) => (
+          <li key={run}>
+            <Time at={run} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function LastRun({ run }: { run: Wire<Schedule>["lastRun"] }) {
+  if (run === null) {
+    return <span className="text-muted">None recorded</span>;
+  }
+  if (run.at === null || run.state === null) {
+    return <span className="text-muted">Not in the ledger</span>;
+  }
+  return (
+    <Link href={taskPath(run.taskId)} className="block link">
+      <Badge {...STATE_LOOKS[run.state]} />
+      <span className="block text-xs text-muted">
+        <Time at={run.at} />
+      </span>
+    </Link>
+  );
+}
+
+function RunButton({ schedule }: { schedule: Wire<Schedule> }) {
+  const openDialog = useOpenDialog();
+  return (
+    <Button
+      small
+      aria-label={`Run now: ${schedule.queue} ${schedule.key}`.trim()}
+      onClick={() => openDialog((close) => <RunDialog schedule={schedule} onClose={close} />)}
+    >
+      <Play aria-hidden /> Run now
+    </Button>
+  );
+}

@@ -1,0 +1,54 @@
+import { Problem } from "@/lib/core/problem";
+import type { Db } from "@/lib/db/client";
+import { empty, queryOne, raw, sql } from "@/lib/db/sql";
+import { inspectTable } from "./inspect-table";
+import { engineName, engineTable, isUsersQueue } from "./schema";
+
+export interface StoredSchedule {
+  queue: string;
+  key: string;
+  expression: string;
+  timeZone: string;
+  /** Otherwise pg-boss sends it once a minute at most, whatever its expression says. */
+  toTheSecond: boolean;
+  lastTaskId: string | null;
+}
+
+/** The columns that this pg-boss has for its schedules. Throws if this role may not read them. */
+export async function requireSchedules(db: Db): Promise<string[]> {
+  const { readable, columns, grant } = await inspectTable(db, "schedule");
+  if (!readable) {
+    throw new Problem(
+      409,
+      `Spillway's database role may not read pg-boss's schedules. As their owner, run: ${grant}`,
+    );
+  }
+  return columns;
+}
+
+/** Schedules by queue and key, without their payloads. */
+export async function readSchedules(db: Db, after: [string, string] | undefined, limit: number) {
+  const columns = await requireSchedules(db);
+  const recordsLastRun = columns.includes("last_job_id");
+  // Precision came with the column sent_on. Earlier versions store the option and ignore it.
+  const toTheSecond = columns.includes("sent_on")
+    ? sql`kind = 'cron' AND options ->> 'precision' IS NOT DISTINCT FROM 'second'`
+    : sql`false`;
+  const schedules = await db.$queryRaw<StoredSchedule[]>`
+    SELECT name AS queue, key, cron AS expression, coalesce(nullif(timezone, ''), 'UTC') AS "timeZone",
+      ${toTheSecond} AS "toTheSecond",
+      ${raw(recordsLastRun ? "last_job_id" : "NULL")}::text AS "lastTaskId"
+    FROM ${raw(engineName("schedule"))}
+    WHERE ${raw(isUsersQueue("name"))} ${after ? sql`AND (name, key) > (${after[0]}, ${after[1]})` : empty}
+    ORDER BY name, key LIMIT ${limit}`;
+  return { schedules, recordsLastRun };
+}
+
+/** When a pg-boss client last looked for schedules that are due. Null if none ever has. */
+export async function readLastSchedulePass(db: Db): Promise<Date | null> {
+  const { at } = await queryOne<{ at: Date | null }>(
+    db,
+    sql`SELECT max(cron_on) AS at FROM ${engineTable("version")}`,
+  );
+  return at;
+}

@@ -1,0 +1,155 @@
+import type { Db } from "@/lib/db/client";
+import { errorCode } from "@/lib/db/errors";
+import { Prisma } from "@/lib/db/generated/client";
+import { raw, sql } from "@/lib/db/sql";
+import { bindsQueue } from "./controls-in-force";
+import { inspectTable } from "./inspect-table";
+import { requireSchedules } from "./read-schedules";
+import { engineName, engineTable, isUsersQueue } from "./schema";
+
+interface ScheduleName {
+  queue: string;
+  key: string;
+}
+
+interface Sent {
+  id: string;
+  priority: number;
+  deferred: boolean;
+}
+
+/** What about a schedule and its queue can keep a task out. */
+export interface Restrictions {
+  policy: string;
+  singletonKey: string | null;
+  singletonSeconds: string | null;
+  takesNextSlot: boolean;
+  fixedId: string | null;
+  missingDeadLetterQueue: string | null;
+}
+
+export type Sending =
+  | ({ outcome: "sent" } & Sent)
+  | { outcome: "no_schedule" }
+  | ({ outcome: "duplicate" | "unusable" } & Restrictions);
+
+/** SQLSTATEs for a value that does not fit its column, and for a failed check. */
+const UNUSABLE_OPTIONS = /^(22...|23514)$/;
+
+/** A start is a time or a delay. pg-boss reads a time that names no zone as UTC. */
+const TIME = String.raw`^\d{4}-\d\d-\d\d`;
+const ZONELESS_TIME = String.raw`${TIME}([T ][\d:.]+)?$`;
+
+/**
+ * Sends one task as its schedule would, and leaves the schedule as it was. The payload never leaves
+ * the database, so no number passes through a JavaScript float. After `unusable` the transaction
+ * can only be rolled back.
+ */
+export async function sendScheduled(transaction: Db, schedule: ScheduleName): Promise<Sending> {
+  await requireSchedules(transaction);
+  const { columns } = await inspectTable(transaction, "job");
+  const restrictions = await readRestrictions(transaction, schedule, columns);
+  if (!restrictions) {
+    return { outcome: "no_schedule" };
+  }
+  if (restrictions.missingDeadLetterQueue !== null) {
+    return { outcome: "unusable", ...restrictions };
+  }
+
+  try {
+    for (const slotsAhead of restrictions.takesNextSlot ? [0, 1] : [0]) {
+      const sent = await insert(transaction, schedule, columns, slotsAhead);
+      if (sent) {
+        return { outcome: "sent", ...sent };
+      }
+    }
+    return { outcome: "duplicate", ...restrictions };
+  } catch (error) {
+    if (UNUSABLE_OPTIONS.test(errorCode(error) ?? "")) {
+      return { outcome: "unusable", ...restrictions };
+    }
+    throw error;
+  }
+}
+
+function scheduleWithQueue({ queue, key }: ScheduleName) {
+  return sql`
+    ${raw(engineName("schedule"))} schedule
+    JOIN ${engineTable("queue")} queue ON queue.name = schedule.name
+      AND schedule.name = ${queue} AND schedule.key = ${key} AND ${raw(isUsersQueue("schedule.name"))}`;
+}
+
+/** pg-boss 11 and early 12 ignore this option. No column marks its return, so a neighbour stands in. */
+function ownDeadLetterQueue(columns: string[]) {
+  return columns.includes("heartbeat_seconds")
+    ? sql`schedule.options ->> 'deadLetter'`
+    : sql`NULL::text`;
+}
+
+async function readRestrictions(db: Db, schedule: ScheduleName, columns: string[]) {
+  const [found] = await db.$queryRaw<Restrictions[]>`
+    SELECT queue.policy,
+      schedule.options ->> 'singletonKey' AS "singletonKey",
+      schedule.options ->> 'singletonSeconds' AS "singletonSeconds",
+      schedule.options ->> 'singletonNextSlot' IS NOT DISTINCT FROM 'true' AS "takesNextSlot",
+      schedule.options ->> 'id' AS "fixedId",
+      (SELECT ${ownDeadLetterQueue(columns)} EXCEPT SELECT name FROM ${engineTable("queue")})
+        AS "missingDeadLetterQueue"
+    FROM ${scheduleWithQueue(schedule)}`;
+  return found;
+}
+
+/**
+ * pg-boss's own insert, column for column. The shed gate does not know this statement for a send,
+ * so it does itself what the gate does to a schedule's occurrence: it defers, and never refuses.
+ */
+async function insert(db: Db, schedule: ScheduleName, columns: string[], slotsAhead: number) {
+  const values = Object.entries({
+    id: sql`coalesce(given.id, gen_random_uuid())`,
+    name: sql`queue.name`,
+    data: sql`nullif(schedule.data, 'null')`,
+    priority: sql`coalesce(given.priority, 0)`,
+    start_after: sql`coalesce(shed.stamp, due.at)`,
+    keep_until: sql`coalesce(shed.stamp, due.at) + coalesce("retentionSeconds", queue.retention_seconds) * interval '1s'`,
+    singleton_key: sql`"singletonKey"`,
+    singleton_on: sql`slot.at AT TIME ZONE 'UTC'`,
+    expire_seconds: sql`coalesce("expireInSeconds", queue.expire_seconds)`,
+    deletion_seconds: sql`coalesce("deleteAfterSeconds", queue.deletion_seconds)`,
+    retry_limit: sql`coalesce("retryLimit", queue.retry_limit)`,
+    retry_delay: sql`coalesce("retryDelay", queue.retry_delay)`,
+    retry_backoff: sql`coalesce("retryBackoff", queue.retry_backoff, false)`,
+    retry_delay_max: sql`coalesce("retryDelayMax", queue.retry_delay_max)`,
+    policy: sql`queue.policy`,
+    dead_letter: sql`coalesce(${ownDeadLetterQueue(columns)}, queue.dead_letter)`,
+    heartbeat_seconds: sql`coalesce("heartbeatSeconds", queue.heartbeat_seconds)`,
+    group_id: sql`"group" ->> 'id'`,
+    group_tier: sql`"group" ->> 'tier'`,
+  }).filter(([column]) => columns.includes(column));
+
+  const [sent] = await db.$queryRaw<Sent[]>`
+    INSERT INTO ${engineTable("job")} (${raw(values.map(([column]) => column).join(", "))})
+    SELECT ${Prisma.join(values.map(([, value]) => value))}
+    FROM ${scheduleWithQueue(schedule)},
+      jsonb_to_record(coalesce(nullif(schedule.options, 'null'), '{}')) given (
+        id uuid, priority int, "startAfter" text, "singletonKey" text, "singletonSeconds" int,
+        "expireInSeconds" int, "deleteAfterSeconds" int, "retentionSeconds" int, "heartbeatSeconds" int,
+        "retryLimit" int, "retryDelay" int, "retryBackoff" boolean, "retryDelayMax" int, "group" jsonb),
+      LATERAL (
+        SELECT to_timestamp("singletonSeconds" * (floor(date_part('epoch', now()) / "singletonSeconds") + ${slotsAhead}::int)) AS at
+      ) slot,
+      LATERAL (
+        SELECT CASE
+          WHEN ${slotsAhead}::int > 0 THEN slot.at
+          WHEN "startAfter" ~ ${ZONELESS_TIME} THEN "startAfter"::timestamp AT TIME ZONE 'UTC'
+          WHEN "startAfter" ~ ${TIME} THEN "startAfter"::timestamptz
+          ELSE now() + coalesce("startAfter", '0')::interval
+        END AS at
+      ) due,
+      LATERAL (
+        SELECT max(stamp) AS stamp FROM spillway.control
+        WHERE kind = 'shed' AND due.at <= now() AND ${raw(bindsQueue("queue.name"))}
+      ) shed
+    ON CONFLICT DO NOTHING
+    RETURNING id::text, priority, spillway.is_shed_stamp(start_after) AS deferred`;
+  return sent;
+}
