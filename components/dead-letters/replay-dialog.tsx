@@ -11,6 +11,7 @@ import type { Replay, SkipReason } from "@/lib/dead-letters/dead-letter.contract
 const SKIPPED_BECAUSE: Record<SkipReason, string> = {
   not_dead: "is not a dead letter",
   already_handled: "has been replayed already",
+  past_deadline: "is past its deadline",
   conflict: "has the same key as a live task in its queue",
   queue_deleted: "belongs to a queue that has been deleted",
 };
@@ -41,7 +42,8 @@ export function ReplayDialog({ letters, onReplayed, onClose }: Props) {
     <FormDialog title={title} confirm={title} command={command} onClose={onClose} staysOpen>
       <p className="-mt-3 text-muted">
         Each goes back to its queue now, with the same id, payload and options, and a fresh
-        allowance of attempts. Those attempts cost money like any other.
+        allowance of attempts. Those attempts cost money like any other, but finished steps and
+        effects are not repeated.
       </p>
       <ul className="flex flex-col gap-1 rounded-lg bg-sunken px-3 py-2">
         {queues.map((name) => (

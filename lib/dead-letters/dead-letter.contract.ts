@@ -26,7 +26,13 @@ export const newReplay = z.strictObject({
   canary: z.literal(0, "must be 0: a replay starts all of its tasks at once").optional(),
 });
 
-export const skipReason = z.enum(["not_dead", "already_handled", "conflict", "queue_deleted"]);
+export const skipReason = z.enum([
+  "not_dead",
+  "already_handled",
+  "past_deadline",
+  "conflict",
+  "queue_deleted",
+]);
 
 export const replay = z.object({
   id: z.string(),

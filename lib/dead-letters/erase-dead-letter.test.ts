@@ -52,3 +52,26 @@ it("refuses a task that is being replayed or is not dead, and anyone but an admi
   await expect(erase()).rejects.toMatchObject({ status: 409 });
   expect(await world.database.deadLetter.count()).toBe(1);
 });
+
+it("erases what the task's steps, effects, progress and approvals kept, and no other task's", async () => {
+  const world = await attachedWorld();
+  async function killWith(text) {
+    const taskId = await world.kill();
+    const { step, effect, progress, action } = world.database;
+    const run = { taskId, name: "draft", runStartedAt: new Date(), result: text };
+    await step.create({ data: { ...run, kind: "model", seconds: 1, completed: true } });
+    await effect.create({ data: { ...run, key: "k", state: "done" } });
+    await progress.create({ data: { taskId, label: text, output: text } });
+    const asked = { taskId, engineId: taskId, queue: "work", name: "send", details: text };
+    await action.create({ data: { ...asked, kind: "approval", state: "approved" } });
+    return taskId;
+  }
+  await killWith("Hopper");
+  const id = await killWith("Lovelace");
+
+  await world.run(eraseDeadLetter, { id, reason });
+  const text = await ledgerText(world);
+  expect(text).not.toContain("Lovelace");
+  expect(text.match(/Hopper/g)).toHaveLength(5);
+  expect(await world.task(id)).toMatchObject({ effects: [{ key: "k", state: "done" }] });
+});

@@ -9,7 +9,7 @@ import { saveChanges } from "@/lib/ledger/save-changes";
 import { lockLedger } from "@/lib/ledger/with-ledger";
 import { requireTask } from "@/lib/tasks/require-task";
 
-/** Deletes Spillway's copy of a dead letter's payload and error text, and discards the task. */
+/** Deletes Spillway's copy of a dead letter's payload and all that may quote it, and discards the task. */
 export const eraseDeadLetter = command({
   permission: "erase",
   input: byIdWithReason,
@@ -28,7 +28,12 @@ export const eraseDeadLetter = command({
     changes.setTask(task, { ...task, state: "discarded", at: await databaseNow(db) });
     changes.deadLetters.set(id, null);
     await saveChanges(db, changes);
-    await db.attempt.updateMany({ where: { taskId: id }, data: { errorMessage: null } });
+    const where = { taskId: id };
+    await db.attempt.updateMany({ where, data: { errorMessage: null } });
+    await db.step.updateMany({ where, data: { result: null } });
+    await db.effect.updateMany({ where, data: { result: null } });
+    await db.progress.updateMany({ where, data: { output: null, label: null } });
+    await db.action.updateMany({ where, data: { details: null } });
 
     await recordAudit(db, actor, {
       action: "dead_letter.erase",

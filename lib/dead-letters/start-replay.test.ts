@@ -220,3 +220,31 @@ describe("a replay", () => {
     expect(await world.database.audit.count()).toBe(0);
   });
 });
+
+it("skips a dead letter past its deadline, and gives the rest a fresh time to retry in", async () => {
+  const world = await attachedWorld();
+  const [late, inTime] = [await world.kill(), await world.kill()];
+  const { intake, progress, step, effect } = world.database;
+  const now = new Date();
+  for (const [taskId, hours] of [
+    [late, -1],
+    [inTime, 1],
+  ]) {
+    const deadline = new Date(now.getTime() + hours * 3_600_000);
+    await intake.create({ data: { taskId, queue: "work", source: "user", deadline } });
+    await progress.create({ data: { taskId, failingSince: now } });
+  }
+  const kept = { taskId: inTime, runStartedAt: now, name: "draft", result: "7" };
+  await step.create({ data: { ...kept, kind: "model", seconds: 1, completed: true } });
+  await effect.create({ data: { ...kept, key: "k", state: "done" } });
+
+  expect(await replay(world, late, inTime)).toMatchObject({
+    replayed: 1,
+    skipped: [{ taskId: late, because: "past_deadline" }],
+  });
+  expect(await deadIds(world)).toEqual([late]);
+  expect(await progress.findMany({ where: { failingSince: now } })).toMatchObject([
+    { taskId: late },
+  ]);
+  expect([await step.findFirst(), await effect.findFirst()]).toMatchObject([kept, kept]);
+});

@@ -35,10 +35,10 @@ export const startReplay = command({
       data: members.map(({ taskId, skipped }) => ({ replayId: id, taskId, skipped })),
     });
     const started = members.filter(({ skipped }) => skipped === null);
-    await db.deadLetter.updateMany({
-      where: { taskId: { in: started.map(({ taskId }) => taskId) } },
-      data: { replayId: id },
-    });
+    const where = { taskId: { in: started.map(({ taskId }) => taskId) } };
+    await db.deadLetter.updateMany({ where, data: { replayId: id } });
+    // The time that a task may spend retrying starts afresh, like its attempts.
+    await db.progress.updateMany({ where, data: { failingSince: null } });
 
     const queues = [...new Set(members.map(({ queue }) => queue))];
     for (const queue of queues) {
@@ -64,6 +64,7 @@ async function readCandidates(db: Db, taskIds: string[]): Promise<Candidate[]> {
       CASE
         WHEN replay_id IS NOT NULL OR (state <> 'dead' AND replays > 0) THEN 'already_handled'
         WHEN state <> 'dead' THEN 'not_dead'
+        WHEN (SELECT deadline FROM spillway.intake WHERE task_id = task.id) <= clock_timestamp() THEN 'past_deadline'
       END AS obstacle,
       EXISTS (
         SELECT FROM spillway.attempt
