@@ -16,7 +16,7 @@ export const FIGURE_COLUMNS = [
   { label: "Run p95", width: "xl:w-20" },
   { label: "Completed", width: "xl:w-24" },
   { label: "Retries", width: "xl:w-15" },
-  { label: "Late", width: "xl:w-14" },
+  { label: "Late", width: "xl:w-20" },
   { label: "Dead", width: "xl:w-18" },
   { label: "Cost each", width: "xl:w-24" },
 ] as const;
@@ -66,7 +66,10 @@ export function FigureCells({ figures, scope, from }: Props) {
       <Cell label="Retries" detail={detail("")}>
         {share(figures.retryRate)}
       </Cell>
-      <Cell label="Late" detail={detail("")}>
+      <Cell
+        label="Late"
+        detail={detail(figures.expired > 0 ? `${formatCount(figures.expired)} expired` : "")}
+      >
         {share(figures.lateShare)}
       </Cell>
       <Cell

@@ -8,6 +8,8 @@ export function figureLinks(scope: Scope, from: string) {
   return {
     inState: (state: TaskState) => withSearch("/tasks", { ...scope, state }),
     completed: withSearch("/tasks", { ...scope, state: "completed", from }),
+    expired: withSearch("/tasks", { ...scope, state: "expired", from }),
+    actions: withSearch("/actions", { ...scope }),
     deadLetters: withSearch("/dead-letters", { ...scope }),
   };
 }

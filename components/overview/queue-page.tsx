@@ -12,8 +12,10 @@ import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { PageHeader } from "@/components/ui/page-header";
+import { NoWorkerNotice } from "@/components/workers/no-worker-notice";
 import { formatDuration } from "@/lib/core/words";
 import type { Overview, QueueOverview } from "@/lib/metrics/metrics.contract";
+import { HeldByLink } from "./held-by-link";
 import { Tiles } from "./tiles";
 import { VERDICT_LOOKS } from "./verdict-looks";
 import { VerdictPanel } from "./verdict-panel";
@@ -47,8 +49,10 @@ export function QueuePage({ name }: { name: string }) {
           queue ? (
             <>
               <VerdictPanel judgement={queue} headline={VERDICT_LOOKS[queue.verdict].label}>
+                <HeldByLink queue={queue} />
                 <ControlButtons target={scope} />
               </VerdictPanel>
+              <NoWorkerNotice queue={name} />
               <Tiles overview={overview} scope={scope} />
               <History scope={scope} window={window} waitTargetSeconds={queue.waitTargetSeconds} />
             </>

@@ -9,6 +9,8 @@ import type { Wire } from "@/lib/core/wire.contract";
 import { formatDuration } from "@/lib/core/words";
 import type { ClassOverview, Overview, QueueOverview } from "@/lib/metrics/metrics.contract";
 import { FIGURE_COLUMNS, FigureCells } from "./figure-cells";
+import { figureLinks } from "./figure-links";
+import { NeedsActionLink } from "./needs-action-link";
 import { drainInWords, isCalm, VERDICT_LOOKS } from "./verdict-looks";
 import { useWindow } from "./window-picker";
 
@@ -107,6 +109,10 @@ function QueueRow({ queue, from }: { queue: QueueOverview; from: string }) {
           className="flex items-center gap-x-2 text-xs text-muted max-xl:flex-wrap"
         >
           <Badge {...VERDICT_LOOKS[queue.verdict]} />
+          <NeedsActionLink
+            count={queue.needsAction}
+            href={figureLinks({ queue: queue.name }, from).actions}
+          />
           <span className="xl:truncate">{outlook}</span>
           {!isCalm(queue.verdict) && (
             <span className="mt-1 w-full wrap-anywhere xl:sr-only">{queue.reason}</span>

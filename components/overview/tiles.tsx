@@ -7,6 +7,7 @@ import { countOf, formatCount, formatDuration } from "@/lib/core/words";
 import type { Overview } from "@/lib/metrics/metrics.contract";
 import type { Scope } from "@/lib/policy/scope.contract";
 import { besideDepth, figureLinks } from "./figure-links";
+import { NeedsActionLink } from "./needs-action-link";
 
 export function Tiles({ overview, scope }: { overview: Wire<Overview>; scope: Scope }) {
   const { total, window } = overview;
@@ -29,13 +30,19 @@ export function Tiles({ overview, scope }: { overview: Wire<Overview>; scope: Sc
               </Link>
             </Fragment>
           ))}
+          <NeedsActionLink count={total.needsAction} href={links.actions} />
         </Tile>
         <Tile
           label="Oldest age"
           value={formatDuration(total.oldestReadySeconds)}
           href={links.inState("ready")}
         >
-          {share(total.lateShare)} started late
+          {share(total.lateShare)} {total.expired > 0 ? "late or expired" : "started late"}
+          {total.expired > 0 && (
+            <Link href={links.expired} className="block w-fit link">
+              {formatCount(total.expired)} expired in {window}
+            </Link>
+          )}
           {total.deferred > 0 && <div>Deferred: {formatDuration(total.oldestDeferredSeconds)}</div>}
         </Tile>
         <Tile label="Wait p95" dot="bg-wait" value={duration(total.wait.p95)}>

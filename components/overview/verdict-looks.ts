@@ -1,4 +1,13 @@
-import { Activity, Check, Moon, OctagonAlert, Pause, TrendingDown, TrendingUp } from "lucide-react";
+import {
+  Activity,
+  Check,
+  Hand,
+  Moon,
+  OctagonAlert,
+  Pause,
+  TrendingDown,
+  TrendingUp,
+} from "lucide-react";
 import type { BadgeLook } from "@/components/ui/badge";
 import { formatRoughDuration } from "@/lib/core/words";
 import type { Judgement } from "@/lib/metrics/metrics.contract";
@@ -7,6 +16,7 @@ import type { Verdict } from "@/lib/metrics/verdicts.contract";
 export const VERDICT_LOOKS = {
   stalled: { label: "Stalled", tone: "bad", icon: OctagonAlert },
   falling_behind: { label: "Falling behind", tone: "bad", icon: TrendingUp },
+  held: { label: "Held by approvals", tone: "warn", icon: Hand },
   paused: { label: "Paused", tone: "accent", icon: Pause },
   recovering: { label: "Recovering", tone: "warn", icon: TrendingDown },
   absorbing: { label: "Absorbing a spike", tone: "warn", icon: Activity },

@@ -3,6 +3,7 @@ import { ControlButtons } from "@/components/controls/control-buttons";
 import { queuePath } from "@/components/data/paths";
 import { countOf } from "@/lib/core/words";
 import type { Judgement, QueueOverview } from "@/lib/metrics/metrics.contract";
+import { HeldByLink } from "./held-by-link";
 import { isCalm, VERDICT_LOOKS } from "./verdict-looks";
 import { VerdictPanel } from "./verdict-panel";
 import { useWindow } from "./window-picker";
@@ -50,6 +51,7 @@ export function WorstQueue({
   );
   return (
     <VerdictPanel judgement={worst} headline={headline}>
+      <HeldByLink queue={worst} />
       {withControls && <ControlButtons target={{ queue: worst.name }} />}
     </VerdictPanel>
   );

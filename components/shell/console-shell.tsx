@@ -26,7 +26,7 @@ export function ConsoleShell({ actor, children }: { actor: Actor; children: Reac
         <DialogHost>
           <header className="border-b border-line bg-surface">
             <div className="mx-auto flex max-w-360 flex-wrap items-center gap-x-4 px-4 md:gap-x-6 md:px-6">
-              <Link href="/" className="flex h-12 items-center max-md:flex-1">
+              <Link href="/" className="flex h-12 items-center max-xl:flex-1">
                 <Logo />
               </Link>
               <Navigation />

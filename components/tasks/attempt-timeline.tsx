@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { useNow } from "@/components/shell/session";
 import { Badge, type BadgeLook } from "@/components/ui/badge";
 import { Fact } from "@/components/ui/facts";
@@ -5,9 +6,11 @@ import { duration, secondsFrom, usd } from "@/components/ui/format";
 import { Section } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
 import type { Wire } from "@/lib/core/wire.contract";
-import { countOf, formatCount } from "@/lib/core/words";
-import type { TaskAttempt, TaskDetail } from "@/lib/tasks/task.contract";
+import { countOf } from "@/lib/core/words";
+import { isFinished } from "@/lib/tasks/task-states.contract";
+import type { TaskAttempt, TaskDetail, TaskWork } from "@/lib/tasks/task.contract";
 import { ErrorText } from "./error-text";
+import { WorkDetails } from "./work-details";
 
 const OUTCOMES: Record<TaskAttempt["outcome"], BadgeLook> = {
   running: { label: "Running", tone: "accent" },
@@ -17,31 +20,49 @@ const OUTCOMES: Record<TaskAttempt["outcome"], BadgeLook> = {
   unknown: { label: "Outcome not seen", tone: "neutral" },
 };
 
+type Stretch = Wire<TaskWork & Pick<TaskAttempt, "waitSeconds" | "runSeconds">> &
+  Partial<Pick<TaskAttempt, "error">>;
+
 export function AttemptTimeline({ task }: { task: Wire<TaskDetail> }) {
   const now = useNow();
-  const attempts = task.attempts.map((attempt) =>
-    attempt.outcome === "running"
-      ? { ...attempt, runSeconds: Math.max(0, secondsFrom(attempt.startedAt, now)) }
-      : attempt,
-  );
+  const attempts = task.attempts.map((attempt) => {
+    const soFar = attempt.carriedRunSeconds + Math.max(0, secondsFrom(attempt.startedAt, now));
+    return attempt.outcome === "running" ? { ...attempt, runSeconds: soFar } : attempt;
+  });
+  const stretches: Stretch[] = task.carried ? [...attempts, task.carried] : attempts;
   const longest = Math.max(
     0.001,
-    ...attempts.map((attempt) => (attempt.waitSeconds ?? 0) + (attempt.runSeconds ?? 0)),
+    ...stretches.map(({ waitSeconds, runSeconds }) => (waitSeconds ?? 0) + (runSeconds ?? 0)),
   );
   const unseen = task.attemptCount - attempts.length;
 
   return (
-    <Section title="Attempts" aside={attempts.length > 0 && <Legend />}>
+    <Section title="Attempts" aside={stretches.length > 0 && <Legend />}>
       <ol className="divide-y divide-line card">
         {unseen > 0 && (
-          <li className="p-4 text-muted">{countOf(unseen, "earlier attempt")} not on record.</li>
+          <li className="p-4 text-muted">
+            {countOf(unseen, "earlier attempt")}{" "}
+            {task.earlierCostUsd ? `cost ${usd(task.earlierCostUsd)}.` : "not on record."}
+          </li>
         )}
-        {task.attemptCount === 0 && (
+        {task.attemptCount === 0 && !task.carried && (
           <li className="p-4 text-muted">No worker has started this task.</li>
         )}
         {attempts.map((attempt) => (
-          <AttemptItem key={attempt.number} attempt={attempt} longest={longest} />
+          <StretchItem key={attempt.number} stretch={attempt} longest={longest}>
+            <AttemptHeading attempt={attempt} />
+          </StretchItem>
         ))}
+        {task.carried && (
+          <StretchItem stretch={task.carried} longest={longest}>
+            <p className="font-medium">Before it was parked</p>
+            <p className="mt-0.5 text-xs text-muted">
+              {isFinished(task.state)
+                ? "It never went on, so this was no attempt."
+                : "This counts towards the attempt that goes on with it."}
+            </p>
+          </StretchItem>
+        )}
       </ol>
     </Section>
   );
@@ -56,7 +77,34 @@ function Legend() {
   );
 }
 
-function AttemptItem({ attempt, longest }: { attempt: Wire<TaskAttempt>; longest: number }) {
+function AttemptHeading({ attempt }: { attempt: Wire<TaskAttempt> }) {
+  return (
+    <>
+      <p className="flex flex-wrap items-center gap-2 font-medium">
+        Attempt {attempt.number} <Badge {...OUTCOMES[attempt.outcome]} />
+      </p>
+      <p className="mt-0.5 text-xs text-muted">
+        <Time at={attempt.startedAt} />
+        {attempt.replay > 0 && ` · replay ${attempt.replay}`}
+      </p>
+      {attempt.carriedRunSeconds > 0 && (
+        <p className="mt-0.5 text-xs text-muted">
+          Includes {duration(attempt.carriedWaitSeconds)} of wait and{" "}
+          {duration(attempt.carriedRunSeconds)} of run from before it was parked.
+        </p>
+      )}
+    </>
+  );
+}
+
+interface StretchProps {
+  stretch: Stretch;
+  longest: number;
+  /** Its heading. */
+  children: ReactNode;
+}
+
+function StretchItem({ stretch, longest, children }: StretchProps) {
   const bar = (seconds: number | null, colour: string) =>
     seconds !== null && (
       <span
@@ -65,34 +113,20 @@ function AttemptItem({ attempt, longest }: { attempt: Wire<TaskAttempt>; longest
       />
     );
   return (
-    <li className="grid gap-x-6 gap-y-3 p-4 md:grid-cols-[14rem_1fr_17rem]">
-      <div>
-        <p className="flex flex-wrap items-center gap-2 font-medium">
-          Attempt {attempt.number} <Badge {...OUTCOMES[attempt.outcome]} />
-        </p>
-        <p className="mt-0.5 text-xs text-muted">
-          <Time at={attempt.startedAt} />
-          {attempt.replay > 0 && ` · replay ${attempt.replay}`}
-        </p>
-      </div>
+    <li className="grid content-start gap-x-6 gap-y-3 p-4 lg:grid-cols-[14rem_1fr_17rem]">
+      <div>{children}</div>
       <div className="flex min-w-0 flex-col gap-2">
-        <div aria-hidden className="flex h-2.5 gap-0.5 md:mt-1.5">
-          {bar(attempt.waitSeconds, "bg-wait")}
-          {bar(attempt.runSeconds, "bg-run")}
+        <div aria-hidden className="flex h-2.5 gap-0.5 lg:mt-1.5">
+          {bar(stretch.waitSeconds, "bg-wait")}
+          {bar(stretch.runSeconds, "bg-run")}
         </div>
-        {attempt.error && <ErrorText error={attempt.error} />}
-        {attempt.usage.map(({ model, inputTokens, cachedTokens, outputTokens }, index) => (
-          <p key={index} className="text-xs wrap-anywhere text-muted">
-            <bdi>{model}</bdi> · {formatCount(inputTokens)} tokens in
-            {cachedTokens > 0 && ` (${formatCount(cachedTokens)} cached)`},{" "}
-            {formatCount(outputTokens)} out
-          </p>
-        ))}
+        {stretch.error && <ErrorText error={stretch.error} />}
+        <WorkDetails work={stretch} />
       </div>
-      <dl className="grid grid-cols-3 gap-3 md:text-end">
-        <Fact label="Wait">{duration(attempt.waitSeconds)}</Fact>
-        <Fact label="Run">{duration(attempt.runSeconds)}</Fact>
-        <Fact label="Cost">{usd(attempt.costUsd)}</Fact>
+      <dl className="grid grid-cols-3 gap-3 lg:text-end">
+        <Fact label="Wait">{duration(stretch.waitSeconds)}</Fact>
+        <Fact label="Run">{duration(stretch.runSeconds)}</Fact>
+        <Fact label="Cost">{usd(stretch.costUsd)}</Fact>
       </dl>
     </li>
   );

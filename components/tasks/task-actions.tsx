@@ -65,8 +65,8 @@ function CancelDialog({ task, onClose }: DialogProps) {
       onClose={onClose}
     >
       <p className="-mt-3 text-muted">
-        It will not start again. A worker that is running it is not interrupted, but its result is
-        thrown away.
+        It will not start again. If it is running, its result is thrown away. An SDK worker is told
+        to stop; a plain pg-boss worker is not interrupted.
       </p>
       <ReasonField />
     </FormDialog>
@@ -90,8 +90,9 @@ function EraseDialog({ task, onClose }: DialogProps) {
       onClose={onClose}
     >
       <p className="-mt-3 text-muted">
-        Spillway deletes its copy of the payload and the error text, and the task can never be
-        replayed. pg-boss keeps its own rows until its retention removes them.
+        Spillway deletes its copy of the payload, the error text, and what the task’s steps,
+        effects, progress and approvals kept. The task can never be replayed. pg-boss keeps its own
+        rows until its retention removes them.
       </p>
       <ReasonField />
     </FormDialog>

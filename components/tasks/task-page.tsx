@@ -1,24 +1,22 @@
 "use client";
 
 import { useLive } from "@/components/data/use-live";
-import { useCan, useNow } from "@/components/shell/session";
-import { Badge } from "@/components/ui/badge";
-import { Fact } from "@/components/ui/facts";
-import { usd } from "@/components/ui/format";
+import { useCan } from "@/components/shell/session";
 import { Loaded } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
-import { Time } from "@/components/ui/time";
 import type { Wire } from "@/lib/core/wire.contract";
-import { countOf } from "@/lib/core/words";
 import type { TaskDetail } from "@/lib/tasks/task.contract";
 import { AttemptTimeline } from "./attempt-timeline";
+import { DecisionHistory } from "./decision-history";
+import { EffectTable } from "./effect-table";
 import { ErrorText } from "./error-text";
 import { PayloadSection } from "./payload-section";
-import { STATE_LOOKS } from "./state-looks";
+import { PendingAction } from "./pending-action";
 import { TaskActions } from "./task-actions";
-import { QueueLink } from "./task-links";
-import { timeInState } from "./task-table";
+import { TaskLink } from "./task-links";
+import { TaskSummary } from "./task-summary";
+import { TaskTree } from "./task-tree";
 
 export function TaskPage({ id }: { id: string }) {
   const live = useLive<TaskDetail>(`/v1/tasks/${id}`);
@@ -31,18 +29,17 @@ export function TaskPage({ id }: { id: string }) {
       <Loaded live={live}>
         {(task) => (
           <>
-            <Summary task={task} />
-            {task.waitingBecause && (
-              <Notice tone="accent">
-                <strong className="font-semibold">Why it is waiting.</strong> {task.waitingBecause}
-              </Notice>
-            )}
-            {task.error && (
-              <Notice tone="bad">
-                <ErrorText error={task.error} />
-              </Notice>
-            )}
+            <TaskSummary task={task} />
+            <Notices task={task} />
+            {task.actions
+              .filter(({ state }) => state === "pending")
+              .map((action) => (
+                <PendingAction key={action.id} action={action} />
+              ))}
             <AttemptTimeline task={task} />
+            <EffectTable task={task} />
+            <DecisionHistory actions={task.actions} />
+            <TaskTree id={task.id} tree={task.tree} />
             {canReadPayloads && <PayloadSection id={task.id} />}
           </>
         )}
@@ -51,35 +48,30 @@ export function TaskPage({ id }: { id: string }) {
   );
 }
 
-function Summary({ task }: { task: Wire<TaskDetail> }) {
-  const now = useNow();
+function Notices({ task }: { task: Wire<TaskDetail> }) {
+  const { fallback } = task.tree;
   return (
-    <dl className="grid grid-cols-2 gap-4 card p-4 md:grid-cols-3 xl:grid-cols-6">
-      <Fact label="State">
-        <Badge {...STATE_LOOKS[task.state]} />{" "}
-        <span className="text-xs font-normal text-muted">{timeInState(task, now)}</span>
-      </Fact>
-      <Fact label={`Queue, in ${task.class}`}>
-        <QueueLink name={task.queue} />
-      </Fact>
-      <Fact label="Accepted">
-        <Time at={task.acceptedAt} />
-      </Fact>
-      <Fact label="First start">
-        {task.late === null
-          ? task.attemptCount > 0
-            ? "Not seen"
-            : "None"
-          : task.late
-            ? "Late"
-            : "Within the target"}
-      </Fact>
-      <Fact label="Attempts">
-        {task.attemptCount}
-        {task.replays > 0 && `, with ${countOf(task.replays, "replay")}`}
-      </Fact>
-      <Fact label="Cost">{usd(task.costUsd)}</Fact>
-      {task.engineId !== task.id && <Fact label="Id in pg-boss">{task.engineId}</Fact>}
-    </dl>
+    <>
+      {task.waitingBecause && (
+        <Notice tone="accent">
+          <strong className="font-semibold">Why it is waiting.</strong> {task.waitingBecause}
+        </Notice>
+      )}
+      {task.error && (
+        <Notice tone="bad">
+          <ErrorText error={task.error} />
+        </Notice>
+      )}
+      {task.state === "discarded" && fallback && (
+        <Notice tone="accent">
+          <strong className="font-semibold">It fell back.</strong> It failed here for good, so its
+          work went on in <bdi>{fallback.queue ?? "its fallback queue"}</bdi> as{" "}
+          <span className="underline underline-offset-4">
+            <TaskLink id={fallback.id} />
+          </span>
+          .
+        </Notice>
+      )}
+    </>
   );
 }

@@ -18,7 +18,7 @@ export function TaskTable({
   pager,
 }: {
   tasks: Wire<TaskSummary>[];
-  pager: ComponentProps<typeof Pager>;
+  pager?: ComponentProps<typeof Pager>;
 }) {
   const now = useNow();
   const { rows, newcomers, hasLeft, watchPointer } = useSteadyRows(tasks, (task) => task.id);
@@ -65,7 +65,7 @@ export function TaskTable({
           </tbody>
         </table>
       </div>
-      <Pager {...pager} heldBack={newcomers.length} />
+      {pager && <Pager {...pager} heldBack={newcomers.length} />}
     </>
   );
 }

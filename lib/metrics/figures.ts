@@ -27,9 +27,9 @@ export function backlogFigures(backlogs: Backlog[], asOf: Date): BacklogFigures 
 }
 
 export function windowFigures(tally: Tally): WindowFigures {
-  const { accepted, replayed, completed, attempts, retries, failures, costUsd } = tally;
+  const { accepted, replayed, completed, expired, attempts, retries, failures, costUsd } = tally;
   const arrived = accepted + replayed;
-  const finished = completed + tally.dead + tally.cancelled + tally.expired;
+  const finished = completed + tally.dead + tally.cancelled + expired;
   const costIsKnown = tally.priced > 0;
   return {
     wait: percentiles(tally.wait),
@@ -39,6 +39,7 @@ export function windowFigures(tally: Tally): WindowFigures {
     replayed,
     arrived,
     completed,
+    expired,
     finished,
     flowRatio: ratio(arrived, finished),
     attempts,

@@ -33,11 +33,12 @@ export const getOverview = query({
     const samples = await readSampleCounts(db, span);
     const buckets = bucketsOf(span).map((bucket) => bucket.getTime());
 
-    const figuresOf = (parts: { backlog: Backlog; tally: Tally }[]) => ({
+    const figuresOf = (parts: { backlog: Backlog; tally: Tally; needsAction: number }[]) => ({
       ...backlogFigures(
         parts.map(({ backlog }) => backlog),
         span.asOf,
       ),
+      needsAction: parts.reduce((sum, { needsAction }) => sum + needsAction, 0),
       ...windowFigures(sumOf(parts.map(({ tally }) => tally))),
     });
 
@@ -52,7 +53,7 @@ export const getOverview = query({
         const row = { ...policyOf(queue), ...judge(situation), depthTrend };
         // A deleted queue has no row, but what it did and spent stays in the totals.
         const isShown = queue.listed || queue.name === scope.queue;
-        return { row, isShown, backlog, tally: sumOf(history) };
+        return { row, isShown, backlog, tally: sumOf(history), needsAction: situation.needsAction };
       })
       .sort((one, other) => worseFirst(one.row, other.row));
 

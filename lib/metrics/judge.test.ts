@@ -19,9 +19,14 @@ const STEADY = {
   quietSeconds: 0,
   waitTargetSeconds: 30,
   pausedBy: null,
+  needsAction: 0,
+  pendingApprovals: 0,
+  approvalQuota: null,
 };
 const STILL = { running: 0, attempts: 0, arrivedPerSecond: 0, finishedPerSecond: 0 };
 const LATE = { ready: 15, oldestReadySeconds: 45 };
+const FULL = { needsAction: 3, pendingApprovals: 3, approvalQuota: 3 };
+const UNTOUCHED = { ...STILL, ...LATE, quietSeconds: Infinity };
 
 const judged = (change) => judge({ ...STEADY, ...change });
 
@@ -44,6 +49,12 @@ it.each([
   ["one failure out of one", "healthy", null, { attempts: 1, failures: 1 }],
   ["nothing but failures", "stalled", "running", { failures: 60 }],
   ["tasks with no worker", "stalled", "waiting", { ...STILL, ...LATE, quietSeconds: Infinity }],
+  ["tasks behind a full quota", "held", null, { ...UNTOUCHED, ...FULL }],
+  ["a quota filled with running tasks' help", "held", null, { ...LATE, ...FULL, approvalQuota: 7 }],
+  ["a quota with room", "stalled", "waiting", { ...UNTOUCHED, ...FULL, approvalQuota: 4 }],
+  ["a full quota with nothing behind it", "healthy", null, FULL],
+  ["a full quota in a paused queue", "paused", null, { ...LATE, ...FULL, pausedBy: "ada" }],
+  ["a full quota and only failures", "stalled", "running", { ...LATE, ...FULL, failures: 60 }],
   ["tasks behind hung workers", "stalled", "running", { ...LATE, attempts: 0, quietSeconds: 45 }],
   [
     "tasks behind runs that are always long",
@@ -65,6 +76,15 @@ it.each([
     "The oldest task has waited 45s, against a target of 30s. A run takes 12s, up from the usual 4s.",
   ],
   [{ ready: 1200, pausedBy: "ada" }, "Paused by ada, with 1,200 tasks waiting."],
+  [
+    { ...LATE, ...FULL, approvalQuota: 7 },
+    "15 tasks held by approvals, the oldest for 45s. 3 pending approvals and 4 running tasks fill the approval quota of 7.",
+  ],
+  [
+    { ...LATE, running: 1, approvalQuota: 1 },
+    "The oldest task has waited 45s, against a target of 30s. 1 running task fills the approval quota of 1.",
+  ],
+  [{ needsAction: 2 }, "Nothing is waiting past the 30s target. 2 tasks need action."],
   [{ deferred: 1 }, "Nothing is waiting past the 30s target. A shed holds 1 task."],
 ])("gives its reason in plain words: %#", (change, reason) => {
   expect(judged(change).reason).toBe(reason);
@@ -100,6 +120,8 @@ describe("whatever the situation", () => {
       usualRunP95: run,
       quietSeconds: fc.oneof(fc.nat(900), fc.constant(Infinity)),
       waitTargetSeconds: fc.constantFrom(1, 30, 300, 14_400),
+      pendingApprovals: count,
+      approvalQuota: fc.option(fc.integer({ min: 1, max: 100_000 }), { freq: 2 }),
       pausedBy: fc.constantFrom(null, null, null, "ada"),
     })
     .map((drawn) => ({

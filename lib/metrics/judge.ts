@@ -1,9 +1,11 @@
 import { MINUTE } from "@/lib/core/time";
 import { countOf, formatCount, formatDuration, formatShare } from "@/lib/core/words";
+import { describeFullQuota } from "./full-quota";
 import type { BacklogFigures, Judgement } from "./metrics.contract";
 import type { Pace } from "./pace";
+import type { PendingActions } from "./read-pending-actions";
 
-export interface Situation extends BacklogFigures, Pace {
+export interface Situation extends BacklogFigures, Pace, PendingActions {
   waitTargetSeconds: number;
   /** Who paused it, if it is paused. */
   pausedBy: string | null;
@@ -18,6 +20,8 @@ const IDLE_AFTER_SECONDS = 5 * MINUTE;
 export function judge(situation: Situation): Judgement {
   return (
     paused(situation) ??
+    allFailing(situation) ??
+    held(situation) ??
     stalled(situation) ??
     pastTarget(situation) ??
     backlogged(situation) ??
@@ -34,17 +38,28 @@ function paused({ pausedBy, ready }: Situation): Judgement | undefined {
   return { verdict: "paused", reason, trouble: null, drainSeconds: null };
 }
 
-function stalled(situation: Situation): Judgement | undefined {
-  const { ready, running, attempts, failures, waitTargetSeconds, usualRunP95 } = situation;
-  const stall = { verdict: "stalled", drainSeconds: null } as const;
-  if (attempts >= ENOUGH_ATTEMPTS && failures === attempts) {
-    return {
-      ...stall,
-      trouble: "running",
-      reason: `The last ${formatCount(attempts)} attempts all failed.`,
-    };
+function allFailing({ attempts, failures }: Situation): Judgement | undefined {
+  if (attempts < ENOUGH_ATTEMPTS || failures < attempts) {
+    return undefined;
   }
+  const reason = `The last ${formatCount(attempts)} attempts all failed.`;
+  return { verdict: "stalled", reason, trouble: "running", drainSeconds: null };
+}
 
+/** A quota that running tasks fill by themselves frees itself, and nobody has anything to decide. */
+function held(situation: Situation): Judgement | undefined {
+  const { ready, pendingApprovals, oldestReadySeconds } = situation;
+  const fullQuota = describeFullQuota(situation);
+  if (!fullQuota || ready === 0 || pendingApprovals === 0) {
+    return undefined;
+  }
+  const reason = `${countOf(ready, "task")} held by approvals, the oldest for ${formatDuration(oldestReadySeconds)}. ${fullQuota}`;
+  return { verdict: "held", reason, trouble: null, drainSeconds: timeToDrain(situation) };
+}
+
+function stalled(situation: Situation): Judgement | undefined {
+  const { ready, running, waitTargetSeconds, usualRunP95 } = situation;
+  const stall = { verdict: "stalled", drainSeconds: null } as const;
   const stuckSeconds = Math.min(situation.oldestReadySeconds, situation.quietSeconds);
   const patience = Math.max(10, Math.min(waitTargetSeconds, IDLE_AFTER_SECONDS));
   const waiting = `${countOf(ready, "task")} ready, the oldest for ${formatDuration(situation.oldestReadySeconds)}`;
@@ -95,13 +110,15 @@ function failing({ attempts, failures }: Situation): Judgement | undefined {
 }
 
 function keepingUp(situation: Situation): Judgement {
-  const { ready, running, retrying, deferred, quietSeconds, waitTargetSeconds } = situation;
+  const { ready, running, retrying, deferred, needsAction, quietSeconds } = situation;
   const calm = { trouble: null, drainSeconds: timeToDrain(situation) };
-  const held = deferred > 0 ? ` A shed holds ${countOf(deferred, "task")}.` : "";
+  const aside =
+    (deferred > 0 ? ` A shed holds ${countOf(deferred, "task")}.` : "") +
+    (needsAction > 0 ? ` ${countOf(needsAction, "task needs", "tasks need")} action.` : "");
   if (ready + running + retrying === 0 && quietSeconds > IDLE_AFTER_SECONDS) {
-    return { ...calm, verdict: "idle", reason: `Nothing is ready or running.${held}` };
+    return { ...calm, verdict: "idle", reason: `Nothing is ready or running.${aside}` };
   }
-  const reason = `Nothing is waiting past the ${formatDuration(waitTargetSeconds)} target.${held}`;
+  const reason = `Nothing is waiting past the ${formatDuration(situation.waitTargetSeconds)} target.${aside}`;
   return { ...calm, verdict: "healthy", reason };
 }
 
@@ -115,7 +132,7 @@ function explained(
   const rates = `${perMinute(situation.arrivedPerSecond)} arrive and ${perMinute(situation.finishedPerSecond)} finish a minute.`;
   return {
     verdict,
-    reason: `${finding} ${slowness ?? rates}`,
+    reason: `${finding} ${slowness ?? describeFullQuota(situation) ?? rates}`,
     trouble: slowness ? "running" : "waiting",
     drainSeconds: timeToDrain(situation),
   };

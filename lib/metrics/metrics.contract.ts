@@ -33,6 +33,7 @@ export const windowFigures = z.object({
   replayed: z.int(),
   arrived: z.int(),
   completed: z.int(),
+  expired: z.int(),
   finished: z.int(),
   flowRatio: unknowable,
   attempts: z.int(),
@@ -46,7 +47,11 @@ export const windowFigures = z.object({
   costCoverage: unknowable,
 });
 
-const figures = backlogFigures.extend(windowFigures.shape);
+const figures = backlogFigures.extend({
+  /** Pending approvals, reconciliations and reviews. */
+  needsAction: z.int(),
+  ...windowFigures.shape,
+});
 
 export const judgement = z.object({
   verdict: z.enum(VERDICTS),

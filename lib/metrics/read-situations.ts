@@ -7,16 +7,15 @@ import { backlogFigures } from "./figures";
 import type { Situation } from "./judge";
 import { readPaces } from "./pace";
 import { type Backlog, emptyBacklog, readBacklogs } from "./read-backlogs";
+import { readPendingActions } from "./read-pending-actions";
 
 /** Each queue with what it holds and all else that its verdict rests on. */
 export async function readSituations(db: Db, queues: KnownQueue[], asOf: Date) {
   const backlogs = await readBacklogs(db);
   const controls = await readControls(db);
-  const paceOf = await readPaces(
-    db,
-    queues.map(({ name }) => name),
-    asOf,
-  );
+  const names = queues.map(({ name }) => name);
+  const paceOf = await readPaces(db, names, asOf);
+  const pendingOf = await readPendingActions(db, names);
 
   return queues.map((queue): { queue: KnownQueue; backlog: Backlog; situation: Situation } => {
     const backlog = backlogs.get(queue.name) ?? emptyBacklog();
@@ -26,6 +25,7 @@ export async function readSituations(db: Db, queues: KnownQueue[], asOf: Date) {
     const situation = {
       ...backlogFigures([backlog], asOf),
       ...pace,
+      ...pendingOf(queue.name),
       quietSeconds: Math.min(pace.quietSeconds, sinceLastStart ?? Infinity),
       waitTargetSeconds: queue.waitTargetSeconds,
       pausedBy: pause?.author ?? (queue.pausedInEngine ? "pg-boss's own pauseQueue" : null),

@@ -2,6 +2,7 @@
 export const VERDICTS = [
   "stalled",
   "falling_behind",
+  "held",
   "paused",
   "recovering",
   "absorbing",

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { createControl } from "@/lib/controls/create-control";
 import { collect } from "@/lib/ledger/collect";
+import { giveBack, parkNew } from "@/test/parking";
 import { attachedWorld } from "@/test/world";
 
 it("says why a task has not started, whatever holds it", async () => {
@@ -42,4 +43,55 @@ it("says why a task has not started, whatever holds it", async () => {
   expect(await why(await boss.send("work", {}))).toContain("The shed set by grace deferred it.");
   await control("pause", "ada");
   expect(await why(second)).toBe("It is ready, but its queue is paused by ada.");
+});
+
+it("says what a parked task is waiting for", async () => {
+  const world = await attachedWorld();
+  const why = async (id) => (await world.task(id)).waitingBecause;
+  for (const [kind, words] of [
+    ["approval", "to approve “refund”"],
+    ["reconciliation", "whether its effect “refund” happened"],
+    ["review", "past its deadline"],
+  ]) {
+    expect(await why((await parkNew(world, { kind })).taskId)).toContain(words);
+  }
+
+  const polling = await world.boss.send("work", {});
+  await world.boss.fetch("work");
+  await giveBack(world, polling, new Date(Date.now() + 36_059_000));
+  expect(await why(polling)).toBe(
+    "Its handler parked it part of the way through. It holds no worker, and goes on in 10h.",
+  );
+
+  const { taskId } = await parkNew(world);
+  await world.boss.cancel("work", taskId);
+  await world.collect();
+  await world.boss.resume("work", taskId);
+  expect(await why(taskId)).toContain("has no open question");
+});
+
+it("says how many of a join's children are left, dead or otherwise ended", async () => {
+  const world = await attachedWorld({ queues: { work: {}, join: {} } });
+  const refs = ["done", "dead", "cancelled", "running", "alsoRunning"];
+  const ids = await world.boss.flow([
+    ...refs.map((ref) => ({ ref, name: "work" })),
+    { ref: "join", name: "join", dependsOn: refs },
+  ]);
+  await world.database.intake.createMany({
+    data: refs.map((ref) => ({
+      taskId: ids[ref],
+      queue: "work",
+      source: "user",
+      joinId: ids.join,
+    })),
+  });
+  await world.boss.fetch("work", { batchSize: 5 });
+  await world.boss.complete("work", ids.done);
+  await world.boss.fail("work", ids.dead);
+  await world.boss.cancel("work", ids.cancelled);
+
+  expect((await world.task(ids.join)).waitingBecause).toBe(
+    "It is the join of 5 children, and runs once all have completed. 2 are left. " +
+      "1 is dead, and must be replayed first. 1 ended without completing.",
+  );
 });

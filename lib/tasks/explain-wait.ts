@@ -5,8 +5,11 @@ import { countOf, formatCount, formatDuration } from "@/lib/core/words";
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
+import { describeFullQuota } from "@/lib/metrics/full-quota";
 import { judge } from "@/lib/metrics/judge";
+import { explainJoin } from "./explain-join";
 import { type PlaceInLine, readPlaceInLine } from "./place-in-line";
+import { countGroup } from "./task-groups";
 
 /** Why a task has not started; null if it is running or finished. */
 export async function explainWait(db: Db, task: Task, className: string): Promise<string | null> {
@@ -14,11 +17,16 @@ export async function explainWait(db: Db, task: Task, className: string): Promis
     formatDuration(Math.ceil(secondsBetween(await databaseNow(db), task.at)));
   switch (task.state) {
     case "scheduled":
-      return `Its producer scheduled it to start in ${await timeLeft()}.`;
     case "retrying":
-      return `Its last attempt failed. It is backing off for another ${await timeLeft()}.`;
-    case "blocked":
-      return "It depends on other tasks of its flow, which have not all completed.";
+      return explainDelay(task, await timeLeft());
+    case "needs_action":
+      return explainAction(db, task.id);
+    case "blocked": {
+      const children = await countGroup(db, task.id, "joined");
+      return children.total > 0
+        ? explainJoin(children)
+        : "It depends on other tasks of its flow, which have not all completed.";
+    }
     case "deferred":
       return explainDeferral(db, { name: task.queue, class: className });
     case "ready": {
@@ -28,6 +36,39 @@ export async function explainWait(db: Db, task: Task, className: string): Promis
     default:
       return null;
   }
+}
+
+/** The end of an attempt clears the carried times, so a task that has any was last given back. */
+function explainDelay({ state, carriedRun, carriedWait }: Task, timeLeft: string): string {
+  if (carriedRun > 0) {
+    return `Its handler parked it part of the way through. It holds no worker, and goes on in ${timeLeft}.`;
+  }
+  if (carriedWait > 0) {
+    return `A worker gave it back without running it. It is offered again in ${timeLeft}.`;
+  }
+  return state === "retrying"
+    ? `Its last attempt failed. It is backing off for another ${timeLeft}.`
+    : `Its producer scheduled it to start in ${timeLeft}.`;
+}
+
+async function explainAction(db: Db, taskId: string): Promise<string> {
+  const action = await db.action.findFirst({
+    where: { taskId },
+    orderBy: { askedAt: "desc" },
+    omit: { details: true },
+  });
+  if (!action || action.state === "withdrawn") {
+    return "It is parked for a person, but has no open question. Cancel it, and send it again.";
+  }
+  if (action.state !== "pending") {
+    return "It has just been decided, and is about to move on.";
+  }
+  const questions = {
+    approval: `It needs a person to approve “${action.name}”.`,
+    reconciliation: `It needs a person to say whether its effect “${action.name}” happened.`,
+    review: "It is past its deadline, and needs a person to say whether it should still run.",
+  };
+  return `${questions[action.kind]} It holds no worker meanwhile.`;
 }
 
 async function explainDeferral(db: Db, queue: { name: string; class: string }): Promise<string> {
@@ -49,6 +90,10 @@ function explainReady({ situation, ahead, aheadIsCapped }: PlaceInLine): string 
   const { verdict, reason } = judge(situation);
   if (verdict === "stalled") {
     return `${line} The queue is stalled. ${reason}`;
+  }
+  const fullQuota = describeFullQuota(situation);
+  if (fullQuota) {
+    return `${line} ${verdict === "held" ? "The queue is held by approvals: " : ""}${fullQuota}`;
   }
   return situation.running === 0
     ? `${line} No worker is running anything from this queue just now.`

@@ -1,16 +1,18 @@
+import { readActions } from "@/lib/actions/read-actions";
 import { query } from "@/lib/auth/operation";
-import type { Actor } from "@/lib/auth/roles.contract";
 import { byId } from "@/lib/core/fields.contract";
-import { sameMoment, secondsBetween } from "@/lib/core/time";
-import { Usd } from "@/lib/cost/usd";
-import type { Attempt, Usage } from "@/lib/db/generated/client";
-import { databaseNow } from "@/lib/db/sql";
+import type { Intake, Task } from "@/lib/db/generated/client";
+import { databaseNow, sql } from "@/lib/db/sql";
 import { explainWait } from "./explain-wait";
+import { readAttempts } from "./read-attempts";
+import { readTree } from "./read-tree";
 import { requireTask } from "./require-task";
-import { type TaskAttempt, taskDetail } from "./task.contract";
+import { taskDetail, taskIntake } from "./task.contract";
+import { isFinished } from "./task-states.contract";
 import { visibleError } from "./visible-error";
 
-const MOST_ATTEMPTS = 500;
+const MOST_EFFECTS = 200;
+const MOST_ACTIONS = 100;
 
 export const getTask = query({
   permission: "read",
@@ -20,16 +22,18 @@ export const getTask = query({
     const task = await requireTask(db, id);
     const { className } = await db.queue.findUniqueOrThrow({ where: { name: task.queue } });
     const where = { taskId: id };
-    const latest = await db.attempt.findMany({
-      where,
-      orderBy: { number: "desc" },
-      take: MOST_ATTEMPTS,
-    });
-    const usage = await db.usage.findMany({ where, orderBy: { id: "asc" } });
     const deadLetter =
       task.state === "dead"
         ? await db.deadLetter.findUnique({ where, omit: { snapshot: true } })
         : null;
+    const intake = await db.intake.findUnique({ where });
+    const progress = await db.progress.findUnique({ where, select: { share: true, label: true } });
+    const latestEffects = await db.effect.findMany({
+      where,
+      select: { name: true, key: true, state: true, intendedAt: true },
+      orderBy: [{ intendedAt: "desc" }, { name: "desc" }],
+      take: MOST_EFFECTS,
+    });
 
     return {
       id,
@@ -42,48 +46,27 @@ export const getTask = query({
       attemptCount: task.attempts,
       replays: task.replays,
       late: task.late,
-      costUsd: costOf(usage),
       waitingBecause: await explainWait(db, task, className),
       error: deadLetter && visibleError(actor, deadLetter.errorKind, deadLetter.errorMessage),
       statusLinks: await db.statusLink.count({
         where: { ...where, expiresAt: { gt: await databaseNow(db) } },
       }),
-      attempts: latest.reverse().map((attempt) =>
-        describeAttempt(
-          attempt,
-          usage.filter((record) => sameMoment(record.startedAt, attempt.startedAt)),
-          actor,
-        ),
+      intake: intake && describeIntake(intake, task),
+      progress: progress && (progress.share ?? progress.label) !== null ? progress : null,
+      ...(await readAttempts(db, actor, task)),
+      effects: latestEffects.reverse(),
+      effectCount: await db.effect.count({ where }),
+      actions: await readActions(
+        db,
+        actor,
+        sql`WHERE task_id = ${id}::uuid ORDER BY asked_at DESC LIMIT ${MOST_ACTIONS}`,
       ),
+      tree: await readTree(db, id, intake),
     };
   },
 });
 
-function describeAttempt(attempt: Attempt, usage: Usage[], actor: Actor): TaskAttempt {
-  const { number, replay, outcome, readyAt, startedAt, endedAt, errorKind, errorMessage } = attempt;
-  return {
-    number,
-    replay,
-    outcome,
-    readyAt,
-    startedAt,
-    endedAt,
-    waitSeconds: readyAt && secondsBetween(readyAt, startedAt),
-    runSeconds: endedAt && secondsBetween(startedAt, endedAt),
-    error: errorKind === null ? null : visibleError(actor, errorKind, errorMessage),
-    costUsd: costOf(usage),
-    usage: usage.map(({ model, inputTokens, cachedTokens, outputTokens }) => ({
-      model,
-      inputTokens,
-      cachedTokens,
-      outputTokens,
-    })),
-  };
-}
-
-function costOf(usage: Usage[]): string | null {
-  const known = usage.flatMap(({ costUsd }) => costUsd?.toFixed() ?? []);
-  return known.length === 0
-    ? null
-    : known.reduce((sum, cost) => sum.plus(cost), new Usd(0)).toFixed();
+function describeIntake(intake: Intake, task: Task) {
+  const isBeingReplayed = task.replays > 0 && !isFinished(task.state);
+  return taskIntake.parse({ ...intake, source: isBeingReplayed ? "replay" : intake.source });
 }

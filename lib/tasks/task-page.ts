@@ -2,7 +2,6 @@ import { z } from "zod";
 import { id as taskId, moment } from "@/lib/core/fields.contract";
 import { pageOf, readCursor } from "@/lib/core/page";
 import type { List } from "@/lib/core/wire.contract";
-import { Usd } from "@/lib/cost/usd";
 import type { Db } from "@/lib/db/client";
 import { empty, raw, sql } from "@/lib/db/sql";
 import { queueNamesInScope } from "@/lib/policy/queues-in-scope";
@@ -10,6 +9,11 @@ import type { TaskFilter, TaskSummary } from "./task.contract";
 import { isFinished } from "./task-states.contract";
 
 const cursor = z.tuple([moment, taskId]);
+
+/** SQL for a `TaskSummary` of each task in `page`. */
+export const SUMMARY_COLUMNS = sql`
+  id, queue, state, at, accepted_at AS "acceptedAt", attempts AS "attemptCount",
+  (SELECT trim_scale(sum(cost_usd))::text FROM spillway.usage WHERE task_id = page.id) AS "costUsd"`;
 
 /**
  * One page of tasks. Those in one unfinished state come longest-waiting first; all else newest first.
@@ -22,9 +26,8 @@ export async function readTaskPage(db: Db, filter: TaskFilter): Promise<List<Tas
   const order = oldestFirst ? sql`${time}, id` : sql`${time} DESC, id DESC`;
   const after = readCursor(filter.after, cursor);
 
-  const rows = await db.$queryRaw<TaskSummary[]>`
-    SELECT id, queue, state, at, accepted_at AS "acceptedAt", attempts AS "attemptCount",
-      (SELECT sum(cost_usd)::text FROM spillway.usage WHERE task_id = page.id) AS "costUsd"
+  const tasks = await db.$queryRaw<TaskSummary[]>`
+    SELECT ${SUMMARY_COLUMNS}
     FROM (
       SELECT task.* FROM unnest(${await queueNamesInScope(db, filter)}::text[]) name, LATERAL (
         SELECT * FROM spillway.task
@@ -40,10 +43,6 @@ export async function readTaskPage(db: Db, filter: TaskFilter): Promise<List<Tas
     ) page
     ORDER BY ${order}`;
 
-  const tasks = rows.map((row) => ({
-    ...row,
-    costUsd: row.costUsd && new Usd(row.costUsd).toFixed(),
-  }));
   return pageOf(tasks, limit, (last) => [
     (state ? last.at : last.acceptedAt).toISOString(),
     last.id,

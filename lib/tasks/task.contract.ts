@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { action } from "@/lib/actions/action.contract";
 import { id, moment, paging } from "@/lib/core/fields.contract";
 import { scopeFields } from "@/lib/policy/scope.contract";
 import { TASK_STATES } from "./task-states.contract";
+import { taskTree } from "./tree.contract";
 
 const state = z.enum(TASK_STATES, `must be one of ${TASK_STATES.join(", ")}`);
 
@@ -29,6 +31,32 @@ export const taskSummary = z.object({
 /** `message` is null for a role that may not read raw error text. */
 export const taskError = z.object({ kind: z.string(), message: z.string().nullable() });
 
+/** What was done in an attempt. The counts and cost include steps and calls too old to be listed. */
+const work = z.object({
+  costUsd: z.string().nullable(),
+  usage: z.array(
+    z.object({
+      at: z.date(),
+      model: z.string(),
+      inputTokens: z.int(),
+      cachedTokens: z.int(),
+      outputTokens: z.int(),
+      costUsd: z.string().nullable(),
+    }),
+  ),
+  callCount: z.int(),
+  steps: z.array(
+    z.object({
+      name: z.string(),
+      kind: z.string(),
+      endedAt: z.date(),
+      seconds: z.number(),
+      outcome: z.enum(["completed", "failed"]),
+    }),
+  ),
+  stepCount: z.int(),
+});
+
 const attempt = z.object({
   number: z.int(),
   /** 0 for the original run, then 1 for the first replay, and so on. */
@@ -39,16 +67,32 @@ const attempt = z.object({
   endedAt: z.date().nullable(),
   waitSeconds: z.number().nullable(),
   runSeconds: z.number().nullable(),
+  /** The parts of those two that came before the task was given back. */
+  carriedWaitSeconds: z.number(),
+  carriedRunSeconds: z.number(),
   error: taskError.nullable(),
-  costUsd: z.string().nullable(),
-  usage: z.array(
-    z.object({
-      model: z.string(),
-      inputTokens: z.int(),
-      cachedTokens: z.int(),
-      outputTokens: z.int(),
-    }),
-  ),
+  ...work.shape,
+});
+
+export const taskIntake = z.object({
+  owner: z.string().nullable(),
+  /** `replay` for as long as the task is being replayed. */
+  source: z.enum(["user", "cron", "import", "replay"]),
+  operationKey: z.string().nullable(),
+  sourceVersion: z.string().nullable(),
+  promptVersion: z.string().nullable(),
+  modelVersion: z.string().nullable(),
+  priority: z.int(),
+  resourceKey: z.string().nullable(),
+  deadline: z.date().nullable(),
+});
+
+const effect = z.object({
+  name: z.string(),
+  key: z.string(),
+  /** While `intended`, it may or may not have happened. */
+  state: z.enum(["intended", "done", "verified"]),
+  intendedAt: z.date(),
 });
 
 export const taskDetail = taskSummary.extend({
@@ -62,7 +106,18 @@ export const taskDetail = taskSummary.extend({
   /** What made it a dead letter. */
   error: taskError.nullable(),
   statusLinks: z.int(),
+  /** Null for a task that was sent with plain pg-boss. */
+  intake: taskIntake.nullable(),
+  progress: z.object({ share: z.number().nullable(), label: z.string().nullable() }).nullable(),
+  /** The cost of attempts too old to be listed. */
+  earlierCostUsd: z.string().nullable(),
   attempts: z.array(attempt),
+  /** What was done before the task was parked. It belongs to no attempt until the task goes on. */
+  carried: work.extend({ waitSeconds: z.number(), runSeconds: z.number() }).nullable(),
+  effects: z.array(effect),
+  effectCount: z.int(),
+  actions: z.array(action),
+  tree: taskTree,
 });
 
 export const payloadRequest = z.strictObject({
@@ -82,5 +137,6 @@ export type TaskFilter = z.output<typeof taskFilter>;
 export type TaskSummary = z.infer<typeof taskSummary>;
 export type TaskDetail = z.infer<typeof taskDetail>;
 export type TaskAttempt = z.infer<typeof attempt>;
+export type TaskWork = z.infer<typeof work>;
 export type TaskError = z.infer<typeof taskError>;
 export type TaskPayload = z.infer<typeof taskPayload>;

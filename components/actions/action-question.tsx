@@ -1,0 +1,46 @@
+import clsx from "clsx";
+import { Badge } from "@/components/ui/badge";
+import { Time } from "@/components/ui/time";
+import type { Action } from "@/lib/actions/action.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+import { KIND_LABELS } from "./action-words";
+
+/** What is being asked, and all that the person has to go on. */
+export function ActionQuestion({ action, brief }: { action: Wire<Action>; brief?: boolean }) {
+  const { kind, name, details, effectKey, deadline } = action;
+  const questions = {
+    approval: <bdi>{name}</bdi>,
+    reconciliation: (
+      <>
+        Did <bdi>{name}</bdi> happen?
+      </>
+    ),
+    review: "Past its deadline",
+  };
+  return (
+    <div className="flex min-w-0 flex-col gap-1 wrap-anywhere">
+      <p className="font-medium">
+        <span className="me-1">{questions[kind]}</span>{" "}
+        <Badge label={KIND_LABELS[kind]} tone="neutral" />
+      </p>
+      {details && (
+        <p
+          dir="auto"
+          className={clsx("w-fit whitespace-pre-wrap text-muted", brief && "line-clamp-3")}
+        >
+          {details}
+        </p>
+      )}
+      {effectKey && (
+        <p className="text-xs text-muted">
+          Look for the key <bdi className="font-mono select-all">{effectKey}</bdi>
+        </p>
+      )}
+      {deadline && (
+        <p className="text-xs text-muted">
+          Deadline <Time at={deadline} />
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,16 @@
+import Link from "next/link";
+import { withSearch } from "@/components/data/paths";
+import { buttonStyle } from "@/components/ui/button";
+import type { QueueOverview } from "@/lib/metrics/metrics.contract";
+
+/** The way out for a queue that its approvals hold. */
+export function HeldByLink({ queue: { name, verdict } }: { queue: QueueOverview }) {
+  const href = withSearch("/actions", { queue: name, kind: "approval" });
+  return (
+    verdict === "held" && (
+      <Link href={href} className={buttonStyle({ look: "primary" })}>
+        See approvals
+      </Link>
+    )
+  );
+}

@@ -1,0 +1,12 @@
+import Link from "next/link";
+import { countOf } from "@/lib/core/words";
+
+export function NeedsActionLink({ count, href }: { count: number; href: string }) {
+  return (
+    count > 0 && (
+      <Link href={href} className="block w-fit font-medium whitespace-nowrap text-warn link">
+        {countOf(count, "needs action", "need action")}
+      </Link>
+    )
+  );
+}

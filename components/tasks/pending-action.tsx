@@ -1,0 +1,14 @@
+import { ActionQuestion } from "@/components/actions/action-question";
+import { DecisionButtons } from "@/components/actions/decision-buttons";
+import { useCan } from "@/components/shell/session";
+import type { Action } from "@/lib/actions/action.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+
+export function PendingAction({ action }: { action: Wire<Action> }) {
+  return (
+    <div className="flex justify-between gap-x-6 gap-y-3 card p-4 max-md:flex-col md:items-start">
+      <ActionQuestion action={action} />
+      {useCan("decide") && <DecisionButtons action={action} />}
+    </div>
+  );
+}

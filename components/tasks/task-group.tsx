@@ -1,0 +1,93 @@
+import { ArrowRight, ChevronsLeft } from "lucide-react";
+import { parseAsString, useQueryStates } from "nuqs";
+import { useLive } from "@/components/data/use-live";
+import { Button } from "@/components/ui/button";
+import { Loaded } from "@/components/ui/loaded";
+import { Section } from "@/components/ui/page-header";
+import type { List } from "@/lib/core/wire.contract";
+import { formatCount } from "@/lib/core/words";
+import { TASK_STATES } from "@/lib/tasks/task-states.contract";
+import type { TaskSummary } from "@/lib/tasks/task.contract";
+import type { Group, GroupCounts } from "@/lib/tasks/tree.contract";
+import { STATE_LOOKS } from "./state-looks";
+import { TaskTable } from "./task-table";
+
+const TITLES: Record<Group, string> = {
+  children: "Children",
+  joined: "Tasks it joins",
+  followUps: "Follow-ups",
+};
+const PLACE = { state: parseAsString, after: parseAsString };
+
+interface Props {
+  id: string;
+  group: Group;
+  counts: GroupCounts;
+}
+
+/** Counts by state, each of which filters the list under it. */
+export function TaskGroup({ id, group, counts: { total, isCapped, byState } }: Props) {
+  const [place, setPlace] = useQueryStates(PLACE, {
+    urlKeys: { state: group, after: `${group}After` },
+  });
+  const live = useLive<List<TaskSummary>>(`/v1/tasks/${id}/children`, {
+    group,
+    ...place,
+    limit: 10,
+  });
+  const next = live.data?.next;
+  const choices = [
+    { state: null, label: "All", count: total },
+    ...TASK_STATES.filter((state) => state in byState || state === place.state).map((state) => ({
+      state,
+      label: STATE_LOOKS[state].label,
+      count: byState[state] ?? 0,
+    })),
+  ];
+
+  const filters = (
+    <div role="group" aria-label="State" className="flex flex-wrap gap-1.5">
+      {choices.map(({ state, label, count }) => (
+        <button
+          key={label}
+          type="button"
+          aria-pressed={state === place.state}
+          onClick={() => void setPlace({ state, after: null })}
+          className="h-8 cursor-pointer rounded-lg border border-edge bg-surface px-2.5 text-xs text-muted hover:text-ink aria-pressed:border-accent aria-pressed:bg-accent-wash aria-pressed:text-accent md:h-7"
+        >
+          {label}{" "}
+          <span className="font-semibold">
+            {formatCount(count)}
+            {isCapped && "+"}
+          </span>
+        </button>
+      ))}
+    </div>
+  );
+  return (
+    <Section title={TITLES[group]} aside={filters}>
+      <Loaded live={live}>
+        {({ items }) =>
+          items.length > 0 ? (
+            <TaskTable
+              key={live.isPlaceholderData ? "loading" : JSON.stringify(place)}
+              tasks={items}
+            />
+          ) : (
+            <p className="card p-4 text-muted">None is here just now.</p>
+          )
+        }
+      </Loaded>
+      {(place.after ?? next) && (
+        <div className="flex justify-end gap-2">
+          <Button disabled={!place.after} onClick={() => void setPlace({ after: null })}>
+            <ChevronsLeft aria-hidden /> First page
+          </Button>
+          <Button disabled={!next} onClick={() => void setPlace({ after: next })}>
+            Next page <ArrowRight aria-hidden />
+          </Button>
+        </div>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,93 @@
+import { useNow } from "@/components/shell/session";
+import { Badge } from "@/components/ui/badge";
+import { Fact } from "@/components/ui/facts";
+import { usd } from "@/components/ui/format";
+import { Time } from "@/components/ui/time";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatShare } from "@/lib/core/words";
+import type { TaskDetail } from "@/lib/tasks/task.contract";
+import { STATE_LOOKS } from "./state-looks";
+import { QueueLink } from "./task-links";
+import { timeInState } from "./task-table";
+
+const FACTS = "grid grid-cols-2 gap-4 p-4 md:grid-cols-3 xl:grid-cols-6";
+const SOURCES = { user: "User", cron: "Schedule", import: "Import", replay: "Replay" };
+
+export function TaskSummary({ task }: { task: Wire<TaskDetail> }) {
+  const now = useNow();
+  return (
+    <div className="divide-y divide-line card">
+      <dl className={FACTS}>
+        <Fact label="State">
+          <Badge {...STATE_LOOKS[task.state]} />{" "}
+          <span className="text-xs font-normal text-muted">{timeInState(task, now)}</span>
+        </Fact>
+        <Fact label={`Queue, in ${task.class}`}>
+          <QueueLink name={task.queue} />
+        </Fact>
+        <Fact label="Accepted">
+          <Time at={task.acceptedAt} />
+        </Fact>
+        <Fact label="First start">{firstStart(task)}</Fact>
+        <Fact label="Attempts">
+          {task.attemptCount}
+          {task.replays > 0 && `, with ${countOf(task.replays, "replay")}`}
+        </Fact>
+        <Fact label="Cost">{usd(task.costUsd)}</Fact>
+        {task.engineId !== task.id && <Fact label="Id in pg-boss">{task.engineId}</Fact>}
+      </dl>
+      {task.intake && <IntakeFacts intake={task.intake} />}
+      {task.progress && task.state !== "completed" && <Progress {...task.progress} />}
+    </div>
+  );
+}
+
+/** A task that expired unstarted counts as late, though it had no start. */
+function firstStart({ late, attemptCount, carried }: Wire<TaskDetail>): string {
+  if (attemptCount === 0 && !carried) {
+    return "None";
+  }
+  return late === null ? "Not seen" : late ? "Late" : "Within the target";
+}
+
+function IntakeFacts({ intake }: { intake: NonNullable<Wire<TaskDetail>["intake"]> }) {
+  const facts = {
+    Source: SOURCES[intake.source],
+    Owner: intake.owner,
+    Priority: intake.priority === 0 ? null : intake.priority,
+    Deadline: intake.deadline && <Time at={intake.deadline} />,
+    "Operation key": intake.operationKey,
+    "Resource key": intake.resourceKey,
+    "Source version": intake.sourceVersion,
+    "Prompt version": intake.promptVersion,
+    "Model version": intake.modelVersion,
+  };
+  return (
+    <dl className={FACTS}>
+      {Object.entries(facts)
+        .filter(([, value]) => value !== null)
+        .map(([label, value]) => (
+          <Fact key={label} label={label}>
+            <bdi>{value}</bdi>
+          </Fact>
+        ))}
+    </dl>
+  );
+}
+
+function Progress({ share, label }: NonNullable<TaskDetail["progress"]>) {
+  return (
+    <div className="p-4">
+      <p className="text-xs text-muted">Progress</p>
+      <p className="mt-0.5 flex justify-between gap-4 font-medium">
+        {label && <bdi className="min-w-0 wrap-anywhere">{label}</bdi>}
+        {share !== null && formatShare(share)}
+      </p>
+      {share !== null && (
+        <div aria-hidden className="mt-2 h-1.5 overflow-hidden rounded-full bg-sunken">
+          <div className="h-full bg-accent" style={{ width: `${100 * share}%` }} />
+        </div>
+      )}
+    </div>
+  );
+}

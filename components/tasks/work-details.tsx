@@ -1,0 +1,75 @@
+import { type ReactNode, useState } from "react";
+import { usd } from "@/components/ui/format";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+import type { TaskWork } from "@/lib/tasks/task.contract";
+
+const MOST_SHOWN_AT_FIRST = 10;
+
+/** The steps and calls of one attempt. */
+export function WorkDetails({ work }: { work: Wire<TaskWork> }) {
+  return (
+    <>
+      {work.stepCount > 0 && (
+        <Lines noun="step" count={work.stepCount}>
+          {work.steps.map(({ name, kind, seconds, outcome }, index) => (
+            <Line key={index} name={name} figure={formatDuration(seconds)}>
+              {kind} ·{" "}
+              <span className={outcome === "failed" ? "font-medium text-bad" : undefined}>
+                {outcome}
+              </span>
+            </Line>
+          ))}
+        </Lines>
+      )}
+      {work.callCount > 0 && (
+        <Lines noun="call" count={work.callCount}>
+          {work.usage.map((call, index) => (
+            <Line
+              key={index}
+              name={call.model}
+              figure={call.costUsd === null ? "no price" : usd(call.costUsd)}
+            >
+              {tokensOf(call)}
+            </Line>
+          ))}
+        </Lines>
+      )}
+    </>
+  );
+}
+
+function tokensOf({ inputTokens, cachedTokens, outputTokens }: Wire<TaskWork>["usage"][number]) {
+  if (inputTokens + outputTokens === 0) {
+    return "no tokens reported";
+  }
+  const cached = cachedTokens > 0 ? ` (${formatCount(cachedTokens)} cached)` : "";
+  return `${formatCount(inputTokens)} tokens in${cached}, ${formatCount(outputTokens)} out`;
+}
+
+function Lines({ noun, count, children }: { noun: string; count: number; children: ReactNode[] }) {
+  const [startsOpen] = useState(count <= MOST_SHOWN_AT_FIRST);
+  return (
+    <details open={startsOpen} className="text-xs">
+      <summary className="w-fit cursor-pointer py-1 text-muted">
+        {countOf(count, noun)}
+        {children.length < count && `, of which ${formatCount(children.length)} are listed`}
+      </summary>
+      <table aria-label={`Each ${noun}`} className="w-full table-fixed">
+        <tbody>{children}</tbody>
+      </table>
+    </details>
+  );
+}
+
+function Line({ name, figure, children }: { name: string; figure: string; children: ReactNode }) {
+  return (
+    <tr className="border-t border-line align-top">
+      <th scope="row" className="w-1/3 py-1 pe-3 text-start font-medium wrap-anywhere">
+        <bdi>{name}</bdi>
+      </th>
+      <td className="py-1 wrap-anywhere text-muted">{children}</td>
+      <td className="w-18 py-1 text-end">{figure}</td>
+    </tr>
+  );
+}

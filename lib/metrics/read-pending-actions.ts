@@ -1,0 +1,27 @@
+import type { Db } from "@/lib/db/client";
+
+export interface PendingActions {
+  /** Of every kind. */
+  needsAction: number;
+  pendingApprovals: number;
+  /** The queue's `maxPendingApprovals`, if it has one. */
+  approvalQuota: number | null;
+}
+
+/** Counts the rows that the list shows, since the ledger's states trail a decision by a tick. */
+export async function readPendingActions(db: Db, queues: string[]) {
+  const rows = await db.$queryRaw<(PendingActions & { queue: string })[]>`
+    SELECT queue, coalesce(actions, 0) AS "needsAction", coalesce(approvals, 0) AS "pendingApprovals",
+      quota AS "approvalQuota"
+    FROM (
+      SELECT queue, count(*)::int AS actions, (count(*) FILTER (WHERE kind = 'approval'))::int AS approvals
+      FROM spillway.action WHERE state = 'pending' AND queue = ANY(${queues}::text[]) GROUP BY queue
+    ) pending
+    FULL JOIN (
+      SELECT queue, (policy ->> 'maxPendingApprovals')::int AS quota
+      FROM spillway.definition WHERE queue = ANY(${queues}::text[])
+    ) defined USING (queue)`;
+  const byQueue = new Map(rows.map(({ queue, ...pending }) => [queue, pending]));
+  return (queue: string): PendingActions =>
+    byQueue.get(queue) ?? { needsAction: 0, pendingApprovals: 0, approvalQuota: null };
+}
