@@ -1,20 +1,33 @@
 import type { Metadata } from "next";
-import { connection } from "next/server";
+import { headers } from "next/headers";
 import type { ReactNode } from "react";
 import { Providers } from "@/components/data/providers";
 import { SimulatedNotice } from "@/components/shell/simulated-notice";
 import { settings } from "@/lib/core/settings";
+import { REQUESTED_PATH_HEADER } from "@/lib/http/request-headers";
+import { chooseLocale } from "@/lib/status-links/choose-locale";
 import "./globals.css";
 
 export const metadata: Metadata = { title: { default: "Spillway", template: "%s · Spillway" } };
 
+/** The one page that is translated. */
+const STATUS_PAGE = /^\/status\/[^/?]+(\?|$)/;
+
 export default async function RootLayout({ children }: { children: ReactNode }) {
-  // Every page carries a nonce of its own, so none can be rendered ahead of time.
-  await connection();
+  // Every page carries a nonce of its own. Reading the headers keeps any from being rendered ahead of time.
+  const request = await headers();
+  const isTranslated = STATUS_PAGE.test(request.get(REQUESTED_PATH_HEADER) ?? "");
+  const { language, direction } = chooseLocale(
+    isTranslated ? request.get("accept-language") : null,
+  );
   return (
-    <html lang="en">
+    <html lang={language} dir={direction}>
       <body className="flex min-h-dvh flex-col">
-        {settings().SPILLWAY_SIMULATED && <SimulatedNotice />}
+        {settings().SPILLWAY_SIMULATED && (
+          <div lang="en" dir="ltr">
+            <SimulatedNotice />
+          </div>
+        )}
         <Providers>{children}</Providers>
       </body>
     </html>

@@ -1,48 +1,59 @@
 import { DAY, HOUR, MINUTE } from "@/lib/core/time";
+import type { Locale } from "@/lib/status-links/language.contract";
 import type { PublicStatus } from "@/lib/status-links/status.contract";
+import { PHRASES, type Topic } from "./phrases";
 
-export const HEADLINES: Record<PublicStatus["status"], string> = {
-  accepted: "Accepted",
-  in_progress: "In progress",
-  needs_action: "Needs action",
-  done: "Done",
-  failed: "Failed",
-};
+type State = Pick<PublicStatus, "status" | "note" | "delay">;
 
-const EXPLANATIONS: Record<PublicStatus["status"] | NonNullable<PublicStatus["note"]>, string> = {
-  accepted: "Your task is waiting for its turn.",
-  in_progress: "Your task is being worked on.",
-  needs_action: "Someone has to look at your task before it can go on.",
-  done: "Your task is complete.",
-  failed: "Your task could not be completed.",
-  scheduled: "Your task is scheduled to start later.",
-  held: "Work is on hold for now. Your task will go on when it resumes.",
-  retrying: "Your task hit a problem, and will be tried again.",
-  slow: "Your task is taking longer than usual.",
-  cancelled: "Your task was cancelled.",
-};
+export function headlineOf({ status, note }: State) {
+  return note === "cancelled" || note === "expired" ? note : status;
+}
 
-export function explanationOf({ status, note }: Pick<PublicStatus, "status" | "note">): string {
-  return EXPLANATIONS[note ?? status];
+export function topicOf({ status, note, delay }: State): Topic {
+  return delay ?? (note === "held" ? "stall" : note) ?? status;
+}
+
+export function aheadInWords(position: number, isCapped: boolean, locale: Locale): string {
+  const { next, tasks, ahead, atLeast } = PHRASES[locale.language];
+  const count = position - 1;
+  if (count === 0) {
+    return next;
+  }
+  const form = tasks[new Intl.PluralRules(locale.tag).select(count)] ?? tasks.other;
+  const counted = form.replace("#", count.toLocaleString(locale.tag));
+  return ahead(isCapped ? atLeast(counted) : counted);
 }
 
 /** The range is rounded outward, so that it never promises more than was estimated. */
-export function timeLeftInWords(estimate: PublicStatus["estimate"]): string {
+export function timeLeftInWords(estimate: PublicStatus["estimate"], locale: Locale): string {
+  const phrases = PHRASES[locale.language];
   if (!estimate) {
-    return "No estimate right now";
+    return phrases.noEstimate;
   }
   const { fromSeconds, toSeconds } = estimate;
   if (toSeconds <= MINUTE) {
-    return "Probably under a minute";
+    return phrases.underAMinute;
   }
   const [size, unit] =
-    toSeconds > 3 * DAY
-      ? [DAY, "days"]
-      : toSeconds > 2 * HOUR
-        ? [HOUR, "hours"]
-        : [MINUTE, "minutes"];
+    toSeconds > 3 * DAY ? [DAY, "day"] : toSeconds > 2 * HOUR ? [HOUR, "hour"] : [MINUTE, "minute"];
   const [from, to] = [Math.floor(fromSeconds / size), Math.ceil(toSeconds / size)];
+  const duration = new Intl.NumberFormat(locale.tag, { style: "unit", unit, unitDisplay: "long" });
   return from === 0 || from === to
-    ? `Probably within ${to} ${unit}`
-    : `Probably ${from} to ${to} ${unit}`;
+    ? phrases.probablyAtMost(duration.format(to))
+    : phrases.probably(duration.formatRange(from, to));
+}
+
+/** Rounded down, so that nothing unfinished reads as 100%. */
+export function shareInWords(share: number, { tag }: Locale): string {
+  return new Intl.NumberFormat(tag, { style: "percent", roundingMode: "floor" }).format(share);
+}
+
+export function momentInWords(at: string, { tag }: Locale): string {
+  return new Date(at).toLocaleString(tag, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+    timeZoneName: "short",
+  });
 }

@@ -15,8 +15,15 @@ export function healthRoute() {
   });
 }
 
-export function statusRoute(_request: Request, { params }: { params: Promise<{ token: string }> }) {
-  return respond(async () => getStatus(consoleDatabase(), (await params).token));
+/** Any site may read it: the token is the whole permission, and no cookie counts. */
+export async function statusRoute(
+  _request: Request,
+  { params }: { params: Promise<{ token: string }> },
+) {
+  const response = await respond(async () => getStatus(consoleDatabase(), (await params).token));
+  response.headers.set("Access-Control-Allow-Origin", "*");
+  response.headers.set("Access-Control-Expose-Headers", "Retry-After");
+  return response;
 }
 
 export function unknownRoute() {

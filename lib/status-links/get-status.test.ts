@@ -96,6 +96,18 @@ it("answers alike for an expired, a revoked and a wrong link, and keeps the othe
   ]);
 });
 
+it("answers the same for a link that has outlived its task", async () => {
+  const world = await attachedWorld();
+  const id = await world.finish();
+  const token = await linkTo(world, id);
+  await world.collect();
+  await world.database.task.delete({ where: { id } });
+  await expect(follow(world, token)).rejects.toMatchObject({
+    status: 404,
+    message: "This link has expired, or was never valid.",
+  });
+});
+
 it("works for a task that the backfill has yet to reach", async () => {
   const world = await bareWorld();
   const id = await world.boss.send("work", {});

@@ -23,9 +23,10 @@ const QUEUE = {
   pausedBy: null,
 };
 
-function outlook({ state, inSeconds = 0, tries = 0, ahead = 0, aheadIsCapped = false, ...queue }) {
-  const place = { situation: { ...QUEUE, ...queue }, ahead, aheadIsCapped };
-  return outlookOf({ state, at: addSeconds(NOW, inSeconds), tries }, place, NOW);
+function outlook({ state, inSeconds = 0, tries = 0, carriedRun = 0, ...surroundings }) {
+  const { ahead = 0, aheadIsCapped = false, rateLimited = false, ...queue } = surroundings;
+  const place = { situation: { ...QUEUE, ...queue }, ahead, aheadIsCapped, rateLimited };
+  return outlookOf({ state, at: addSeconds(NOW, inSeconds), tries, carriedRun }, place, NOW);
 }
 
 it.each([
@@ -37,7 +38,7 @@ it.each([
   [{ state: "running", inSeconds: -4 }, null, [6, 26]],
   [{ state: "running", inSeconds: -20, pausedBy: "ada" }, null, [0, 10]],
 ])("estimates the time left for %j", (given, note, [fromSeconds, toSeconds]) => {
-  expect(outlook(given)).toEqual({ note, estimate: { fromSeconds, toSeconds } });
+  expect(outlook(given)).toMatchObject({ note, estimate: { fromSeconds, toSeconds } });
 });
 
 it.each([
@@ -46,11 +47,38 @@ it.each([
   [{ state: "ready", ahead: 10_000, aheadIsCapped: true }, null],
   [{ state: "blocked" }, null],
   [{ state: "running", inSeconds: -31 }, "slow"],
+  [{ state: "running", carriedRun: 1 }, null],
+  [{ state: "scheduled", inSeconds: 60, carriedRun: 1 }, "parked"],
+  [{ state: "ready", carriedRun: 1 }, "parked"],
   [{ state: "deferred" }, "held"],
   [{ state: "ready", pausedBy: "ada" }, "held"],
   [{ state: "ready", oldestReadySeconds: 600, quietSeconds: 600 }, "held"],
 ])("makes up no estimate for %j", (given, note) => {
-  expect(outlook(given)).toEqual({ note, estimate: null });
+  expect(outlook(given)).toMatchObject({ note, estimate: null });
+});
+
+it.each([
+  [{ state: "ready" }, null],
+  [{ state: "ready", rateLimited: true }, "rate_limit"],
+  [{ state: "ready", failures: 60 }, "stall"],
+  [{ state: "ready", failures: 60, rateLimited: true }, "rate_limit"],
+  [{ state: "ready", pausedBy: "ada", rateLimited: true }, "pause"],
+  [{ state: "deferred", pausedBy: "ada" }, "shed"],
+  [{ state: "scheduled", inSeconds: 600, failures: 60 }, null],
+  [{ state: "running", pausedBy: "ada" }, null],
+  [{ state: "needs_action", pausedBy: "ada" }, null],
+])("says that %j is delayed by %s", (given, delay) => {
+  expect(outlook(given).delay).toBe(delay);
+});
+
+it.each([
+  [{ state: "ready", ahead: 2 }, 3, false],
+  [{ state: "ready", ahead: 2, pausedBy: "ada" }, 3, false],
+  [{ state: "ready", ahead: 10_000, aheadIsCapped: true }, 10_001, true],
+  [{ state: "scheduled", ahead: 10_000, aheadIsCapped: true }, null, false],
+  [{ state: "running", ahead: 2 }, null, false],
+])("gives %j the position %s", (given, position, positionIsCapped) => {
+  expect(outlook(given)).toMatchObject({ position, positionIsCapped });
 });
 
 it("gives only ranges that are finite, in order and not in the past", () => {

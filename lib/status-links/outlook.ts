@@ -1,57 +1,106 @@
 import { secondsBetween } from "@/lib/core/time";
 import type { Task } from "@/lib/db/generated/client";
-import { judge } from "@/lib/metrics/judge";
+import { judge, type Situation } from "@/lib/metrics/judge";
 import type { PlaceInLine } from "@/lib/tasks/place-in-line";
 import type { PublicStatus } from "./status.contract";
 
-type Outlook = Pick<PublicStatus, "note" | "estimate">;
+export type Outlook = Pick<
+  PublicStatus,
+  "note" | "delay" | "position" | "positionIsCapped" | "estimate" | "waitsUntil"
+>;
+
+type Unfinished = Pick<Task, "state" | "at" | "tries" | "carriedRun">;
+type Surroundings = PlaceInLine & { rateLimited: boolean };
+
+export const NO_OUTLOOK: Outlook = {
+  note: null,
+  delay: null,
+  position: null,
+  positionIsCapped: false,
+  estimate: null,
+  waitsUntil: null,
+};
 
 /** Throughput wavers, so the time in line is given with this much room on either side. */
 const LINE_SPREAD = 1.5;
 
 /** What to tell an end user about an unfinished task. No estimate is better than a made-up one. */
-export function outlookOf(
-  task: Pick<Task, "state" | "at" | "tries">,
-  place: PlaceInLine,
-  now: Date,
-): Outlook {
-  const { situation, ahead, aheadIsCapped } = place;
-  const { usualRunP50: typical, usualRunP95: slow, finishedPerSecond } = situation;
-  const estimate = (earliestStart: number, latestStart: number) =>
-    typical === null || slow === null
-      ? null
-      : {
-          fromSeconds: Math.max(0, Math.floor(earliestStart + typical)),
-          toSeconds: Math.ceil(latestStart + slow),
-        };
+export function outlookOf(task: Unfinished, surroundings: Surroundings, now: Date): Outlook {
+  const { state } = task;
+  const { situation, ahead, aheadIsCapped, rateLimited } = surroundings;
+  if (state === "blocked" || state === "needs_action") {
+    return NO_OUTLOOK;
+  }
+  if (state === "running") {
+    return { ...NO_OUTLOOK, ...runningOutlook(task, situation, now) };
+  }
 
-  if (task.state === "running") {
-    const elapsed = secondsBetween(task.at, now);
-    return slow !== null && elapsed >= slow
-      ? { note: "slow", estimate: null }
-      : { note: null, estimate: estimate(-elapsed, -elapsed) };
+  const hold = holdOn(task, situation);
+  // A task that has parked may park again, any number of times.
+  const isPredictable = !hold && task.carriedRun === 0;
+  return {
+    note: hold ? "held" : waitingNote(task),
+    // A queue whose every attempt meets a rate limit is stalled too, but this says why.
+    delay: rateLimited && hold !== "pause" ? "rate_limit" : hold,
+    position: state === "ready" ? ahead + 1 : null,
+    positionIsCapped: state === "ready" && aheadIsCapped,
+    estimate: isPredictable ? waitingEstimate(task, surroundings, now) : null,
+    waitsUntil: state === "scheduled" || state === "retrying" ? task.at : null,
+  };
+}
+
+function runningOutlook(task: Unfinished, situation: Situation, now: Date): Partial<Outlook> {
+  const elapsed = secondsBetween(task.at, now);
+  if (situation.usualRunP95 !== null && elapsed >= situation.usualRunP95) {
+    return { note: "slow" };
+  }
+  return { estimate: task.carriedRun > 0 ? null : timeLeft(situation, -elapsed, -elapsed) };
+}
+
+function holdOn({ state }: Unfinished, situation: Situation): Outlook["delay"] {
+  if (state === "deferred") {
+    return "shed";
   }
   const { verdict } = judge(situation);
-  if (task.state === "deferred" || verdict === "paused" || verdict === "stalled") {
-    return { note: "held", estimate: null };
+  if (verdict === "paused") {
+    return "pause";
   }
-  if (task.state === "blocked" || task.state === "needs_action") {
-    return { note: null, estimate: null };
-  }
+  // A stall has not delayed a task whose time has yet to come.
+  return verdict === "stalled" && state !== "scheduled" ? "stall" : null;
+}
 
-  const note = task.state === "scheduled" ? "scheduled" : task.tries > 0 ? "retrying" : null;
-  if (aheadIsCapped || (ahead > 0 && finishedPerSecond === 0)) {
-    return { note, estimate: null };
+function waitingNote({ state, tries, carriedRun }: Unfinished): Outlook["note"] {
+  if (carriedRun > 0) {
+    return "parked";
+  }
+  if (state === "scheduled") {
+    return "scheduled";
+  }
+  return tries > 0 ? "retrying" : null;
+}
+
+function waitingEstimate(task: Unfinished, place: PlaceInLine, now: Date): Outlook["estimate"] {
+  const { situation, ahead, aheadIsCapped } = place;
+  if (aheadIsCapped || (ahead > 0 && situation.finishedPerSecond === 0)) {
+    return null;
   }
   const untilDue = secondsBetween(now, task.at);
-  const inLine = ahead === 0 ? 0 : ahead / finishedPerSecond;
+  const inLine = ahead === 0 ? 0 : ahead / situation.finishedPerSecond;
   // Even the first in line may have to wait for a worker to finish what it has.
-  const forAWorker = situation.running > 0 ? (typical ?? 0) : 0;
-  return {
-    note,
-    estimate: estimate(
-      Math.max(untilDue, inLine / LINE_SPREAD),
-      Math.max(untilDue, inLine * LINE_SPREAD) + forAWorker,
-    ),
-  };
+  const forAWorker = situation.running > 0 ? (situation.usualRunP50 ?? 0) : 0;
+  return timeLeft(
+    situation,
+    Math.max(untilDue, inLine / LINE_SPREAD),
+    Math.max(untilDue, inLine * LINE_SPREAD) + forAWorker,
+  );
+}
+
+function timeLeft(situation: Situation, earliestStart: number, latestStart: number) {
+  const { usualRunP50: typical, usualRunP95: slow } = situation;
+  return typical === null || slow === null
+    ? null
+    : {
+        fromSeconds: Math.max(0, Math.floor(earliestStart + typical)),
+        toSeconds: Math.ceil(latestStart + slow),
+      };
 }

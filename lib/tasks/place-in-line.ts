@@ -10,7 +10,7 @@ const MOST_COUNTED = 10_000;
 
 export interface PlaceInLine {
   situation: Situation;
-  /** Ready tasks that have waited longer. Priorities can let a task pass some of them. */
+  /** Ready tasks that a worker would take first. A priority is known only from a task's intake. */
   ahead: number;
   /** There are more than were counted. */
   aheadIsCapped: boolean;
@@ -22,14 +22,42 @@ export async function readPlaceInLine(db: Db, task: Task): Promise<PlaceInLine |
     await queuesInScope(db, { queue: task.queue }),
     await readAsOf(db),
   );
-  const { ahead } = await queryOne<{ ahead: number }>(
+  return found && { situation: found.situation, ...(await countAhead(db, task)) };
+}
+
+/**
+ * pg-boss takes the highest priority first, and then the first sent. Urgent tasks do not stay long,
+ * so of a line too long to read, those that matter are the newest and those just before this one.
+ */
+async function countAhead(db: Db, task: Task) {
+  const intake = await db.intake.findUnique({ where: { taskId: task.id } });
+  const line = sql`
+    SELECT id, at, engine_id, engine_created_at FROM spillway.task
+    WHERE state = 'ready' AND queue = ${task.queue}`;
+  const place = sql`(${task.at}, ${task.id}::uuid)`;
+  return queryOne<Omit<PlaceInLine, "situation">>(
     db,
     sql`
-      SELECT count(*)::int AS ahead FROM (
-        SELECT FROM spillway.task
-        WHERE state = 'ready' AND queue = ${task.queue} AND (at, id) < (${task.at}, ${task.id}::uuid)
-        LIMIT ${MOST_COUNTED}
-      ) earlier`,
+      WITH earlier AS (${line} AND (at, id) < ${place} ORDER BY at DESC, id DESC LIMIT ${MOST_COUNTED}),
+      later AS (${line} AND (at, id) > ${place} ORDER BY at DESC, id DESC LIMIT ${MOST_COUNTED}),
+      others AS (
+        SELECT *, row_number() OVER (ORDER BY at DESC, id DESC) AS distance FROM earlier
+        UNION ALL
+        SELECT *, 0 FROM later
+      ),
+      ahead AS (
+        SELECT distance FROM others
+        WHERE (
+          -coalesce((SELECT priority FROM spillway.intake WHERE task_id = others.id), 0)::bigint,
+          engine_created_at,
+          engine_id
+        ) < (${-(intake?.priority ?? 0)}::bigint, ${task.engineCreatedAt}, ${task.engineId}::uuid)
+      )
+      SELECT count(*)::int AS ahead,
+        count(*) >= ${MOST_COUNTED} OR (
+          (SELECT count(*) FROM earlier) = ${MOST_COUNTED}
+          AND coalesce(max(distance), 0) > ${MOST_COUNTED / 2}
+        ) AS "aheadIsCapped"
+      FROM ahead`,
   );
-  return found && { situation: found.situation, ahead, aheadIsCapped: ahead === MOST_COUNTED };
 }

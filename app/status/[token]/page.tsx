@@ -1,7 +1,16 @@
+import { headers } from "next/headers";
+import { PHRASES } from "@/components/status/phrases";
 import { StatusPage } from "@/components/status/status-page";
+import { chooseLocale } from "@/lib/status-links/choose-locale";
 
-export const metadata = { title: { absolute: "Status of your task" } };
+async function readLocale() {
+  return chooseLocale((await headers()).get("accept-language"));
+}
+
+export async function generateMetadata() {
+  return { title: { absolute: PHRASES[(await readLocale()).language].title } };
+}
 
 export default async function Page({ params }: { params: Promise<{ token: string }> }) {
-  return <StatusPage token={(await params).token} />;
+  return <StatusPage token={(await params).token} locale={await readLocale()} />;
 }

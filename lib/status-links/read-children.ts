@@ -1,0 +1,49 @@
+import type { Db } from "@/lib/db/client";
+import type { Task } from "@/lib/db/generated/client";
+import { queryOne, sql } from "@/lib/db/sql";
+
+const MOST_COUNTED = 10_000;
+
+export interface Children {
+  completedShare: number;
+  /** None can go on by itself, and some have not completed. */
+  needAPerson: boolean;
+  /** One that is running or, failing that, waiting to. */
+  next: Task | null;
+}
+
+interface Counts {
+  total: number;
+  completed: number;
+  moving: number;
+  nextId: string | null;
+}
+
+/** How the tasks that a join waits for are doing. Null for a task that is no join. */
+export async function readChildren(db: Db, joinId: string): Promise<Children | null> {
+  const { total, completed, moving, nextId } = await queryOne<Counts>(
+    db,
+    sql`
+      WITH child AS MATERIALIZED (
+        SELECT task_id, relation, (SELECT state FROM spillway.task WHERE id = task_id) AS state
+        FROM spillway.intake WHERE join_id = ${joinId}::uuid ORDER BY task_id LIMIT ${MOST_COUNTED}
+      )
+      SELECT
+        count(*) FILTER (WHERE relation = 'child')::int AS total,
+        count(*) FILTER (WHERE state = 'completed')::int AS completed,
+        count(*) FILTER (WHERE state IS NULL OR state <= 'running')::int AS moving,
+        (
+          SELECT task_id FROM child WHERE state <= 'running' AND state <> 'blocked'
+          ORDER BY state DESC, task_id LIMIT 1
+        ) AS "nextId"
+      FROM child`,
+  );
+  if (total === 0) {
+    return null;
+  }
+  return {
+    completedShare: Math.min(1, completed / total),
+    needAPerson: moving === 0 && completed < total,
+    next: nextId ? await db.task.findUnique({ where: { id: nextId } }) : null,
+  };
+}
