@@ -1,5 +1,6 @@
 import { Play, TriangleAlert } from "lucide-react";
 import Link from "next/link";
+import { Fragment } from "react";
 import { queuePath, taskPath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { useCan, useNow } from "@/components/shell/session";
@@ -31,8 +32,8 @@ export function ScheduleTable({ schedules, recordsLastRun }: Props) {
           <tr>
             <th>Queue and key</th>
             <th>Expression</th>
-            <th className="w-48 xl:w-60">Next runs</th>
-            {recordsLastRun && <th className="w-44 xl:w-52">Last run</th>}
+            <th className="w-46 xl:w-60">Next runs</th>
+            {recordsLastRun && <th className="w-38 xl:w-52">Last run</th>}
             {canOperate && (
               <th className="w-30">
                 <span className="sr-only">Actions</span>
@@ -47,7 +48,7 @@ export function ScheduleTable({ schedules, recordsLastRun }: Props) {
                 <Name schedule={schedule} />
               </td>
               <td className="col-span-full">
-                <code className="text-[0.8125rem] whitespace-pre-wrap">{schedule.expression}</code>
+                <Expression text={schedule.expression} />
                 <p className="text-xs text-muted">{schedule.timeZone}</p>
               </td>
               <td
@@ -81,8 +82,8 @@ function Name({ schedule }: { schedule: Wire<Schedule> }) {
         <Link href={queuePath(schedule.queue)} className="font-medium link">
           <bdi>{schedule.queue}</bdi>
         </Link>
-        {schedule.paused && <Badge label="Paused" tone="warn" />}
-        {schedule.shed && <Badge label="Shed" tone="warn" />}
+        {schedule.paused && <Badge label="Paused" tone="accent" />}
+        {schedule.shed && <Badge label="Shed" tone="accent" />}
       </div>
       {schedule.key && (
         <p className="text-xs text-muted">
@@ -90,6 +91,20 @@ function Name({ schedule }: { schedule: Wire<Schedule> }) {
         </p>
       )}
     </>
+  );
+}
+
+/** A recurrence rule has no spaces, so it may wrap after each of its parts. */
+function Expression({ text }: { text: string }) {
+  return (
+    <code className="block py-0.5 text-[0.8125rem] leading-5 whitespace-pre-wrap">
+      {text.split(/(?<=;)/).map((part, index) => (
+        <Fragment key={index}>
+          {part}
+          <wbr />
+        </Fragment>
+      ))}
+    </code>
   );
 }
 

@@ -25,12 +25,12 @@ const LOOKS: Record<Coverage, BadgeLook & { meaning?: string }> = {
     label: "Paused",
     tone: "neutral",
     icon: Pause,
-    meaning: "No worker seen, and none needed yet.",
+    meaning: "No worker seen.",
   },
   unknown: {
     label: "Unknown",
     tone: "neutral",
-    meaning: "None seen, but not every worker can be.",
+    meaning: "No worker seen.",
   },
 };
 
@@ -41,11 +41,11 @@ export function CoverageTable({ queues }: { queues: QueueCoverage[] }) {
       <table aria-label="Workers by queue" className="rows">
         <thead>
           <tr>
-            <th>Queue</th>
-            <th className="w-2/5">Workers</th>
-            <th className="w-28 text-end!">Busy slots</th>
-            <th className="w-24 text-end!">Running</th>
-            <th className="w-24 text-end!">Ready</th>
+            <th className="w-1/4">Queue</th>
+            <th>Workers</th>
+            <th className="w-24 text-end!">Busy slots</th>
+            <th className="w-20 text-end! lg:w-28">Running</th>
+            <th className="w-20 text-end! lg:w-28">Ready</th>
           </tr>
         </thead>
         <tbody>

@@ -27,9 +27,9 @@ export function WorkerTable({ workers }: { workers: Wire<Worker>[] }) {
       <table aria-label="Workers" className="rows">
         <thead>
           <tr>
-            <th>Worker</th>
-            <th className="w-56">State</th>
-            <th className="w-[45%]">
+            <th className="w-1/4">Worker</th>
+            <th className="w-56 xl:w-80">State</th>
+            <th>
               <QueueHeadings />
             </th>
           </tr>
@@ -108,7 +108,7 @@ function Queues({ worker }: { worker: Wire<Worker> }) {
           </Link>
           <span className="text-end">
             <span className="sr-only">Busy slots: </span>
-            {worker.alive ? formatCount(busy) : UNKNOWN} of {formatCount(slots)}
+            {worker.alive ? `${formatCount(busy)} of ${formatCount(slots)}` : UNKNOWN}
           </span>
           <Utilisation value={worker.alive ? utilisation : null} />
         </li>

@@ -13,6 +13,9 @@ import { scheduleFilter, scheduleList } from "./schedule.contract";
 /** A client looks every 45 s at the slowest, and an older one can lose a turn to its own timer. */
 const SILENT_AFTER_SECONDS = 2 * MINUTE;
 
+/** Working out one schedule's next runs blocks the process for up to 5 ms. */
+const LONGEST_PAGE = 100;
+
 /** A cursor's parts are divided by commas, which pg-boss 11 allows in a name. */
 const toHex = (part: string) => Buffer.from(part).toString("hex");
 const fromHex = z
@@ -24,7 +27,8 @@ export const listSchedules = query({
   permission: "read",
   input: scheduleFilter,
   output: scheduleList,
-  async run({ db }, { after, limit }) {
+  async run({ db }, { after, limit: asked }) {
+    const limit = Math.min(asked, LONGEST_PAGE);
     const cursor = readCursor(after, z.tuple([fromHex, fromHex]));
     const { schedules, recordsLastRun } = await readSchedules(db, cursor, limit + 1);
     const page = pageOf(schedules, limit, ({ queue, key }) => [queue, key].map(toHex));
