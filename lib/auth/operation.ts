@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import { type FieldError, Problem } from "@/lib/core/problem";
+import { Problem } from "@/lib/core/problem";
+import { validate } from "@/lib/core/validate";
 import type { Database, Db } from "@/lib/db/client";
 import type { Prisma } from "@/lib/db/generated/client";
 import { type Actor, can, type Permission, PERMISSIONS } from "./roles.contract";
@@ -46,22 +47,4 @@ export function requirePermission(actor: Actor, permission: Permission): void {
       `The role ${actor.role} may not ${to}. That needs ${roles.join(" or ")}.`,
     );
   }
-}
-
-function validate<Input extends z.ZodType>(schema: Input, given: unknown): z.output<Input> {
-  const parsed = schema.safeParse(given);
-  if (!parsed.success) {
-    throw Problem.invalid(parsed.error.issues.flatMap(fieldErrors).slice(0, 20));
-  }
-  return parsed.data;
-}
-
-function fieldErrors(issue: z.core.$ZodIssue): FieldError[] {
-  if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => ({
-      field: [...issue.path, key.slice(0, 100)].join("."),
-      message: "is not a field of this request",
-    }));
-  }
-  return [{ field: issue.path.join(".") || "body", message: issue.message }];
 }

@@ -14,15 +14,19 @@ export function jsonText(text: string): object {
 }
 
 /** Puts the text of each `jsonText` in its place in serialised JSON. */
-export function spliceJsonText(serialised: string): string {
-  return serialised.replace(STAND_IN, (_, text: string) => Buffer.from(text, "base64").toString());
+export function spliceJsonText(serialised: string, escape = (text: string) => text): string {
+  return serialised.replace(STAND_IN, (_, text: string) =>
+    escape(Buffer.from(text, "base64").toString()),
+  );
 }
 
 export function toJson(value: unknown): string {
-  return (JSON.stringify(value) as string | undefined) ?? "null";
+  return spliceJsonText((JSON.stringify(value) as string | undefined) ?? "null");
 }
 
-/** PostgreSQL's jsonb holds neither NUL nor half of a surrogate pair, which `toJson` escapes. */
-export function isStorable(serialised: string): boolean {
-  return !/\\u(0000|d[89a-f])/.test(serialised.replaceAll("\\\\", ""));
+/** PostgreSQL's jsonb holds neither NUL nor half of a surrogate pair, which `JSON.stringify` escapes. */
+export function makeStorable(stringified: string): string {
+  return stringified.replace(/\\\\|\\u(0000|d[89a-f]..)/g, (escape, unstorable) =>
+    unstorable ? "\uFFFD" : escape,
+  );
 }

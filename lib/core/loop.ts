@@ -6,22 +6,26 @@ export interface Loop {
   restSeconds: number;
   /** Returns true while there is more to do at once. */
   step: () => Promise<boolean> | Promise<void>;
+  /** Gets a failure instead of the log. */
+  onError?: (error: unknown) => void;
 }
 
 /** Repeats a step until `signal` aborts. A failure is logged once, however long it lasts. */
-export async function runLoop({ name, restSeconds, step }: Loop, signal: AbortSignal) {
+export async function runLoop({ name, restSeconds, step, onError }: Loop, signal: AbortSignal) {
+  const report =
+    onError ?? ((err: unknown) => log.error({ loop: name, err }, "failed, and will keep trying"));
   let failing = false;
   while (!signal.aborted) {
     let more = false;
     try {
       more = (await step()) === true;
-      if (failing) {
+      if (failing && !onError) {
         log.info({ loop: name }, "working again");
       }
       failing = false;
     } catch (error) {
       if (!failing) {
-        log.error({ loop: name, err: error }, "failed, and will keep trying");
+        report(error);
       }
       failing = true;
     }

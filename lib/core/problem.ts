@@ -5,6 +5,8 @@ export interface FieldError {
 
 /** A refusal that the caller can act on. Over HTTP it becomes RFC 9457 problem JSON. */
 export class Problem extends Error {
+  declare readonly retryAfterSeconds?: number;
+
   constructor(
     readonly status: number,
     detail: string,

@@ -5,6 +5,7 @@ import { byIdWithReason } from "@/lib/core/fields.contract";
 import { Problem } from "@/lib/core/problem";
 import { limitLockWait } from "@/lib/db/sql";
 import { cancelJob } from "@/lib/engine/cancel-job";
+import { announceCancellation } from "@/lib/engine/wake-workers";
 import { requireTask } from "./require-task";
 
 export const cancelTask = command({
@@ -17,6 +18,7 @@ export const cancelTask = command({
     if (!(await cancelJob(db, task.queue, task.engineId))) {
       throw new Problem(409, "This task has already finished, so there is nothing to cancel.");
     }
+    await announceCancellation(db, task.queue);
     await recordAudit(db, actor, {
       action: "task.cancel",
       targetKind: "task",

@@ -1,0 +1,74 @@
+import { closeAsExpired, giveBack, startIn } from "@/lib/engine/client/end-lease";
+import type { Engine } from "@/lib/engine/client/engine";
+import { lockJob } from "@/lib/engine/client/read-line";
+import { queryRow, type Session } from "@/lib/engine/client/session";
+import { type Claim, whileHeld } from "./claim";
+import { ask } from "./park-claim";
+
+/**
+ * A worker turns away an overdue task as it comes to it, so that none ever starts. Spillway closes
+ * them as their deadlines pass, so that a queue with no worker or under a pause is not left with them.
+ */
+
+const REVIEW = { kind: "review", name: "deadline" } as const;
+
+export async function turnAwayOverdue(engine: Engine, claim: Claim): Promise<void> {
+  const { lease } = claim;
+  await whileHeld(engine, claim, async (transaction) => {
+    if (await needsReview(transaction, lease.taskId)) {
+      await giveBack(engine, transaction, lease, { note: "unrun", seconds: Infinity });
+      await ask(transaction, lease, REVIEW);
+    } else {
+      await closeAsExpired(engine, transaction, lease);
+    }
+    await closeDeadline(transaction, lease.taskId);
+  });
+}
+
+export interface Overdue {
+  taskId: string;
+  queue: string;
+  /** In the engine. */
+  id: string;
+}
+
+/** A running task may finish. If it comes back to wait, it is closed then. */
+export function closeOverdue(engine: Engine, task: Overdue): Promise<void> {
+  return engine.transaction(async (transaction) => {
+    const standing = await lockJob(engine, transaction, task.queue, task.id);
+    if (standing === "running" || !(await closeDeadline(transaction, task.taskId))) {
+      return;
+    }
+    if (standing === "ended") {
+      return;
+    }
+    if (!(await needsReview(transaction, task.taskId))) {
+      await closeAsExpired(engine, transaction, task);
+    } else if (standing === "waiting") {
+      await startIn(engine, transaction, task, Infinity);
+      await ask(transaction, task, REVIEW);
+    }
+  });
+}
+
+/** A task with an effect of unknown outcome is never closed unseen, whatever the policy. */
+async function needsReview(session: Session, taskId: string): Promise<boolean> {
+  const { review } = await queryRow<{ review: boolean }>(
+    session,
+    `SELECT EXISTS (
+         SELECT FROM spillway.intake JOIN spillway.definition USING (queue)
+         WHERE task_id = $1 AND policy ->> 'onDeadline' = 'review'
+       ) OR EXISTS (SELECT FROM spillway.effect WHERE task_id = $1 AND state = 'intended') AS review`,
+    [taskId],
+  );
+  return review;
+}
+
+/** Returns false if another has dealt with it. */
+async function closeDeadline(session: Session, taskId: string): Promise<boolean> {
+  const closed = await session.query(
+    "UPDATE spillway.intake SET open_deadline = NULL WHERE task_id = $1 AND open_deadline IS NOT NULL RETURNING 1",
+    [taskId],
+  );
+  return closed.length > 0;
+}

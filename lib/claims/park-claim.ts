@@ -1,0 +1,58 @@
+import { giveBack } from "@/lib/engine/client/end-lease";
+import type { Engine } from "@/lib/engine/client/engine";
+import type { Lease } from "@/lib/engine/client/lease";
+import type { Session } from "@/lib/engine/client/session";
+import { type Claim, whileHeld } from "./claim";
+
+export interface Question {
+  kind: "approval" | "reconciliation" | "review";
+  name: string;
+  details?: string | undefined;
+}
+
+const MOST_DETAIL_CHARACTERS = 10_000;
+
+/** Gives a task back for `seconds`, spending no attempt. Returns false if the claim was lost. */
+export function parkClaim(
+  engine: Engine,
+  claim: Claim,
+  parking: { note: "unrun" | "parked"; seconds: number },
+) {
+  return whileHeld(engine, claim, async (transaction) => {
+    await giveBack(engine, transaction, claim.lease, parking);
+    if (parking.note === "parked") {
+      await stopRetryClock(transaction, claim.lease);
+    }
+  });
+}
+
+/** Parks a task until a person has answered. */
+export function parkForPerson(engine: Engine, claim: Claim, question: Question) {
+  return whileHeld(engine, claim, async (transaction) => {
+    await giveBack(engine, transaction, claim.lease, { note: "parked", seconds: Infinity });
+    await stopRetryClock(transaction, claim.lease);
+    await ask(transaction, claim.lease, question);
+  });
+}
+
+export async function ask(
+  transaction: Session,
+  { taskId, queue, id }: Pick<Lease, "taskId" | "queue" | "id">,
+  { kind, name, details }: Question,
+) {
+  await transaction.query(
+    `WITH superseded AS (
+       UPDATE spillway.action SET state = 'withdrawn' WHERE task_id = $1 AND state = 'pending'
+     )
+     INSERT INTO spillway.action (task_id, queue, engine_id, kind, name, details)
+     VALUES ($1, $2, $3, $4, $5, $6)`,
+    [taskId, queue, id, kind, name, details?.slice(0, MOST_DETAIL_CHARACTERS).replaceAll("\0", "")],
+  );
+}
+
+/** Time spent parked is not time spent retrying. */
+async function stopRetryClock(transaction: Session, { taskId }: Lease) {
+  await transaction.query("UPDATE spillway.progress SET failing_since = NULL WHERE task_id = $1", [
+    taskId,
+  ]);
+}

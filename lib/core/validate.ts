@@ -1,0 +1,27 @@
+import type { z } from "zod";
+import { type FieldError, Problem } from "./problem";
+
+/** What `schema` makes of `given`, or a 400 that names each field, under `path` if there is one. */
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  given: unknown,
+  path: PropertyKey[] = [],
+): z.output<Schema> {
+  const parsed = schema.safeParse(given);
+  if (!parsed.success) {
+    const errors = parsed.error.issues.flatMap((issue) => fieldErrors(issue, path));
+    throw Problem.invalid(errors.slice(0, 20));
+  }
+  return parsed.data;
+}
+
+function fieldErrors(issue: z.core.$ZodIssue, under: PropertyKey[]): FieldError[] {
+  const path = [...under, ...issue.path];
+  if (issue.code === "unrecognized_keys") {
+    return issue.keys.map((key) => ({
+      field: [...path, key.slice(0, 100)].join("."),
+      message: "is not a field of this request",
+    }));
+  }
+  return [{ field: path.join(".") || "body", message: issue.message }];
+}

@@ -1,0 +1,141 @@
+import { type ConstructorOptions, type Db, PgBoss } from "pg-boss";
+import { NIL } from "uuid";
+import { SetupError } from "@/lib/core/setup-error";
+import { channelOf } from "../channel";
+import { type Session, sessionOn } from "./session";
+
+export interface EngineOptions {
+  url: string;
+  schema: string;
+  /** False where LISTEN does not work. */
+  listen: boolean;
+  onError: (error: unknown) => void;
+  pgBoss: ConstructorOptions;
+}
+
+/** pg-boss's default of a minute would leave a lost worker's tasks that long past their heartbeat. */
+const SUPERVISE_SECONDS = 10;
+
+/** A pg-boss client, through which the SDK and the HTTP API move tasks. It never migrates. */
+export class Engine {
+  readonly session: Session;
+  readonly jobTable: string;
+  private readonly pool: Required<Db>;
+  private readonly knownQueues = new Set<string>();
+  private readonly listeners = new Set<{ message: string; hear: () => void }>();
+  private listening: Promise<{ close: () => Promise<void> } | undefined> | undefined;
+
+  private constructor(
+    readonly boss: PgBoss,
+    readonly options: EngineOptions,
+  ) {
+    this.pool = boss.getDb() as Required<Db>;
+    this.session = sessionOn(this.pool);
+    this.jobTable = `"${options.schema.toLowerCase()}".job`;
+  }
+
+  static async start(options: EngineOptions): Promise<Engine> {
+    const boss = new PgBoss({
+      superviseIntervalSeconds: SUPERVISE_SECONDS,
+      monitorIntervalSeconds: SUPERVISE_SECONDS,
+      ...options.pgBoss,
+      connectionString: options.url,
+      schema: options.schema,
+      migrate: false,
+    });
+    boss.on("error", options.onError);
+    try {
+      await boss.start();
+    } catch (error) {
+      await boss.stop({ graceful: false });
+      throw explain(error, options.schema);
+    }
+    return new Engine(boss, options);
+  }
+
+  async transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    const transaction = await this.pool.beginTransaction();
+    try {
+      // Writers take a lock and then read, which needs a fresh snapshot whatever the default is.
+      await transaction.db.executeSql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+      const result = await work(sessionOn(transaction.db));
+      await transaction.commit();
+      return result;
+    } catch (error) {
+      await transaction.rollback().catch(() => undefined);
+      throw error;
+    }
+  }
+
+  /**
+   * pg-boss looks a queue up on a connection of its own the first time that it is used. Inside a
+   * transaction that would wait for ever on a full pool, so it is made to do it beforehand.
+   */
+  async lookUp(queue: string): Promise<void> {
+    if (!this.knownQueues.has(queue)) {
+      await this.boss.findJobs(queue, { id: NIL });
+      this.knownQueues.add(queue);
+    }
+  }
+
+  /** Tells every process, once `session` commits, that `queue` is worth a look. */
+  async announce(session: Session, queue: string): Promise<void> {
+    await session.query("SELECT pg_notify($1, $2)::text", [channelOf(this.options.schema), queue]);
+  }
+
+  /** Tells this process alone. With no `message`, any may have been missed. */
+  ring(message?: string): void {
+    for (const listener of this.listeners) {
+      if (message === undefined || listener.message === message) {
+        listener.hear();
+      }
+    }
+  }
+
+  /** Calls `hear` for each announcement of `message`. Returns what ends that. */
+  on(message: string, hear: () => void): () => void {
+    this.listening ??= this.listen();
+    const listener = { message, hear };
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  async stop(): Promise<void> {
+    await (await this.listening)?.close();
+    await this.boss.stop({ graceful: false });
+  }
+
+  private async listen() {
+    if (!this.options.listen) {
+      return undefined;
+    }
+    try {
+      return await this.pool.listen(
+        channelOf(this.options.schema),
+        (message) => this.ring(message),
+        () => this.ring(),
+      );
+    } catch (error) {
+      this.options.onError(error);
+      this.listening = undefined;
+      return undefined;
+    }
+  }
+}
+
+function explain(error: unknown, schema: string): unknown {
+  const message = error instanceof Error ? error.message : "";
+  if (message.includes("not installed")) {
+    return new SetupError(
+      `There is no pg-boss in the schema "${schema}". Run \`spillway start\` on this database once, or name the right schema.`,
+    );
+  }
+  if (message.includes("requires migrations")) {
+    return new SetupError(
+      `The pg-boss in the schema "${schema}" is not the version that Spillway sends and works tasks with, and ` +
+        "Spillway never migrates it. Use the same pg-boss in your application as in Spillway's package.json.",
+      { cause: error },
+    );
+  }
+  return error;
+}

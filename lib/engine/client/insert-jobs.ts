@@ -1,0 +1,65 @@
+import { jsonText } from "@/lib/core/json-text";
+import type { Engine } from "./engine";
+import type { Session } from "./session";
+
+export interface NewJob {
+  id: string;
+  queue: string;
+  /** JSON text. */
+  payload: string;
+  priority?: number | undefined;
+  startAt?: Date | undefined;
+  delaySeconds?: number | undefined;
+  timeoutSeconds?: number | undefined;
+  exclusiveKey?: string | undefined;
+}
+
+/** Returns false if a queue's pg-boss policy turned some of them away. */
+export async function insertJobs(engine: Engine, session: Session, jobs: NewJob[]) {
+  let inserted = 0;
+  for (const queue of queuesOf(jobs)) {
+    const rows = jobs
+      .filter((job) => job.queue === queue)
+      .map((job) => ({ ...optionsOf(job), data: jsonText(job.payload) }));
+    const ids = await engine.boss.insert(queue, rows, { db: session.db, returnId: true });
+    inserted += ids?.length ?? 0;
+    await engine.announce(session, queue);
+  }
+  return inserted === jobs.length;
+}
+
+/** `join` stays blocked until every one of `children` has completed. */
+export async function insertFlow(
+  engine: Engine,
+  session: Session,
+  children: NewJob[],
+  join: NewJob,
+) {
+  const node = (job: NewJob) => ({
+    ref: job.id,
+    name: job.queue,
+    data: jsonText(job.payload),
+    options: optionsOf(job),
+  });
+  const last = { ...node(join), dependsOn: children.map(({ id }) => id) };
+  await engine.boss.flow([...children.map(node), last], { db: session.db });
+  for (const queue of queuesOf(children)) {
+    await engine.announce(session, queue);
+  }
+}
+
+function queuesOf(jobs: NewJob[]): Set<string> {
+  return new Set(jobs.map(({ queue }) => queue));
+}
+
+/** pg-boss refuses some options that are present but undefined. */
+function optionsOf(job: NewJob) {
+  const startAfter = job.startAt?.toISOString() ?? `${(job.delaySeconds ?? 0).toFixed(3)} seconds`;
+  return {
+    id: job.id,
+    priority: job.priority ?? 0,
+    startAfter,
+    ...(job.timeoutSeconds !== undefined && { expireInSeconds: job.timeoutSeconds }),
+    ...(job.exclusiveKey !== undefined && { singletonKey: job.exclusiveKey }),
+  };
+}

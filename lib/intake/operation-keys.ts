@@ -1,0 +1,56 @@
+import type { Session } from "@/lib/engine/client/session";
+import type { NewTask } from "./insert-tasks";
+
+/** The task that a key stands for: the one just given, or an earlier one. */
+export interface KeyHolder {
+  taskId: string;
+  samePayload: boolean;
+  /** Null for a task that the ledger does not have. */
+  isDeferred: boolean | null;
+}
+
+/**
+ * Takes each task's key, or finds who has it, by the task's id. Of simultaneous sends, one takes
+ * the key and the rest wait here for its commit. Payloads are compared as jsonb, so spacing and the
+ * order of fields make no difference.
+ */
+export async function takeKeys(session: Session, tasks: NewTask[], keySeconds: number) {
+  const keyed = tasks.flatMap(({ id, queue, key, payload }) =>
+    key === undefined ? [] : { id, queue, key, payload },
+  );
+  if (keyed.length === 0) {
+    return new Map<string, KeyHolder>();
+  }
+  const ifExpired = (column: string) =>
+    `${column} = CASE WHEN held.expires_at <= now() THEN excluded.${column} ELSE held.${column} END`;
+  const rows = await session.query<KeyHolder & { id: string }>(
+    `WITH given AS MATERIALIZED (
+       SELECT id, queue, key, sha256(convert_to(payload::jsonb::text, 'UTF8')) AS payload_hash
+       FROM json_to_recordset($1::text::json) AS task (id uuid, queue text, key text, payload text)
+     ),
+     holder AS (
+       INSERT INTO spillway.operation_key AS held (queue, key, task_id, payload_hash, expires_at)
+       SELECT DISTINCT ON (queue, key) queue, key, id, payload_hash, now() + $2::text::interval
+       FROM given ORDER BY queue, key, id
+       ON CONFLICT (queue, key) DO UPDATE
+       SET ${["task_id", "payload_hash", "expires_at"].map(ifExpired).join()}
+       RETURNING *
+     )
+     SELECT given.id::text, task_id::text AS "taskId",
+       given.payload_hash = holder.payload_hash AS "samePayload",
+       (SELECT state = 'deferred' FROM spillway.task WHERE task.id = task_id) AS "isDeferred"
+     FROM given JOIN holder USING (queue, key)`,
+    [JSON.stringify(keyed), `${keySeconds} seconds`],
+  );
+  return new Map(rows.map(({ id, ...holder }) => [id, holder]));
+}
+
+/** A caller may catch a refusal and commit its transaction, which must then hold no key without a task. */
+export async function releaseKeys(session: Session, tasks: NewTask[]): Promise<void> {
+  await session.query(
+    `DELETE FROM spillway.operation_key held
+     USING json_to_recordset($1::text::json) AS task (id uuid, queue text, key text)
+     WHERE (held.queue, held.key, held.task_id) = (task.queue, task.key, task.id)`,
+    [JSON.stringify(tasks.map(({ id, queue, key }) => ({ id, queue, key })))],
+  );
+}

@@ -1,0 +1,47 @@
+import { Problem } from "@/lib/core/problem";
+import type { Engine } from "@/lib/engine/client/engine";
+import { readQueueRules, writeQueueRules } from "@/lib/engine/client/queues";
+import { type TaskPolicy, taskPolicy } from "./task-policy.contract";
+
+/** A queue that nobody has defined runs by pg-boss's settings and the defaults. */
+export async function readTaskPolicy(engine: Engine, queue: string): Promise<TaskPolicy> {
+  const rules = await readQueueRules(engine, queue);
+  if (!rules) {
+    throw Problem.about(404, "queue", "does not exist. Define it first, or check its spelling");
+  }
+  return (await readDefinition(engine, queue)) ?? { ...taskPolicy.parse({}), ...rules };
+}
+
+/** Creates the queue if need be. Tasks that it already has keep their attempts and timeout. */
+export async function writeDefinition(engine: Engine, queue: string, policy: TaskPolicy) {
+  if (policy.fallback?.queue === queue) {
+    throw Problem.about(400, "fallback.queue", "must be another queue");
+  }
+  if (!(await writeQueueRules(engine, queue, policy))) {
+    throw Problem.about(
+      409,
+      "perKey",
+      `does not match the pg-boss policy with which "${queue}" was created, and that cannot change. Use a new queue`,
+    );
+  }
+  await engine.session.query(
+    `INSERT INTO spillway.definition (queue, policy) VALUES ($1, $2)
+     ON CONFLICT (queue) DO UPDATE SET policy = excluded.policy`,
+    [queue, JSON.stringify(policy)],
+  );
+}
+
+/** For producers, which must not undo what a newer worker has defined. */
+export async function ensureDefinition(engine: Engine, queue: string, policy: TaskPolicy) {
+  if (!(await readQueueRules(engine, queue))) {
+    await writeDefinition(engine, queue, policy);
+  }
+}
+
+async function readDefinition(engine: Engine, queue: string) {
+  const [found] = await engine.session.query<{ policy: unknown }>(
+    "SELECT policy FROM spillway.definition WHERE queue = $1",
+    [queue],
+  );
+  return found && taskPolicy.parse(found.policy);
+}

@@ -1,0 +1,78 @@
+import { hostname } from "node:os";
+import type { ConstructorOptions } from "pg-boss";
+import { POLL_SECONDS } from "@/lib/claims/await-claims";
+import { log } from "@/lib/core/log";
+import { SetupError } from "@/lib/core/setup-error";
+import { errorCode } from "@/lib/db/errors";
+import { Engine } from "@/lib/engine/client/engine";
+import { Spillway } from "./spillway";
+
+export interface ConnectOptions {
+  /** By default, DATABASE_URL. */
+  url?: string;
+  /** pg-boss's schema. By default, PGBOSS_SCHEMA or "pgboss". */
+  schema?: string;
+  /** Where end users reach Spillway, for status links. By default, SPILLWAY_URL. */
+  consoleUrl?: string;
+  /** How the Workers page shows this process. By default, its host and process id. */
+  name?: string;
+  version?: string;
+  /** How long running tasks get to finish when it stops. 25 by default. */
+  graceSeconds?: number;
+  /** Whether its workers stop on SIGTERM and SIGINT. They do by default. */
+  stopOnSignals?: boolean;
+  /** False where LISTEN does not work, as through PgBouncer in transaction mode. */
+  listen?: boolean;
+  /** How often an idle worker looks without being woken. 2 by default. */
+  pollSeconds?: number;
+  /** Gets the SDK's own trouble, such as a lost connection. By default it is logged to stderr. */
+  onError?: (error: unknown) => void;
+  /** Passed on to pg-boss: `max`, `ssl` and the like. */
+  pgBoss?: ConstructorOptions;
+}
+
+const UNDEFINED_TABLE = "42P01";
+const INSUFFICIENT_PRIVILEGE = "42501";
+
+export async function connect(options: ConnectOptions = {}): Promise<Spillway> {
+  const { DATABASE_URL, PGBOSS_SCHEMA, SPILLWAY_URL = "" } = process.env;
+  const url = options.url ?? DATABASE_URL;
+  if (!url) {
+    throw new SetupError("There is no database to connect to. Set DATABASE_URL, or pass `url`.");
+  }
+  const engine = await Engine.start({
+    url,
+    schema: options.schema ?? (PGBOSS_SCHEMA || "pgboss"),
+    listen: options.listen ?? true,
+    onError:
+      options.onError ?? ((error) => log.error({ err: error }, "Spillway's SDK met an error")),
+    pgBoss: options.pgBoss ?? {},
+  });
+  try {
+    await engine.session.query("SELECT FROM spillway.definition LIMIT 0");
+  } catch (error) {
+    await engine.stop();
+    throw explain(error);
+  }
+  return new Spillway(engine, {
+    consoleUrl: options.consoleUrl ?? SPILLWAY_URL,
+    name: options.name ?? `${hostname()}:${process.pid}`,
+    version: options.version,
+    graceSeconds: options.graceSeconds ?? 25,
+    stopOnSignals: options.stopOnSignals ?? true,
+    pollSeconds: options.pollSeconds ?? POLL_SECONDS,
+  });
+}
+
+function explain(error: unknown): unknown {
+  switch (errorCode(error)) {
+    case UNDEFINED_TABLE:
+      return new SetupError(
+        "Spillway's tables are not in this database. Run `spillway start` on it once.",
+      );
+    case INSUFFICIENT_PRIVILEGE:
+      return new SetupError("This role may not use Spillway's tables. docs/sdk.md has the grants.");
+    default:
+      return error;
+  }
+}

@@ -1,0 +1,15 @@
+export { Problem } from "@/lib/core/problem";
+export { SetupError } from "@/lib/core/setup-error";
+export type { Receipt, TaskOptions } from "@/lib/intake/intake.contract";
+export { KeyConflictError, PayloadTooLargeError, ShedError } from "@/lib/intake/refusals";
+export type { ErrorKind } from "@/lib/tasks/error-kind.contract";
+export type { Approval } from "./approvals";
+export { connect, type ConnectOptions } from "./connect";
+export { defineTask, type DefinitionOptions, type TaskDefinition } from "./define-task";
+export type { EffectOptions } from "./effects";
+export type { Batch, BatchHandler, Handler } from "./handlers";
+export type { ProviderBatch } from "./provider-batch";
+export { RunEnded } from "./run";
+export type { BatchOptions, ScheduleOptions, SendOptions, Spillway, WorkOptions } from "./spillway";
+export type { Task } from "./task";
+export { TaskError, type TaskErrorOptions } from "./task-error";

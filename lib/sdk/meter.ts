@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { reportUsage } from "@/lib/claims/report";
+import type { PricedUsage } from "@/lib/cost/price-usage";
+import { readUsage, type UsageOptions } from "@/lib/cost/read-usage";
+import { splitUsage } from "@/lib/cost/split-usage";
+import type { Run } from "./run";
+import { field } from "./thrown-value";
+
+const UNREADABLE = {
+  model: "unknown",
+  inputTokens: 0,
+  cachedTokens: 0,
+  outputTokens: 0,
+  costUsd: null,
+};
+
+/** Records what a run spends. A response counts once, however often it is handed in. */
+export class Meter {
+  private readonly counted = new WeakSet<object>();
+
+  constructor(private readonly run: Run) {}
+
+  /** With an `id`, it counts once over all of the task's runs. */
+  async record(source: unknown, options?: UsageOptions, id?: string): Promise<void> {
+    if (this.hasCounted(source)) {
+      return;
+    }
+    this.markCounted(countsOf(source));
+    await report(this.run, price(this.run, source, options), id);
+  }
+
+  /** For a result that may or may not be a provider's response. */
+  async recordIfResponse(result: unknown, options?: UsageOptions, id?: string): Promise<void> {
+    const hasTokens = field(result, "usd") === undefined && countsOf(result) !== undefined;
+    if (hasTokens && isReadable(result)) {
+      await this.record(result, options, id);
+    }
+  }
+
+  hasCounted(source: unknown): boolean {
+    return [source, countsOf(source)].some((value) => isObject(value) && this.counted.has(value));
+  }
+
+  markCounted(value: unknown): void {
+    if (isObject(value)) {
+      this.counted.add(value);
+    }
+  }
+}
+
+/** Shares one call among the runs of a batch. */
+export async function recordShared(
+  runs: Run[],
+  source: unknown,
+  { weights = runs.map(() => 1), ...options }: UsageOptions & { weights?: number[] },
+): Promise<void> {
+  const [first] = runs;
+  if (first) {
+    const shares = splitUsage(price(first, source, options), weights);
+    await Promise.all(runs.map((run, index) => report(run, shares[index] ?? UNREADABLE)));
+  }
+}
+
+/** Never fails the task: a retry would pay for the call again. Its cost is then unknown. */
+function price(run: Run, source: unknown, options?: UsageOptions): PricedUsage {
+  try {
+    return readUsage(source, options);
+  } catch (error) {
+    run.engine.options.onError(error);
+    return UNREADABLE;
+  }
+}
+
+function report(run: Run, usage: PricedUsage, id: string = randomUUID()) {
+  const { engine, claim } = run;
+  return run.write(() => reportUsage(engine, claim.lease, id, usage)).catch(engine.options.onError);
+}
+
+function isReadable(source: unknown): boolean {
+  try {
+    readUsage(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** What stays the same object when a handler returns part of a response. */
+function countsOf(source: unknown): unknown {
+  return field(source, "usage") ?? field(source, "usageMetadata");
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
+}

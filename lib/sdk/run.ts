@@ -1,0 +1,182 @@
+import type { Claim } from "@/lib/claims/claim";
+import { completeClaim, type Successors } from "@/lib/claims/complete-claim";
+import { type ClaimFailure, failClaim } from "@/lib/claims/fail-claim";
+import { parkClaim, parkForPerson, type Question } from "@/lib/claims/park-claim";
+import { makeStorable, toJson } from "@/lib/core/json-text";
+import { isUnreachable } from "@/lib/db/errors";
+import { persist } from "@/lib/db/persist";
+import type { Engine } from "@/lib/engine/client/engine";
+import { readFailure } from "./read-failure";
+import { TaskError } from "./task-error";
+import { textField } from "./thrown-value";
+
+type Ending =
+  | { as: "completed"; output: string }
+  | { as: "failed"; failure: ClaimFailure }
+  | { as: "parked"; seconds: number }
+  | { as: "asking"; question: Question }
+  | { as: "lost" };
+
+/** Thrown into a handler whose run is over. Catching it changes nothing. */
+export class RunEnded extends Error {
+  override readonly name = "RunEnded";
+}
+
+const MOST_STACK_CHARACTERS = 4000;
+
+/** One call of a handler on one task, from its claim to the one ending that is written for it. */
+export class Run {
+  readonly successors: Successors = { followUps: [] };
+  private readonly aborter = new AbortController();
+  private readonly activities = new Set<Promise<unknown>>();
+  private readonly writes = new Set<Promise<unknown>>();
+  private readonly names = new Set<string>();
+  private readonly decided: Promise<Ending>;
+  private decide: (ending: Ending) => void = () => undefined;
+  private readonly timer: NodeJS.Timeout;
+  private parking: Ending | undefined;
+  private isClosed = false;
+
+  constructor(
+    readonly engine: Engine,
+    readonly claim: Claim,
+  ) {
+    this.decided = new Promise((resolve) => (this.decide = resolve));
+    this.timer = setTimeout(() => this.timeOut(), claim.lease.timeoutSeconds * 1000);
+  }
+
+  get signal(): AbortSignal {
+    return this.aborter.signal;
+  }
+
+  /** Writes how the run ended: as `handling` does, or as whatever interrupts it first. */
+  async settle(handling: Promise<unknown>): Promise<void> {
+    void handling
+      .then(completion)
+      .catch(failure)
+      .then(async (ending) => {
+        this.isClosed = true;
+        // Steps under way beside one that threw are being paid for, so they reach their checkpoints.
+        await Promise.allSettled(this.activities);
+        this.decide(this.parking ?? ending);
+      });
+    const ending = await this.decided;
+    clearTimeout(this.timer);
+    await Promise.allSettled(this.writes);
+    try {
+      await persist(() => this.record(ending));
+    } catch (error) {
+      if (ending.as !== "completed" || isUnreachable(error)) {
+        throw error;
+      }
+      await this.record(failure(mistake("The handler's result could not be stored.", error)));
+    }
+  }
+
+  /** The task was cancelled, or another worker has it now. */
+  lose(): RunEnded {
+    const reason = new RunEnded("The task was cancelled, or this attempt was given up as lost.");
+    this.interrupt({ as: "lost" }, reason);
+    return reason;
+  }
+
+  giveBack(): void {
+    const reason = new RunEnded("The worker is stopping, and has given the task back.");
+    this.interrupt(this.parking ?? { as: "parked", seconds: 0 }, reason);
+  }
+
+  park(until: { seconds: number } | { question: Question }): never {
+    this.parking ??= "seconds" in until ? { as: "parked", ...until } : { as: "asking", ...until };
+    this.isClosed = true;
+    throw new RunEnded("The task is parked. Its handler will be called again.");
+  }
+
+  /** Runs a step, an effect or an approval, unless the run is over. */
+  async perform<Result>(kind: string, name: string, activity: () => Promise<Result>) {
+    this.requireOpen();
+    if (!/^\P{Cc}{1,200}$/u.test(name)) {
+      throw mistake(`The name of a ${kind} must be one line of 1 to 200 characters.`);
+    }
+    const label = `${kind} "${name}"`;
+    if (this.names.has(label)) {
+      throw mistake(`The ${label} is there twice. Each needs a name of its own.`);
+    }
+    this.names.add(label);
+    try {
+      return await track(this.activities, activity());
+    } catch (error) {
+      // A handler may catch the error and try the same thing again.
+      this.names.delete(label);
+      throw error;
+    }
+  }
+
+  requireOpen(): void {
+    this.signal.throwIfAborted();
+    if (this.isClosed) {
+      throw new RunEnded("The task's run is over, so nothing more can start in it.");
+    }
+  }
+
+  /** The run's ending waits for this write, even if the handler does not. */
+  write<Result>(write: () => Promise<Result>): Promise<Result> {
+    return track(this.writes, persist(write));
+  }
+
+  private timeOut() {
+    const message = `The task ran past its timeout of ${this.claim.lease.timeoutSeconds} s.`;
+    const error = new TaskError(message, { kind: "timeout" });
+    this.interrupt(failure(error), error);
+  }
+
+  private interrupt(ending: Ending, reason: Error) {
+    this.decide(ending);
+    this.aborter.abort(reason);
+  }
+
+  private async record(ending: Ending) {
+    const { engine, claim } = this;
+    switch (ending.as) {
+      case "completed":
+        return completeClaim(engine, claim, ending.output, this.successors);
+      case "failed":
+        return failClaim(engine, claim, ending.failure);
+      case "parked":
+        return parkClaim(engine, claim, { note: "parked", seconds: ending.seconds });
+      case "asking":
+        return parkForPerson(engine, claim, ending.question);
+      case "lost":
+        return false;
+    }
+  }
+}
+
+/** A fault in the handler's own code, which no retry will mend. */
+export function mistake(message: string, cause?: unknown): TaskError {
+  return new TaskError(message, { kind: "other", transient: false, cause });
+}
+
+export function resultAsJson(what: string, result: unknown): string {
+  try {
+    return makeStorable(toJson(result));
+  } catch (error) {
+    throw mistake(`${what} is not JSON.`, error);
+  }
+}
+
+function completion(output: unknown): Ending {
+  return { as: "completed", output: resultAsJson("The handler's result", output) };
+}
+
+function failure(error: unknown): Ending {
+  const stack = textField(error, "stack").slice(0, MOST_STACK_CHARACTERS);
+  const storable = stack.replaceAll("\0", "").toWellFormed();
+  return { as: "failed", failure: { ...readFailure(error), stack: storable || undefined } };
+}
+
+function track<Result>(pending: Set<Promise<unknown>>, promise: Promise<Result>): Promise<Result> {
+  const forget = () => pending.delete(promise);
+  pending.add(promise);
+  promise.then(forget, forget);
+  return promise;
+}
