@@ -33,6 +33,7 @@ export function ActionQuestion({ action, brief }: { action: Wire<Action>; brief?
       )}
       {effectKey && (
         <p className="text-xs text-muted">
+          {kind === "review" && "One of its writes may have happened. "}
           Look for the key <bdi className="font-mono select-all">{effectKey}</bdi>
         </p>
       )}

@@ -16,11 +16,11 @@ export function DecisionHistory({ actions }: { actions: Wire<Action>[] }) {
       <ol className="divide-y divide-line card">
         {past.map((action) => (
           <li key={action.id} className="grid gap-x-6 gap-y-3 p-4 md:grid-cols-2">
-            <ActionQuestion action={{ ...action, effectKey: null }} />
+            <ActionQuestion action={action} />
             <div className="flex min-w-0 flex-col gap-1 wrap-anywhere">
               <p>
                 <Badge {...lookOf(action)} />{" "}
-                <bdi className="ms-1">{action.decidedBy ?? "The task ended first."}</bdi>
+                <bdi className="ms-1">{action.decidedBy ?? "Nobody decided it."}</bdi>
               </p>
               {action.note && (
                 <p dir="auto" className="w-fit">

@@ -22,7 +22,7 @@ export const action = z.object({
   name: z.string(),
   /** What the handler wants the person to know. Null for a role that may not read payloads. */
   details: z.string().nullable(),
-  /** For a reconciliation: the key to look for in the other system. */
+  /** While a reconciliation or review is pending: the key of the effect whose outcome is unknown. */
   effectKey: z.string().nullable(),
   /** The task's deadline, if it has one. */
   deadline: z.date().nullable(),

@@ -61,3 +61,15 @@ it("keeps the details, which can quote the payload, from a viewer", async () => 
     { name: "refund", details: null },
   ]);
 });
+
+it("warns the reviewer of an overdue task about a write whose outcome is unknown", async () => {
+  const world = await attachedWorld();
+  for (const state of ["intended", "done"]) {
+    const { taskId } = await parkNew(world, { kind: "review" });
+    await world.database.effect.create({
+      data: { taskId, name: "charge", key: "k1", state, runStartedAt: new Date() },
+    });
+  }
+  const { items } = await world.run(listActions);
+  expect(items.map(({ effectKey }) => effectKey)).toEqual(["k1", null]);
+});

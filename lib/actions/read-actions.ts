@@ -9,7 +9,10 @@ export function readActions(db: Db, actor: Actor, selection: Sql): Promise<Actio
     SELECT id, task_id AS "taskId", queue, kind, name,
       ${can(actor, "readPayloads") ? sql`details` : sql`NULL::text`} AS details,
       (SELECT key FROM spillway.effect
-       WHERE action.kind = 'reconciliation' AND task_id = action.task_id AND name = action.name) AS "effectKey",
+       WHERE task_id = action.task_id AND action.state = 'pending' AND CASE action.kind
+         WHEN 'reconciliation' THEN name = action.name
+         WHEN 'review' THEN effect.state = 'intended' END
+       ORDER BY intended_at LIMIT 1) AS "effectKey",
       (SELECT deadline FROM spillway.intake WHERE task_id = action.task_id) AS deadline,
       asked_at AS "askedAt", state, decided_at AS "decidedAt", decided_by AS "decidedBy", note
     FROM (SELECT * FROM spillway.action ${selection}) action
