@@ -12,22 +12,19 @@ export function ActionQuestion({ action, brief }: { action: Wire<Action>; brief?
     approval: <bdi>{name}</bdi>,
     reconciliation: (
       <>
-        Did <bdi>{name}</bdi> happen?
+        Did “<bdi>{name}</bdi>” happen?
       </>
     ),
     review: "Past its deadline",
   };
   return (
     <div className="flex min-w-0 flex-col gap-1 wrap-anywhere">
-      <p className="font-medium">
-        <span className="me-1">{questions[kind]}</span>{" "}
+      <p>
+        <span className="me-1 font-semibold">{questions[kind]}</span>{" "}
         <Badge label={KIND_LABELS[kind]} tone="neutral" />
       </p>
       {details && (
-        <p
-          dir="auto"
-          className={clsx("w-fit whitespace-pre-wrap text-muted", brief && "line-clamp-3")}
-        >
+        <p dir="auto" className={clsx("w-fit whitespace-pre-wrap", brief && "line-clamp-3")}>
           {details}
         </p>
       )}

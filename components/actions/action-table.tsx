@@ -43,7 +43,7 @@ export function ActionTable({ actions, pager, whenEmpty }: Props) {
                 <th className="w-36 xl:w-56">Task</th>
                 <th className="w-28 lg:w-48">Waiting</th>
                 {canDecide && (
-                  <th className="w-81">
+                  <th className="w-43 lg:w-81">
                     <span className="sr-only">Decision</span>
                   </th>
                 )}
@@ -63,7 +63,10 @@ export function ActionTable({ actions, pager, whenEmpty }: Props) {
                       <TaskLink id={action.taskId} />
                     </td>
                     <td>
-                      <div className="truncate font-medium">{hasLeft ? "No longer" : age}</div>
+                      <div className="truncate font-medium">
+                        <span className="md:hidden">Waiting: </span>
+                        {hasLeft ? "No longer" : age}
+                      </div>
                       <div className="text-xs text-muted">
                         <Time at={action.askedAt} />
                       </div>

@@ -31,7 +31,7 @@ export function DecisionButtons({ action, disabled, onDialog }: Props) {
   }
 
   return (
-    <div className="grid shrink-0 grid-cols-2 gap-2 md:w-74">
+    <div className="grid shrink-0 grid-cols-2 gap-2 md:w-36 md:grid-cols-1 lg:w-74 lg:grid-cols-2">
       {DECISIONS.map((decision) => (
         <Button key={decision} disabled={disabled} onClick={() => ask(decision)}>
           {CHOICES[action.kind][decision].button}

@@ -6,7 +6,7 @@ import type { Wire } from "@/lib/core/wire.contract";
 
 export function PendingAction({ action }: { action: Wire<Action> }) {
   return (
-    <div className="flex justify-between gap-x-6 gap-y-3 card p-4 max-md:flex-col md:items-start">
+    <div className="flex justify-between gap-x-6 gap-y-3 card border-warn p-4 max-md:flex-col md:items-start">
       <ActionQuestion action={action} />
       {useCan("decide") && <DecisionButtons action={action} />}
     </div>

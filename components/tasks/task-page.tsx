@@ -11,6 +11,7 @@ import { AttemptTimeline } from "./attempt-timeline";
 import { DecisionHistory } from "./decision-history";
 import { EffectTable } from "./effect-table";
 import { ErrorText } from "./error-text";
+import { IntakeFacts } from "./intake-facts";
 import { PayloadSection } from "./payload-section";
 import { PendingAction } from "./pending-action";
 import { TaskActions } from "./task-actions";
@@ -40,6 +41,7 @@ export function TaskPage({ id }: { id: string }) {
             <EffectTable task={task} />
             <DecisionHistory actions={task.actions} />
             <TaskTree id={task.id} tree={task.tree} />
+            {task.intake && <IntakeFacts intake={task.intake} />}
             {canReadPayloads && <PayloadSection id={task.id} />}
           </>
         )}

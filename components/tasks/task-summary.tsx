@@ -5,19 +5,17 @@ import { usd } from "@/components/ui/format";
 import { Time } from "@/components/ui/time";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatShare } from "@/lib/core/words";
+import { isFinished } from "@/lib/tasks/task-states.contract";
 import type { TaskDetail } from "@/lib/tasks/task.contract";
 import { STATE_LOOKS } from "./state-looks";
 import { QueueLink } from "./task-links";
 import { timeInState } from "./task-table";
 
-const FACTS = "grid grid-cols-2 gap-4 p-4 md:grid-cols-3 xl:grid-cols-6";
-const SOURCES = { user: "User", cron: "Schedule", import: "Import", replay: "Replay" };
-
 export function TaskSummary({ task }: { task: Wire<TaskDetail> }) {
   const now = useNow();
   return (
     <div className="divide-y divide-line card">
-      <dl className={FACTS}>
+      <dl className="grid grid-cols-2 gap-4 p-4 md:grid-cols-3 xl:grid-cols-6">
         <Fact label="State">
           <Badge {...STATE_LOOKS[task.state]} />{" "}
           <span className="text-xs font-normal text-muted">{timeInState(task, now)}</span>
@@ -36,8 +34,9 @@ export function TaskSummary({ task }: { task: Wire<TaskDetail> }) {
         <Fact label="Cost">{usd(task.costUsd)}</Fact>
         {task.engineId !== task.id && <Fact label="Id in pg-boss">{task.engineId}</Fact>}
       </dl>
-      {task.intake && <IntakeFacts intake={task.intake} />}
-      {task.progress && task.state !== "completed" && <Progress {...task.progress} />}
+      {task.progress && task.state !== "completed" && (
+        <Progress {...task.progress} hasEnded={isFinished(task.state)} />
+      )}
     </div>
   );
 }
@@ -50,42 +49,24 @@ function firstStart({ late, attemptCount, carried }: Wire<TaskDetail>): string {
   return late === null ? "Not seen" : late ? "Late" : "Within the target";
 }
 
-function IntakeFacts({ intake }: { intake: NonNullable<Wire<TaskDetail>["intake"]> }) {
-  const facts = {
-    Source: SOURCES[intake.source],
-    Owner: intake.owner,
-    Priority: intake.priority === 0 ? null : intake.priority,
-    Deadline: intake.deadline && <Time at={intake.deadline} />,
-    "Operation key": intake.operationKey,
-    "Resource key": intake.resourceKey,
-    "Source version": intake.sourceVersion,
-    "Prompt version": intake.promptVersion,
-    "Model version": intake.modelVersion,
-  };
-  return (
-    <dl className={FACTS}>
-      {Object.entries(facts)
-        .filter(([, value]) => value !== null)
-        .map(([label, value]) => (
-          <Fact key={label} label={label}>
-            <bdi>{value}</bdi>
-          </Fact>
-        ))}
-    </dl>
-  );
-}
-
-function Progress({ share, label }: NonNullable<TaskDetail["progress"]>) {
+function Progress({
+  share,
+  label,
+  hasEnded,
+}: NonNullable<TaskDetail["progress"]> & { hasEnded: boolean }) {
   return (
     <div className="p-4">
-      <p className="text-xs text-muted">Progress</p>
+      <p className="text-xs text-muted">{hasEnded ? "Progress when it ended" : "Progress"}</p>
       <p className="mt-0.5 flex justify-between gap-4 font-medium">
         {label && <bdi className="min-w-0 wrap-anywhere">{label}</bdi>}
         {share !== null && formatShare(share)}
       </p>
       {share !== null && (
         <div aria-hidden className="mt-2 h-1.5 overflow-hidden rounded-full bg-sunken">
-          <div className="h-full bg-accent" style={{ width: `${100 * share}%` }} />
+          <div
+            className={`h-full ${hasEnded ? "bg-edge" : "bg-accent"}`}
+            style={{ width: `${100 * share}%` }}
+          />
         </div>
       )}
     </div>

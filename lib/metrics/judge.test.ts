@@ -35,6 +35,12 @@ it.each([
   ["a few tasks, just on target", "healthy", null, { ready: 3, oldestReadySeconds: 30 }],
   ["a queue that was busy a minute ago", "healthy", null, { ...STILL, quietSeconds: 60 }],
   ["a quiet queue", "idle", null, { ...STILL, quietSeconds: Infinity }],
+  [
+    "a queue whose tasks all parked",
+    "healthy",
+    null,
+    { ...STILL, ...FULL, quietSeconds: Infinity },
+  ],
   ["a paused queue, however late", "paused", null, { ...LATE, pausedBy: "ada" }],
   ["a spike that will start in time", "absorbing", "waiting", { ready: 25, oldestReadySeconds: 5 }],
   ["a spike with nothing finished yet", "absorbing", "waiting", { ...STILL, ready: 500 }],
@@ -78,7 +84,7 @@ it.each([
   [{ ready: 1200, pausedBy: "ada" }, "Paused by ada, with 1,200 tasks waiting."],
   [
     { ...LATE, ...FULL, approvalQuota: 7 },
-    "15 tasks held by approvals, the oldest for 45s. 3 pending approvals and 4 running tasks fill the approval quota of 7.",
+    "15 tasks held by approvals: 3 pending approvals and 4 running tasks fill the approval quota of 7. The oldest task has waited 45s.",
   ],
   [
     { ...LATE, running: 1, approvalQuota: 1 },

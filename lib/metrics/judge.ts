@@ -53,7 +53,7 @@ function held(situation: Situation): Judgement | undefined {
   if (!fullQuota || ready === 0 || pendingApprovals === 0) {
     return undefined;
   }
-  const reason = `${countOf(ready, "task")} held by approvals, the oldest for ${formatDuration(oldestReadySeconds)}. ${fullQuota}`;
+  const reason = `${countOf(ready, "task")} held by approvals: ${fullQuota} The oldest task has waited ${formatDuration(oldestReadySeconds)}.`;
   return { verdict: "held", reason, trouble: null, drainSeconds: timeToDrain(situation) };
 }
 
@@ -115,7 +115,7 @@ function keepingUp(situation: Situation): Judgement {
   const aside =
     (deferred > 0 ? ` A shed holds ${countOf(deferred, "task")}.` : "") +
     (needsAction > 0 ? ` ${countOf(needsAction, "task needs", "tasks need")} action.` : "");
-  if (ready + running + retrying === 0 && quietSeconds > IDLE_AFTER_SECONDS) {
+  if (ready + running + retrying + needsAction === 0 && quietSeconds > IDLE_AFTER_SECONDS) {
     return { ...calm, verdict: "idle", reason: `Nothing is ready or running.${aside}` };
   }
   const reason = `Nothing is waiting past the ${formatDuration(situation.waitTargetSeconds)} target.${aside}`;
