@@ -1,4 +1,6 @@
 import { AxeBuilder } from "@axe-core/playwright";
+import { z } from "zod";
+import { connect, defineTask } from "../lib/sdk";
 import { runSql, startBoss, uniqueName } from "../test/databases";
 import { expect, test } from "./support/fixtures";
 import { signIn } from "./support/site";
@@ -11,15 +13,18 @@ const rowOf = (page, table, text) =>
 
 test("a queue with work and no worker says so, until a plain worker takes it", async ({
   page,
-  site,
-  open,
+  ownSite: site,
 }) => {
   const queue = await site.queue();
   await site.boss.send(queue, {});
-  await open("/workers");
+  await signIn(page, site.url, site.admin, "/workers");
   const alarm = page.getByRole("alert").filter({ hasText: queue });
   await expect(alarm).toContainText("work and no worker", { timeout: 60_000 });
   await expect(alarm).toContainText("1 task ready");
+  await alarm.getByRole("link", { name: queue }).click();
+  await expect(page.getByText("This queue has work and no worker.")).toBeVisible();
+  await page.getByRole("link", { name: "see whether one was lost" }).click();
+  await expect(alarm).toContainText("1 queue has work and no worker");
 
   const name = uniqueName("legacy");
   const boss = await startBoss(site.databaseUrl, {
@@ -39,8 +44,7 @@ test("a queue with work and no worker says so, until a plain worker takes it", a
 
 test("an operator runs a schedule now, and is told of a shed and of a refusal", async ({
   page,
-  site,
-  open,
+  ownSite: site,
 }) => {
   const queue = await site.queue({ policy: "short" });
   await site.boss.schedule(queue, YEARLY, { report: 7 }, { key: "yearly", tz: "Asia/Tokyo" });
@@ -50,7 +54,7 @@ test("an operator runs a schedule now, and is told of a shed and of a refusal", 
     target: { queue },
     reason: "test",
   });
-  await open("/schedules");
+  await signIn(page, site.url, site.admin, "/schedules");
   await expect(page.getByText("Nothing is sending these schedules")).toBeVisible();
   await expect(rowOf(page, "Schedules", queue).locator("time")).toHaveCount(3);
 
@@ -77,6 +81,43 @@ test("an operator runs a schedule now, and is told of a shed and of a refusal", 
   expect((await site.api("GET", `/audit?action=schedule.run&target=${queue}`)).items).toMatchObject(
     [{ actor: site.admin.email, reason: "Missed during the deploy" }],
   );
+});
+
+test("an SDK worker shows once, is busy with its schedule's task, and leaves when it stops", async ({
+  page,
+  ownSite: site,
+}) => {
+  const digest = defineTask("digest", z.object({ region: z.string() }));
+  const spillway = await connect({
+    url: site.databaseUrl,
+    name: "mailer",
+    version: "2.4.1",
+    stopOnSignals: false,
+    pollSeconds: 600,
+    pgBoss: { instanceHeartbeatSeconds: 1 },
+  });
+  const received = [];
+  try {
+    await spillway.schedule(digest, YEARLY, { region: "eu" }, { key: "europe" });
+    await spillway.work(digest, (payload) => new Promise(() => received.push(payload)), {
+      concurrency: 2,
+    });
+
+    await signIn(page, site.url, site.admin, "/schedules");
+    await page.getByRole("button", { name: "Run now: digest europe" }).click();
+    await expect(page.getByText("Nothing is sending these schedules")).toHaveCount(0);
+    await page.getByLabel("Reason").fill("A first try");
+    await page.getByRole("button", { name: "Send one task" }).click();
+    await expect.poll(() => received).toEqual([{ region: "eu" }]);
+
+    await page.goto(`${site.url}/workers`);
+    await expect(rowOf(page, "Workers", "digest")).toHaveText([
+      /mailer.*SDK · version 2\.4\.1.*Alive.*1 of 2.*[1-9]\d*%/,
+    ]);
+  } finally {
+    await spillway.stop({ graceSeconds: 0 });
+  }
+  await expect(page.getByText("No worker has reported")).toBeVisible();
 });
 
 test("a viewer sees schedules, but cannot run one", async ({ page, site }) => {
@@ -138,6 +179,7 @@ test.describe("in Tokyo", () => {
     ownSite: site,
     consoleErrors,
   }) => {
+    test.slow();
     async function check(name) {
       for (const [colorScheme, width] of [
         ["light", 1440],

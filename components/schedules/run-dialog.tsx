@@ -46,8 +46,7 @@ export function RunDialog({ schedule, onClose }: Props) {
       </p>
       {schedule.shed && (
         <Notice tone="warn">
-          Intake to this queue is shed. Like the schedule’s own runs, the task is accepted, but
-          deferred until the shed ends.
+          Intake to this queue is shed. The task is accepted, but deferred until the shed ends.
         </Notice>
       )}
       {schedule.paused && (

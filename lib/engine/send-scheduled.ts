@@ -101,7 +101,7 @@ async function readRestrictions(db: Db, schedule: ScheduleName, columns: string[
 
 /**
  * pg-boss's own insert, column for column. The shed gate does not know this statement for a send,
- * so it does itself what the gate does to a schedule's occurrence: it defers, and never refuses.
+ * so it defers the task itself. It never refuses: an operator asked for this one task by name.
  */
 async function insert(db: Db, schedule: ScheduleName, columns: string[], slotsAhead: number) {
   const values = Object.entries({
