@@ -14,7 +14,7 @@ export type Topic =
 /** `Intl` writes counts and durations in the nominative, so each sentence must take them in it. */
 export interface Phrases {
   title: string;
-  headlines: Record<PublicStatus["status"] | "cancelled" | "expired", string>;
+  headlines: Record<PublicStatus["status"] | "cancelled" | "expired" | "delayed", string>;
   explanations: Record<Topic, string>;
   progress: string;
   place: string;

@@ -28,14 +28,15 @@ interface Props {
 export function StatusCard({ status, locale }: Props) {
   const { headlines, explanations } = PHRASES[locale.language];
   const headline = headlineOf(status);
+  const { share = null, label = null } = status.progress ?? {};
   return (
     <div className="flex flex-col gap-5 card p-6">
       <StatusHeading
-        {...LOOKS[status.delay ? "delayed" : headline]}
+        {...LOOKS[headline]}
         headline={headlines[headline]}
         explanation={explanations[topicOf(status)]}
       />
-      {status.progress && <StatusProgress {...status.progress} locale={locale} />}
+      {share !== null && <StatusProgress share={share} label={label} locale={locale} />}
       {!status.finishedAt && <Outlook status={status} locale={locale} />}
       <StatusSteps status={status} locale={locale} />
     </div>
@@ -44,17 +45,24 @@ export function StatusCard({ status, locale }: Props) {
 
 function Outlook({ status, locale }: Props) {
   const phrases = PHRASES[locale.language];
-  const { position, positionIsCapped, waitsUntil, estimate } = status;
+  const { position, positionIsCapped, progress, waitsUntil, estimate } = status;
   return (
     <dl className="divide-y divide-line rounded-lg bg-sunken px-4">
+      {progress?.share === null && (
+        <Fact label={phrases.progress}>
+          <bdi className="wrap-anywhere">{progress.label}</bdi>
+        </Fact>
+      )}
       {position !== null && (
         <Fact label={phrases.place}>
-          {!positionIsCapped && (
-            <span className="text-2xl">{position.toLocaleString(locale.tag)} </span>
+          {positionIsCapped ? (
+            aheadInWords(position, true, locale)
+          ) : (
+            <>
+              <p className="text-2xl font-semibold">{position.toLocaleString(locale.tag)}</p>
+              <p className="text-sm font-normal">{aheadInWords(position, false, locale)}</p>
+            </>
           )}
-          <span className={positionIsCapped ? undefined : "ms-1.5 text-sm font-normal text-muted"}>
-            {aheadInWords(position, positionIsCapped, locale)}
-          </span>
         </Fact>
       )}
       {waitsUntil && (

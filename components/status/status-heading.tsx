@@ -15,8 +15,8 @@ export function StatusHeading({ icon: Icon, tone, headline, explanation }: Props
       <span className={clsx("mb-4 grid size-12 place-items-center rounded-full", TONES[tone])}>
         <Icon aria-hidden className="size-6" />
       </span>
-      <h1 className="text-2xl font-semibold tracking-tight">{headline}</h1>
-      <p className="mt-1 text-pretty text-muted">{explanation}</p>
+      <h1 className="text-2xl font-semibold tracking-tight text-balance">{headline}</h1>
+      <p className="mt-1 text-muted">{explanation}</p>
     </div>
   );
 }

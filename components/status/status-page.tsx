@@ -1,19 +1,18 @@
 "use client";
 
 import { Unlink } from "lucide-react";
-import { useLive } from "@/components/data/use-live";
 import { useLastingError } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
 import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
 import type { Locale } from "@/lib/status-links/language.contract";
-import type { PublicStatus } from "@/lib/status-links/status.contract";
 import { PHRASES } from "./phrases";
 import { StatusCard } from "./status-card";
 import { StatusHeading } from "./status-heading";
+import { useStatus } from "./use-status";
 
 export function StatusPage({ token, locale }: { token: string; locale: Locale }) {
   const phrases = PHRASES[locale.language];
-  const live = useLive<PublicStatus>(`/status/${token}`);
+  const live = useStatus(token);
   const error = useLastingError(live);
   const isBehind = error !== null || (live.data?.ageSeconds ?? 0) > STALE_AFTER_SECONDS;
   return (
@@ -30,11 +29,13 @@ export function StatusPage({ token, locale }: { token: string; locale: Locale })
           ) : (
             <Placeholder title={phrases.title} label={phrases.loading} />
           )}
-          {isBehind ? (
-            <Notice tone="warn">{phrases.unreachable}</Notice>
-          ) : (
-            <p className="text-center text-sm text-muted">{phrases.updates}</p>
-          )}
+          <div className="text-sm">
+            {isBehind ? (
+              <Notice tone="warn">{phrases.unreachable}</Notice>
+            ) : (
+              !live.data?.finishedAt && <p className="text-center text-muted">{phrases.updates}</p>
+            )}
+          </div>
         </>
       )}
     </main>

@@ -3,7 +3,7 @@ import { PHRASES } from "./phrases";
 import { shareInWords } from "./status-words";
 
 interface Props {
-  share: number | null;
+  share: number;
   label: string | null;
   locale: Locale;
 }
@@ -14,23 +14,21 @@ export function StatusProgress({ share, label, locale }: Props) {
     <div className="flex flex-col gap-2 text-sm">
       <p className="flex items-end justify-between gap-4 font-medium">
         <bdi className="min-w-0 wrap-anywhere">{label || progress}</bdi>
-        {share !== null && <span className="shrink-0">{shareInWords(share, locale)}</span>}
+        <span className="shrink-0">{shareInWords(share, locale)}</span>
       </p>
-      {share !== null && (
+      <div
+        role="progressbar"
+        aria-label={progress}
+        aria-valuenow={share}
+        aria-valuemax={1}
+        aria-valuetext={shareInWords(share, locale)}
+        className="h-2 overflow-hidden rounded-full bg-line"
+      >
         <div
-          role="progressbar"
-          aria-label={progress}
-          aria-valuenow={share}
-          aria-valuemax={1}
-          aria-valuetext={shareInWords(share, locale)}
-          className="h-2 overflow-hidden rounded-full bg-line"
-        >
-          <div
-            className="h-full rounded-full bg-accent motion-safe:transition-[width]"
-            style={{ width: `${share * 100}%` }}
-          />
-        </div>
-      )}
+          className="h-full rounded-full bg-accent motion-safe:transition-[width]"
+          style={{ width: `${share * 100}%` }}
+        />
+      </div>
     </div>
   );
 }

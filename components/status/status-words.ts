@@ -5,7 +5,10 @@ import { PHRASES, type Topic } from "./phrases";
 
 type State = Pick<PublicStatus, "status" | "note" | "delay">;
 
-export function headlineOf({ status, note }: State) {
+export function headlineOf({ status, note, delay }: State) {
+  if (delay) {
+    return "delayed";
+  }
   return note === "cancelled" || note === "expired" ? note : status;
 }
 

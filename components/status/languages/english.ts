@@ -10,6 +10,7 @@ export const ENGLISH: Phrases = {
     failed: "Failed",
     cancelled: "Cancelled",
     expired: "Expired",
+    delayed: "Delayed",
   },
   explanations: {
     accepted: "Your task is waiting for its turn.",

@@ -10,6 +10,7 @@ export const HEBREW: Phrases = {
     failed: "המשימה נכשלה",
     cancelled: "המשימה בוטלה",
     expired: "המועד עבר",
+    delayed: "המשימה מתעכבת",
   },
   explanations: {
     accepted: "המשימה שלך ממתינה לתורה.",

@@ -10,6 +10,7 @@ export const POLISH: Phrases = {
     failed: "Nie udało się",
     cancelled: "Anulowane",
     expired: "Termin minął",
+    delayed: "Opóźnione",
   },
   explanations: {
     accepted: "Twoje zadanie czeka na swoją kolej.",

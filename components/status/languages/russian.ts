@@ -10,6 +10,7 @@ export const RUSSIAN: Phrases = {
     failed: "Не выполнена",
     cancelled: "Отменена",
     expired: "Срок истёк",
+    delayed: "Задерживается",
   },
   explanations: {
     accepted: "Ваша задача ждёт своей очереди.",
