@@ -7,10 +7,13 @@ const ANYONE = ["nobody", ...ROLES];
 const READERS = ["viewer", "operator", "admin"];
 const OPERATORS = ["operator", "admin"];
 const ADMINS = ["admin"];
+const PRODUCERS = [...OPERATORS, "producer"];
+const WORKERS = ["admin", "worker"];
 
 /** Who may use each route. A route that is missing here fails the walk. */
 const ALLOWED = {
   "GET /api/health": ANYONE,
+  "GET /api/openapi.json": ANYONE,
   "GET /api/status/[token]": ANYONE,
   "GET /api/auth/[...nextauth]": ANYONE,
   "POST /api/auth/[...nextauth]": ANYONE,
@@ -29,9 +32,26 @@ const ALLOWED = {
   "GET /api/v1/tasks": READERS,
   "GET /api/v1/tasks/[id]": READERS,
   "GET /api/v1/tasks/[id]/payload": OPERATORS,
-  "POST /api/v1/tasks/[id]/cancel": OPERATORS,
-  "POST /api/v1/tasks/[id]/status-links": [...OPERATORS, "producer"],
-  "DELETE /api/v1/tasks/[id]/status-links": [...OPERATORS, "producer"],
+  "GET /api/v1/tasks/[id]/children": READERS,
+  "GET /api/v1/tasks/[id]/status": [...READERS, "producer"],
+  "POST /api/v1/tasks": PRODUCERS,
+  "POST /api/v1/tasks/bulk": PRODUCERS,
+  "POST /api/v1/tasks/[id]/cancel": PRODUCERS,
+  "PUT /api/v1/queues/[name]/definition": WORKERS,
+  "POST /api/v1/claims": WORKERS,
+  "POST /api/v1/claims/[id]/heartbeat": WORKERS,
+  "POST /api/v1/claims/[id]/usage": WORKERS,
+  "POST /api/v1/claims/[id]/complete": WORKERS,
+  "POST /api/v1/claims/[id]/fail": WORKERS,
+  "POST /api/v1/claims/[id]/release": WORKERS,
+  "GET /api/v1/actions": READERS,
+  "GET /api/v1/actions/count": READERS,
+  "POST /api/v1/actions/[id]/decision": OPERATORS,
+  "GET /api/v1/workers": READERS,
+  "GET /api/v1/schedules": READERS,
+  "POST /api/v1/schedules/run": OPERATORS,
+  "POST /api/v1/tasks/[id]/status-links": PRODUCERS,
+  "DELETE /api/v1/tasks/[id]/status-links": PRODUCERS,
   "GET /api/v1/controls": READERS,
   "GET /api/v1/controls/preview": READERS,
   "POST /api/v1/controls": OPERATORS,

@@ -30,6 +30,7 @@ export function buildCommand() {
   whenChanged("dist", ["lib", ...BUILD_INPUTS], () => {
     run("esbuild", [
       "cli=lib/cli/main.ts",
+      "sdk=lib/sdk/index.ts",
       "embedded-database=lib/db/embedded/thread.ts",
       "--outdir=dist",
       "--bundle",

@@ -1,5 +1,10 @@
 import { expect, onTestFinished } from "vitest";
+import { decideAction } from "@/lib/actions/decide-action";
+import { closeOverdueTasks } from "@/lib/claims/tend-claims";
+import { Engine } from "@/lib/engine/client/engine";
 import { connect } from "@/lib/sdk";
+import { clientsOf } from "./ai-clients";
+import { startMockAi } from "./mock-ai";
 import { attachedWorld } from "./world";
 
 /** An attached world with no queue yet, and the SDK connected to it as `spillway`. */
@@ -32,6 +37,23 @@ export async function sdkWorld(options = {}) {
     connectSdk,
     spillway: await connectSdk(options),
     stateOf,
+
+    /** Answers what a task is waiting for. */
+    async decide(taskId, decision) {
+      const { id } = await world.database.action.findFirst({ where: { taskId, state: "pending" } });
+      return world.run(decideAction, { id, decision, note: "test" });
+    },
+
+    /** Does what Spillway does as deadlines pass. */
+    async closeOverdue() {
+      const pgBoss = { supervise: false, schedule: false };
+      const onError = (error) => errors.push(error);
+      const engine = await Engine.start({ url: world.url, schema: "pgboss", onError, pgBoss });
+      onTestFinished(() => engine.stop());
+      await world.collect();
+      await closeOverdueTasks(world.database, async () => engine);
+    },
+
     async untilState(id, state) {
       await expect.poll(() => stateOf(id), { interval: 30 }).toBe(state);
       return world.task(id);
@@ -44,4 +66,15 @@ export function gate() {
   let open;
   const opened = new Promise((resolve) => (open = resolve));
   return { opened, open };
+}
+
+export function untilAborted(signal) {
+  return new Promise((resolve) => signal.addEventListener("abort", () => resolve(signal.reason)));
+}
+
+/** The mock provider, with the real clients pointed at it. */
+export async function mockClients() {
+  const ai = await startMockAi();
+  onTestFinished(() => ai.close());
+  return { ai, ...clientsOf(ai.url) };
 }

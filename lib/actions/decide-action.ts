@@ -5,12 +5,17 @@ import { Problem } from "@/lib/core/problem";
 import type { Db } from "@/lib/db/client";
 import type { Action } from "@/lib/db/generated/client";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
-import { cancelParked, expireParked, releaseParked } from "@/lib/engine/release-parked";
+import {
+  cancelParked,
+  expireParked,
+  releaseParked,
+  releaseParkedFirst,
+} from "@/lib/engine/release-parked";
 import { type ActionKind, DECIDED, type Decision } from "./action-kinds.contract";
 import { newDecision } from "./action.contract";
 
 const UNPARK = {
-  approval: { approve: releaseParked, reject: cancelParked },
+  approval: { approve: releaseApproved, reject: cancelParked },
   reconciliation: { approve: releaseParked, reject: releaseParked },
   review: { approve: releaseParked, reject: expireParked },
 } satisfies Record<ActionKind, Record<Decision, unknown>>;
@@ -44,6 +49,13 @@ export const decideAction = command({
     return { id, taskId: action.taskId, state };
   },
 });
+
+async function releaseApproved(db: Db, action: Action): Promise<boolean> {
+  const quotas = await db.definition.count({
+    where: { queue: action.queue, policy: { path: ["maxPendingApprovals"], gt: 0 } },
+  });
+  return quotas > 0 ? releaseParkedFirst(db, action) : releaseParked(db, action);
+}
 
 /** The second of two people waits here, and then reads what the first decided. */
 async function lockPending(db: Db, id: string): Promise<Action> {

@@ -1,21 +1,34 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import { Problem } from "@/lib/core/problem";
 import { validate } from "@/lib/core/validate";
 import type { Database, Db } from "@/lib/db/client";
 import type { Prisma } from "@/lib/db/generated/client";
+import { consoleEngine } from "@/lib/engine/client/console-engine";
+import type { Engine } from "@/lib/engine/client/engine";
 import { type Actor, can, type Permission, PERMISSIONS } from "./roles.contract";
 
-interface Definition<Input extends z.ZodType, Output extends z.ZodType> {
+interface Definition<Context, Input extends z.ZodType, Output extends z.ZodType> {
   permission: Permission;
   input: Input;
   output: Output;
-  run: (context: { db: Db; actor: Actor }, input: z.output<Input>) => Promise<z.output<Output>>;
+  run: (context: Context & { actor: Actor }, input: z.output<Input>) => Promise<z.output<Output>>;
+}
+
+/** What is known of the other end of a request. */
+export interface Caller {
+  /** The address at which it reached Spillway. */
+  origin: string;
+  /** Aborts when it stops waiting for the answer. */
+  signal: AbortSignal;
 }
 
 /** What pages, the API and the CLI all call. It checks the permission first, then the input. */
 export interface Operation<Result> {
-  (database: Database, actor: Actor, input?: unknown): Promise<Result>;
+  (database: Database, actor: Actor, input?: unknown, caller?: Caller): Promise<Result>;
   permission: Permission;
+  input: z.ZodType;
+  output: z.ZodType;
 }
 
 /** Changes something. The change and its audit entry are one transaction. */
@@ -24,20 +37,16 @@ export const command = inTransaction("ReadCommitted");
 /** Reads. Every number in its answer comes from one instant of the database. */
 export const query = inTransaction("RepeatableRead");
 
-function inTransaction(isolationLevel: Prisma.TransactionIsolationLevel) {
-  return <Input extends z.ZodType, Output extends z.ZodType>(
-    definition: Definition<Input, Output>,
-  ): Operation<z.output<Output>> => {
-    async function operation(database: Database, actor: Actor, given: unknown = {}) {
-      requirePermission(actor, definition.permission);
-      const input = validate(definition.input, given);
-      return database.$transaction((db) => definition.run({ db, actor }, input), {
-        isolationLevel,
-      });
-    }
-    return Object.assign(operation, { permission: definition.permission });
-  };
-}
+/** Sends or works tasks through pg-boss, in transactions of its own. */
+export const engineCommand = operationIn<{ engine: Engine; database: Database; caller: Caller }>(
+  async (database, caller, run) => run({ engine: await consoleEngine(), database, caller }),
+);
+
+/** The ledger has yet to see what was asked for. An operation that throws this is tried again. */
+export class LedgerIsBehind extends Problem {}
+
+const CATCH_UP = { tries: 20, restMilliseconds: 100 };
+const IN_PROCESS: Caller = { origin: "", signal: new AbortController().signal };
 
 export function requirePermission(actor: Actor, permission: Permission): void {
   if (!can(actor, permission)) {
@@ -47,4 +56,39 @@ export function requirePermission(actor: Actor, permission: Permission): void {
       `The role ${actor.role} may not ${to}. That needs ${roles.join(" or ")}.`,
     );
   }
+}
+
+function inTransaction(isolationLevel: Prisma.TransactionIsolationLevel) {
+  return operationIn<{ db: Db }>(async (database, _caller, run) => {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await database.$transaction((db) => run({ db }), { isolationLevel });
+      } catch (error) {
+        if (!(error instanceof LedgerIsBehind) || tries === CATCH_UP.tries) {
+          throw error;
+        }
+        await sleep(CATCH_UP.restMilliseconds);
+      }
+    }
+  });
+}
+
+type Surroundings<Context> = <Result>(
+  database: Database,
+  caller: Caller,
+  run: (context: Context) => Promise<Result>,
+) => Promise<Result>;
+
+function operationIn<Context>(surround: Surroundings<Context>) {
+  return <Input extends z.ZodType, Output extends z.ZodType>({
+    run,
+    ...shape
+  }: Definition<Context, Input, Output>): Operation<z.output<Output>> => {
+    async function operation(db: Database, actor: Actor, given: unknown = {}, caller = IN_PROCESS) {
+      requirePermission(actor, shape.permission);
+      const input = validate(shape.input, given);
+      return surround(db, caller, (context) => run({ ...context, actor }, input));
+    }
+    return Object.assign(operation, shape);
+  };
 }

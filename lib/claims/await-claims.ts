@@ -2,8 +2,6 @@ import { Bell } from "@/lib/engine/client/bell";
 import type { Engine } from "@/lib/engine/client/engine";
 import { readNextDue, readReady } from "@/lib/engine/client/read-line";
 import type { Destination } from "@/lib/intake/insert-tasks";
-import type { Claim } from "./claim";
-import { parkClaim } from "./park-claim";
 import { takeClaims } from "./take-claims";
 
 /** Announcements can be lost, and pg-boss makes none when it retries a lost worker's task. */
@@ -17,13 +15,13 @@ export interface Wanted extends Destination {
   gatherSeconds?: number | undefined;
 }
 
-/** Returns as soon as there are tasks to start, or with none on `signal`. */
+/** Looks at least once. Returns as soon as there are tasks to start, or with none on `signal`. */
 export async function awaitClaims(engine: Engine, wanted: Wanted, signal: AbortSignal) {
   const bell = new Bell();
   const stopListening = engine.on(wanted.queue, bell.ring);
   let dueSince: string | null = null;
   try {
-    while (!signal.aborted) {
+    do {
       bell.reset();
       const room = wanted.room();
       if (room === 0) {
@@ -33,13 +31,13 @@ export async function awaitClaims(engine: Engine, wanted: Wanted, signal: AbortS
       const gatherFor = await secondsLeftToGather(engine, wanted, room);
       const claims = gatherFor > 0 ? [] : await takeClaims(engine, wanted, room);
       if (claims.length > 0) {
-        return await unlessAborted(engine, claims, signal);
+        return claims;
       }
       const due = await readNextDue(engine, wanted.queue, dueSince);
       dueSince = due.now;
       const seconds = Math.min(wanted.pollSeconds, due.seconds ?? Infinity, gatherFor || Infinity);
       await bell.wait(Math.max(0, seconds), signal);
-    }
+    } while (!signal.aborted);
     return [];
   } finally {
     stopListening();
@@ -55,14 +53,4 @@ async function secondsLeftToGather(engine: Engine, { queue, gatherSeconds }: Wan
     return Infinity;
   }
   return count === room ? 0 : Math.max(0, gatherSeconds - oldestSeconds);
-}
-
-async function unlessAborted(engine: Engine, claims: Claim[], signal: AbortSignal) {
-  if (!signal.aborted) {
-    return claims;
-  }
-  for (const claim of claims) {
-    await parkClaim(engine, claim, { note: "unrun", seconds: 0 });
-  }
-  return [];
 }

@@ -48,7 +48,7 @@ export async function readClaims(engine: Engine, leases: Lease[], policy: TaskPo
 }
 
 /** SQL about an `intake`. A reviewer who lets a task run lifts its deadline. */
-const IS_OVERDUE = `
+export const IS_OVERDUE = `
   coalesce(deadline <= clock_timestamp(), false) AND NOT EXISTS (
     SELECT FROM spillway.action
     WHERE action.task_id = intake.task_id AND kind = 'review' AND state = 'approved')`;

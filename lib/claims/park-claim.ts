@@ -26,6 +26,13 @@ export function parkClaim(
   });
 }
 
+/** For tasks that came just as their worker left. */
+export async function giveBackUnrun(engine: Engine, claims: Claim[]): Promise<void> {
+  for (const claim of claims) {
+    await parkClaim(engine, claim, { note: "unrun", seconds: 0 });
+  }
+}
+
 /** Parks a task until a person has answered. */
 export function parkForPerson(engine: Engine, claim: Claim, question: Question) {
   return whileHeld(engine, claim, async (transaction) => {

@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { sessionSecret } from "@/lib/auth/session-secret";
+import { claimLoops } from "@/lib/claims/tend-claims";
 import { type Loop, runLoop } from "@/lib/core/loop";
 import { settings } from "@/lib/core/settings";
 import { MINUTE } from "@/lib/core/time";
 import { connect, consoleDatabase, type Database } from "@/lib/db/client";
 import { startDemo } from "@/lib/demo/start-demo";
+import { consoleEngine, stopConsoleEngine } from "@/lib/engine/client/console-engine";
 import { ensureEngine } from "@/lib/engine/ensure-engine";
 import { engineSchema } from "@/lib/engine/schema";
 import { attach } from "@/lib/ledger/attach";
@@ -65,10 +67,6 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     defer(await startDemo(database, url, stopping));
   }
 
-  const loops = [...backgroundLoops(database), ...(simulated ? [vacuum(database)] : [])];
-  const running = Promise.all(loops.map((loop) => runLoop(loop, stopping)));
-  defer(() => running);
-
   Object.assign(process.env, {
     NODE_ENV: "production",
     DATABASE_URL: url,
@@ -77,6 +75,15 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     AUTH_TRUST_HOST: "true",
     NEXT_TELEMETRY_DISABLED: "1",
   });
+  defer(stopConsoleEngine);
+  const loops = [
+    ...backgroundLoops(database),
+    ...claimLoops(database, consoleEngine),
+    ...(simulated ? [vacuum(database)] : []),
+  ];
+  const running = Promise.all(loops.map((loop) => runLoop(loop, stopping)));
+  defer(() => running);
+
   await server.serveConsole(root);
   defer(() => server.close().then(() => consoleDatabase().$disconnect()));
 

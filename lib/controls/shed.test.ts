@@ -194,4 +194,16 @@ describe("a shed", () => {
     await scheduler.schedule("nightly", "* * * * * *", {}, { precision: "second" });
     await expect.poll(async () => (await world.queue("nightly")).deferred).toBeGreaterThan(0);
   });
+
+  it.each(["11.1", "12.1", "12.27"])("loses no cron occurrence of pg-boss %s", async (version) => {
+    const world = await attachedWorld({ version });
+    await shed(world, { queue: "work" }, { mode: "refuse" });
+    await world.boss.schedule("work", "* * * * *");
+    await world.client({
+      schedule: true,
+      cronMonitorIntervalSeconds: 1,
+      cronWorkerIntervalSeconds: 1,
+    });
+    await expect.poll(async () => (await world.queue()).deferred).toBeGreaterThan(0);
+  });
 });

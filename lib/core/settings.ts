@@ -14,6 +14,9 @@ const environment = z.object({
     .string()
     .regex(/^[a-z_][a-z0-9_]{0,49}$/i, "must be a plain name of letters, digits and underscores")
     .default("pgboss"),
+  SPILLWAY_URL: z
+    .url({ protocol: /^https?$/, error: "must look like https://spillway.example.com" })
+    .optional(),
   SPILLWAY_DATA_DIR: z.string().default(".spillway"),
   SPILLWAY_KEEP_DAYS: wholeNumber.min(1, "must be at least 1").max(3650).default(31),
   SPILLWAY_MAX_EVENTS: wholeNumber.min(1, "must be at least 1").default(2_000_000),

@@ -1,9 +1,10 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
+import { IS_OVERDUE } from "@/lib/claims/claim";
 import { Problem } from "@/lib/core/problem";
 import { countOf } from "@/lib/core/words";
 import type { Db } from "@/lib/db/client";
-import { limitLockWait } from "@/lib/db/sql";
+import { limitLockWait, raw } from "@/lib/db/sql";
 import { type DeadJob, jobReplayer } from "@/lib/engine/replay-job";
 import { wakeWorkers } from "@/lib/engine/wake-workers";
 import { lockLedger } from "@/lib/ledger/with-ledger";
@@ -64,7 +65,7 @@ async function readCandidates(db: Db, taskIds: string[]): Promise<Candidate[]> {
       CASE
         WHEN replay_id IS NOT NULL OR (state <> 'dead' AND replays > 0) THEN 'already_handled'
         WHEN state <> 'dead' THEN 'not_dead'
-        WHEN (SELECT deadline FROM spillway.intake WHERE task_id = task.id) <= clock_timestamp() THEN 'past_deadline'
+        WHEN (SELECT ${raw(IS_OVERDUE)} FROM spillway.intake WHERE task_id = task.id) THEN 'past_deadline'
       END AS obstacle,
       EXISTS (
         SELECT FROM spillway.attempt

@@ -1,6 +1,7 @@
 import { bindsQueue, SHED_REFUSAL_CODE } from "./controls-in-force";
 import { taskJobs } from "./job-rows";
 import { CURRENT_NOTE, SENDS_CRON } from "./notes";
+import { engineName } from "./schema";
 import { triggerFunction } from "./trigger-function";
 
 /** Row triggers on the parent table reach every partition, present and future. */
@@ -34,7 +35,7 @@ const PAUSE_GATE = `
  * the occurrences of every queue, a flow can span queues that are not shed, and refusing a follow-up
  * would undo the completion of a task that was accepted.
  */
-const SHED_GATE = `
+const shedGate = () => `
   DECLARE
     shed record;
     refused boolean;
@@ -54,6 +55,7 @@ const SHED_GATE = `
 
       refused := shed.refuses
         AND NOT ${SENDS_CRON}
+        AND NOT ${forwardsCron("NEW.name")}
         AND ${CURRENT_NOTE} IS DISTINCT FROM 'follow_up'
         AND to_jsonb(NEW) -> 'blocking' IS DISTINCT FROM 'true';
     EXCEPTION WHEN OTHERS THEN
@@ -71,7 +73,13 @@ const SHED_GATE = `
     RETURN NEW;
   END`;
 
-export const GATE_FUNCTIONS = [
-  triggerFunction("pause_gate", PAUSE_GATE),
-  triggerFunction("shed_gate", SHED_GATE),
-];
+/** An older pg-boss passes an occurrence through a queue of its own, and drops it if the send fails. */
+function forwardsCron(queue: string): string {
+  return `EXISTS (
+    SELECT FROM ${engineName("job")}
+    WHERE name = '__pgboss__send-it' AND state = 'active' AND data ->> 'name' = ${queue})`;
+}
+
+export function gateFunctions(): string[] {
+  return [triggerFunction("pause_gate", PAUSE_GATE), triggerFunction("shed_gate", shedGate())];
+}

@@ -1,7 +1,6 @@
 import type { Db } from "@/lib/db/client";
 import { raw, sql } from "@/lib/db/sql";
-import { taskJobs } from "./job-rows";
-import { engineName, engineTable } from "./schema";
+import { engineTable } from "./schema";
 
 interface TaskInEngine {
   id: string;
@@ -33,14 +32,4 @@ export async function readJobText(db: Db, task: TaskInEngine, maxLength: number)
       ORDER BY source DESC LIMIT 1
     ) found`;
   return found;
-}
-
-/** Whether pg-boss has a task with this id, which the ledger may not have seen yet. A redrive's id is no task's. */
-export async function engineHasTask(db: Db, id: string): Promise<boolean> {
-  const found = await db.$queryRaw<unknown[]>`
-    SELECT 1 FROM ${raw(taskJobs(engineName("job")))}
-    WHERE job.name = ANY(ARRAY(SELECT name FROM ${engineTable("queue")})) AND job.id = ${id}::uuid
-      AND job.source_root_id IS NULL
-    LIMIT 1`;
-  return found.length > 0;
 }

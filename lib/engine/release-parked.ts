@@ -9,9 +9,17 @@ export interface ParkedJob {
   engineId: string;
 }
 
-/** Makes a parked job ready. Like the two below, it returns false if the job is not parked. */
+/** Makes a parked job ready. Like those below, it returns false if the job is not parked. */
 export function releaseParked(transaction: Db, job: ParkedJob): Promise<boolean> {
   return unpark(transaction, job, empty);
+}
+
+/** For a queue under a quota, where the room that an approval frees must go to the approved task. */
+export function releaseParkedFirst(transaction: Db, job: ParkedJob): Promise<boolean> {
+  const first = sql`, priority = greatest(priority, (
+    SELECT max(priority) + 1 FROM ${engineTable("job")}
+    WHERE name = ${job.queue} AND state < 'active' AND NOT blocked AND start_after <= now()))`;
+  return unpark(transaction, job, first);
 }
 
 export function cancelParked(transaction: Db, job: ParkedJob): Promise<boolean> {

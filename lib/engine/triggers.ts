@@ -6,7 +6,7 @@ import {
   QUEUE_TRIGGERS,
 } from "./capture";
 import { eventFunctions } from "./event-functions";
-import { GATE_FUNCTIONS, GATE_TRIGGERS } from "./gates";
+import { GATE_TRIGGERS, gateFunctions } from "./gates";
 import { engineName } from "./schema";
 import { SIGNAL_DEFINITIONS } from "./signals";
 
@@ -42,7 +42,7 @@ export async function restoreFunctions(db: Db): Promise<boolean> {
 }
 
 function definitions(): string[] {
-  return [...SIGNAL_DEFINITIONS, ...eventFunctions(), ...captureFunctions(), ...GATE_FUNCTIONS];
+  return [...SIGNAL_DEFINITIONS, ...eventFunctions(), ...captureFunctions(), ...gateFunctions()];
 }
 
 /** The triggers that should be working and are not. */

@@ -1,14 +1,28 @@
 import { Problem } from "@/lib/core/problem";
+import { MOST_PAYLOAD_BYTES } from "@/lib/policy/task-policy.contract";
+import { parseBody } from "./parse-body";
 
-const MOST_BODY_BYTES = 256 * 1024;
+const BODY_LIMITS = {
+  small: { bytes: 256 * 1024, advice: "must be at most 256 kB" },
+  large: {
+    bytes: MOST_PAYLOAD_BYTES + 256 * 1024,
+    advice: `must be at most ${MOST_PAYLOAD_BYTES / 1e6} MB. Store large content elsewhere and send a reference to it`,
+  },
+};
+
+export interface InputOptions {
+  /** Large for a body that holds payloads or outputs. */
+  body?: keyof typeof BODY_LIMITS;
+  /** The field that each of these headers fills. */
+  headers?: Record<string, string>;
+}
 
 /** A request's path parameters, query and JSON body as one object. The path has the last word. */
-export async function readInput(request: Request, params: object): Promise<object> {
-  return {
-    ...readQuery(new URL(request.url).searchParams),
-    ...(await readBody(request)),
-    ...params,
-  };
+export async function readInput(request: Request, params: object, options: InputOptions) {
+  const query = readQuery(new URL(request.url).searchParams);
+  const bytes = await readBytes(request, BODY_LIMITS[options.body ?? "small"]);
+  const body = bytes.length === 0 ? {} : parseBody(bytes);
+  return { ...query, ...body, ...readHeaders(request, options.headers ?? {}, body), ...params };
 }
 
 /** An empty value is no filter, as a form or a template leaves it. */
@@ -21,34 +35,31 @@ function readQuery(query: URLSearchParams): object {
   return Object.fromEntries(given);
 }
 
-async function readBody(request: Request): Promise<object> {
-  const bytes = await readBytes(request);
-  if (bytes.length === 0) {
-    return {};
-  }
-  let body: unknown;
-  try {
-    body = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
-  } catch {
-    throw Problem.about(400, "body", "must be JSON, in UTF-8");
-  }
-  if (typeof body !== "object" || body === null || Array.isArray(body)) {
-    throw Problem.about(400, "body", "must be a JSON object");
-  }
-  return body;
+function readHeaders({ headers }: Request, fields: Record<string, string>, body: object): object {
+  const given = Object.entries(fields).flatMap(([name, field]) => {
+    const value = headers.get(name);
+    if (
+      value !== null &&
+      Object.entries(body).some((one) => one[0] === field && one[1] !== value)
+    ) {
+      throw Problem.about(400, field, `differs from the ${name} header`);
+    }
+    return value === null ? [] : [[field, value] as const];
+  });
+  return Object.fromEntries(given);
 }
 
-async function readBytes({ body }: Request): Promise<Buffer> {
+async function readBytes({ body }: Request, limit: { bytes: number; advice: string }) {
   const reader = body?.getReader();
   const chunks = [];
   let length = 0;
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
     length += read.value.length;
-    if (length > MOST_BODY_BYTES) {
+    if (length > limit.bytes) {
       // The rest is thrown away as it comes. Left unread, it would block the client's connection.
       reader?.releaseLock();
       body?.pipeTo(new WritableStream()).catch(() => undefined);
-      throw Problem.about(413, "body", `must be at most ${MOST_BODY_BYTES / 1024} kB`);
+      throw Problem.about(413, "body", limit.advice);
     }
     chunks.push(read.value);
   }

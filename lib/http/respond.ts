@@ -1,4 +1,5 @@
 import { STATUS_CODES } from "node:http";
+import { toJson } from "@/lib/core/json-text";
 import { log } from "@/lib/core/log";
 import { Problem } from "@/lib/core/problem";
 import { errorCode, isUnreachable, LOCK_NOT_AVAILABLE } from "@/lib/db/errors";
@@ -12,19 +13,21 @@ const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {
 /** Answers with what `produce` gives, or with RFC 9457 problem JSON for what it throws. */
 export async function respond(produce: () => Promise<unknown>, status = 200): Promise<Response> {
   try {
-    return Response.json(await produce(), { status, headers: NOT_CACHED });
+    const headers = { ...NOT_CACHED, "Content-Type": "application/json" };
+    return new Response(toJson(await produce()), { status, headers });
   } catch (error) {
     return problemResponse(problemOf(error));
   }
 }
 
-function problemResponse({ status, message, errors }: Problem): Response {
+function problemResponse({ status, message, errors, retryAfterSeconds }: Problem): Response {
   const body = { type: "about:blank", title: STATUS_CODES[status], status, detail: message };
   return Response.json(errors.length > 0 ? { ...body, errors } : body, {
     status,
     headers: {
       ...NOT_CACHED,
       ...HEADERS_BY_STATUS[status],
+      ...(retryAfterSeconds !== undefined && { "Retry-After": String(retryAfterSeconds) }),
       "Content-Type": "application/problem+json",
     },
   });

@@ -1,16 +1,27 @@
 import { type Operation, requirePermission } from "@/lib/auth/operation";
 import { consoleDatabase } from "@/lib/db/client";
 import { authenticate } from "./authenticate";
-import { readInput } from "./read-input";
+import { type InputOptions, readInput } from "./read-input";
+import { originOf } from "./request-headers";
 import { respond } from "./respond";
 
-/** Serves a command or query over HTTP. Every route under /api/v1 is one of these. */
-export function route(operation: Operation<unknown>, { status = 200 } = {}) {
-  return (request: Request, { params }: { params: Promise<object> }) =>
-    respond(async () => {
+export interface RouteOptions extends InputOptions {
+  status?: number;
+}
+
+export type Route = ReturnType<typeof route>;
+
+/** Serves a command or query over HTTP, and describes it for OpenAPI. Every route under /api/v1 is one of these. */
+export function route(operation: Operation<unknown>, summary: string, options: RouteOptions = {}) {
+  function handle(request: Request, { params }: { params: Promise<object> }) {
+    return respond(async () => {
       const actor = await authenticate(request);
       // Before the body is read, so that a caller with no right to it learns nothing from errors.
       requirePermission(actor, operation.permission);
-      return operation(consoleDatabase(), actor, await readInput(request, await params));
-    }, status);
+      const input = await readInput(request, await params, options);
+      const caller = { origin: originOf(request), signal: request.signal };
+      return operation(consoleDatabase(), actor, input, caller);
+    }, options.status);
+  }
+  return Object.assign(handle, { operation, summary, options });
 }

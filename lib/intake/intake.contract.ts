@@ -55,9 +55,8 @@ export const newTask = fields.extend({ queue: queueName, payload }).superRefine(
 export const newTasks = z.strictObject({
   queue: queueName,
   tasks: z
-    .array(z.unknown(), "must be a list")
-    .max(MOST_TASKS_AT_ONCE, `must have at most ${MOST_TASKS_AT_ONCE} tasks`)
-    .pipe(z.array(fields.extend({ payload }).superRefine(checkTimes))),
+    .array(fields.extend({ payload }).superRefine(checkTimes), "must be a list")
+    .max(MOST_TASKS_AT_ONCE, `must have at most ${MOST_TASKS_AT_ONCE} tasks`),
 });
 
 export const receipt = z.object({

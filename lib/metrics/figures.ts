@@ -30,7 +30,7 @@ export function windowFigures(tally: Tally): WindowFigures {
   const { accepted, replayed, completed, expired, attempts, retries, failures, costUsd } = tally;
   const arrived = accepted + replayed;
   const finished = completed + tally.dead + tally.cancelled + expired;
-  const costIsKnown = tally.priced > 0;
+  const costIsKnown = tally.priced > 0 || costUsd.gt(0);
   return {
     wait: percentiles(tally.wait),
     run: percentiles(tally.run),

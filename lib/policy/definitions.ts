@@ -38,7 +38,7 @@ export async function ensureDefinition(engine: Engine, queue: string, policy: Ta
   }
 }
 
-async function readDefinition(engine: Engine, queue: string) {
+export async function readDefinition(engine: Engine, queue: string) {
   const [found] = await engine.session.query<{ policy: unknown }>(
     "SELECT policy FROM spillway.definition WHERE queue = $1",
     [queue],

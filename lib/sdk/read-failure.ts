@@ -1,8 +1,7 @@
 import { classifyThrown } from "@/lib/tasks/classify-error";
-import { ERROR_KINDS, type ErrorKind } from "@/lib/tasks/error-kind.contract";
+import { ERROR_KINDS, type ErrorKind, isTransient } from "@/lib/tasks/error-kind.contract";
 import { describeFailure } from "./describe-failure";
 import { readRetryAfter } from "./read-retry-after";
-import { isTransient } from "./task-error";
 import {
   causeChain,
   evidenceOf,

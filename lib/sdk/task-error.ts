@@ -1,4 +1,4 @@
-import type { ErrorKind } from "@/lib/tasks/error-kind.contract";
+import { type ErrorKind, isTransient } from "@/lib/tasks/error-kind.contract";
 
 export interface TaskErrorOptions {
   kind: ErrorKind;
@@ -9,12 +9,6 @@ export interface TaskErrorOptions {
   /** The other side certainly did nothing. By default, as the status or the cause shows. */
   refused?: boolean | undefined;
   cause?: unknown;
-}
-
-const PERMANENT_KINDS: ErrorKind[] = ["auth", "quota", "invalid", "too_large"];
-
-export function isTransient(kind: ErrorKind): boolean {
-  return !PERMANENT_KINDS.includes(kind);
 }
 
 /** What a handler throws when it knows what its failure means. */

@@ -1,5 +1,6 @@
 import { awaitClaims } from "@/lib/claims/await-claims";
 import type { Claim } from "@/lib/claims/claim";
+import { giveBackUnrun } from "@/lib/claims/park-claim";
 import { removeWorker, reportSdkWorker, type WorkerIdentity } from "@/lib/claims/presence";
 import { runLoop } from "@/lib/core/loop";
 import { cancellationIn } from "@/lib/engine/channel";
@@ -70,6 +71,10 @@ export class Worker {
       room: () => (batch && this.slots.free > 0 ? batch.size : this.slots.free),
     };
     const claims = await awaitClaims(this.engine, wanted, this.stopTaking.signal);
+    if (this.stopTaking.signal.aborted) {
+      await giveBackUnrun(this.engine, claims);
+      return false;
+    }
     const groups = batch ? [claims] : claims.map((claim) => [claim]);
     groups.filter((group) => group.length > 0).forEach((group) => this.fillSlot(group));
     return true;

@@ -66,7 +66,8 @@ function holdOn({ state }: Unfinished, situation: Situation): Outlook["delay"] {
     return "pause";
   }
   // A stall has not delayed a task whose time has yet to come.
-  return verdict === "stalled" && state !== "scheduled" ? "stall" : null;
+  const isStuck = verdict === "stalled" || verdict === "held";
+  return isStuck && state !== "scheduled" ? "stall" : null;
 }
 
 function waitingNote({ state, tries, carriedRun }: Unfinished): Outlook["note"] {

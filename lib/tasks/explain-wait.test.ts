@@ -17,7 +17,7 @@ it("says why a task has not started, whatever holds it", async () => {
 
   const first = await boss.send("work", {}, { retryLimit: 1, retryDelay: 5430 });
   expect(await why(first)).toBe(
-    "It is ready, and has waited longest in its queue. No worker is running anything from this queue just now.",
+    "It is ready, and is next in its queue. No worker is running anything from this queue just now.",
   );
   await boss.fetch("work");
   expect(await why(first)).toBeNull();

@@ -85,7 +85,7 @@ function explainReady({ situation, ahead, aheadIsCapped }: PlaceInLine): string 
   }
   const line =
     ahead === 0
-      ? "It is ready, and has waited longest in its queue."
+      ? "It is ready, and is next in its queue."
       : `It is ready, behind ${aheadIsCapped ? "at least " : ""}${countOf(ahead, "task")}.`;
   const { verdict, reason } = judge(situation);
   if (verdict === "stalled") {

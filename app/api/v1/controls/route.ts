@@ -2,5 +2,5 @@ import { createControl } from "@/lib/controls/create-control";
 import { listControls } from "@/lib/controls/list-controls";
 import { route } from "@/lib/http/route";
 
-export const GET = route(listControls);
-export const POST = route(createControl, { status: 201 });
+export const GET = route(listControls, "List the controls in force");
+export const POST = route(createControl, "Pause or shed a class or a queue", { status: 201 });

@@ -1,4 +1,11 @@
 import { route } from "@/lib/http/route";
+import { submitTask } from "@/lib/intake/submit-tasks";
 import { listTasks } from "@/lib/tasks/list-tasks";
 
-export const GET = route(listTasks);
+export const GET = route(listTasks, "List tasks");
+
+export const POST = route(submitTask, "Send a task", {
+  status: 202,
+  body: "large",
+  headers: { "Idempotency-Key": "key" },
+});

@@ -1,0 +1,4 @@
+import { route } from "@/lib/http/route";
+import { getTaskStatus } from "@/lib/status-links/get-task-status";
+
+export const GET = route(getTaskStatus, "Get a task's status, as its end user sees it");

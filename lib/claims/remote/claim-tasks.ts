@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { engineCommand } from "@/lib/auth/operation";
+import { requireQueue } from "@/lib/auth/require-queue";
+import { derivedId } from "@/lib/core/derived-id";
+import { jsonText } from "@/lib/core/json-text";
+import type { Engine } from "@/lib/engine/client/engine";
+import { readPayloadText } from "@/lib/engine/client/lease";
+import { readTaskPolicy } from "@/lib/policy/definitions";
+import { awaitClaims, POLL_SECONDS } from "../await-claims";
+import { attemptOf, type Claim } from "../claim";
+import { giveBackUnrun } from "../park-claim";
+import { meetHttpWorker, seeHttpWorker } from "../presence";
+import { claimedTask, claimRequest } from "./claim.contract";
+import { claimIdOf, LEEWAY_SECONDS } from "./claim-id";
+
+export const claimTasks = engineCommand({
+  permission: "work",
+  input: claimRequest,
+  output: z.object({ items: z.array(claimedTask) }),
+  async run({ engine, actor, caller }, { queue, worker: name, version, slots, max, waitSeconds }) {
+    requireQueue(actor, queue);
+    const policy = await readTaskPolicy(engine, queue);
+    const id = derivedId(actor.name, name);
+    const worker = { id, queue, name, version, slots: Math.max(slots, max) };
+    await meetHttpWorker(engine, worker);
+    await seeHttpWorker(engine, worker, { aliveSeconds: waitSeconds + LEEWAY_SECONDS });
+
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(), waitSeconds * 1000);
+    const wanted = { queue, policy, room: () => max, pollSeconds: POLL_SECONDS };
+    const claims = await awaitClaims(
+      engine,
+      wanted,
+      AbortSignal.any([caller.signal, patience.signal]),
+    ).finally(() => clearTimeout(timer));
+    if (caller.signal.aborted) {
+      await giveBackUnrun(engine, claims);
+      return { items: [] };
+    }
+
+    if (claims.length > 0) {
+      const claimed = claims.map(({ lease }) => lease.id);
+      const aliveSeconds = policy.heartbeatSeconds + LEEWAY_SECONDS;
+      await seeHttpWorker(engine, worker, { aliveSeconds, claimed });
+    }
+    return { items: await Promise.all(claims.map((claim) => describe(engine, claim, id))) };
+  },
+});
+
+async function describe(engine: Engine, claim: Claim, workerId: string) {
+  const { lease, facts } = claim;
+  return {
+    id: claimIdOf(lease, workerId),
+    taskId: lease.taskId,
+    payload: jsonText(await readPayloadText(engine, engine.session, lease)),
+    attempt: attemptOf(claim),
+    heartbeatSeconds: lease.heartbeatSeconds,
+    timeoutSeconds: lease.timeoutSeconds,
+    ...facts,
+  };
+}

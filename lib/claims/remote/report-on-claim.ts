@@ -1,0 +1,47 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { engineCommand } from "@/lib/auth/operation";
+import { derivedId } from "@/lib/core/derived-id";
+import { Problem } from "@/lib/core/problem";
+import { readUsage, type UsageOptions } from "@/lib/cost/read-usage";
+import { renewLease } from "@/lib/engine/client/lease";
+import { reportProgress, reportUsage } from "../report";
+import { heartbeat, recordedUsage, usageReport } from "./claim.contract";
+import { findClaim, withClaim } from "./claim-id";
+
+export const renewClaim = engineCommand({
+  permission: "work",
+  input: heartbeat,
+  output: z.object({ state: z.literal("running") }),
+  async run(context, { id, progress }) {
+    const { engine } = context;
+    await withClaim(context, id, (claim) =>
+      progress
+        ? reportProgress(engine, claim, progress)
+        : renewLease(engine, engine.session, claim.lease),
+    );
+    return { state: "running" as const };
+  },
+});
+
+/** Takes the usage of a claim that is over too. */
+export const recordClaimUsage = engineCommand({
+  permission: "work",
+  input: usageReport,
+  output: recordedUsage,
+  async run({ engine, actor }, { id, key, response, usage, usd, ...options }) {
+    const { lease } = await findClaim(engine, actor, id);
+    const field = response !== undefined ? "response" : usd !== undefined ? "usd" : "usage";
+    const priced = price(response ?? { usage, usd }, options, field);
+    await reportUsage(engine, lease, key ? derivedId("usage", id, key) : randomUUID(), priced);
+    return { ...priced, costUsd: priced.costUsd?.toFixed() ?? null };
+  },
+});
+
+function price(source: unknown, options: UsageOptions, field: string) {
+  try {
+    return readUsage(source, options);
+  } catch (error) {
+    throw error instanceof TypeError ? Problem.about(400, field, error.message) : error;
+  }
+}
