@@ -5,7 +5,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const TESTS = ["**/*.test.ts", "e2e/**", "playwright.config.ts", "test/**"];
+const TESTS = ["**/*.test.ts", "bench/**", "e2e/**", "playwright.config.ts", "test/**"];
 
 /** Imports point one way: app → components → contracts, and app, cli → subjects → engine → db → core. */
 function forbid(files, regex, message) {

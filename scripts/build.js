@@ -1,4 +1,5 @@
-import { buildCommand, buildConsole } from "./prepare.js";
+import { buildCommand, buildConsole, buildSdkTypes } from "./prepare.js";
 
 buildCommand();
+buildSdkTypes();
 buildConsole();

@@ -43,6 +43,19 @@ export function buildCommand() {
   });
 }
 
+export function buildSdkTypes() {
+  whenChanged("dist/types", ["lib", ...BUILD_INPUTS], () => {
+    run("dts-bundle-generator", [
+      "lib/sdk/index.ts",
+      "--out-file=dist/types/sdk.d.ts",
+      "--export-referenced-types=false",
+      "--no-banner",
+      "--no-check",
+      "--silent",
+    ]);
+  });
+}
+
 export function buildConsole() {
   whenChanged(".next", [...APP_SOURCES, ...BUILD_INPUTS], () => {
     console.error("Building the console…");

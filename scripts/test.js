@@ -1,9 +1,10 @@
-import { buildCommand, buildConsole } from "./prepare.js";
+import { buildCommand, buildConsole, buildSdkTypes } from "./prepare.js";
 import { run } from "./run.js";
 import { ensureTestPrograms } from "./test-programs.js";
 
 buildCommand();
 await ensureTestPrograms();
+buildSdkTypes();
 buildConsole();
 
 for (const script of [
