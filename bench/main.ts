@@ -1,0 +1,31 @@
+import { cpus } from "node:os";
+import { startCluster } from "../test/postgres-cluster";
+import { latency } from "./latency";
+import { throughput } from "./throughput";
+
+const BENCHMARKS = { latency, throughput };
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !(name in BENCHMARKS));
+if (unknown) {
+  console.error(
+    `There is no benchmark "${unknown}". Choose from ${Object.keys(BENCHMARKS).join(", ")}.`,
+  );
+  process.exit(2);
+}
+
+console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
+const cluster = await startCluster();
+try {
+  for (const name of asked.length > 0 ? asked : Object.keys(BENCHMARKS)) {
+    console.log(`\n── ${name}`);
+    const { table, targets } = await BENCHMARKS[name](cluster.url);
+    console.table(table);
+    for (const [target, isMet] of Object.entries(targets)) {
+      console.log(`${isMet ? "met   " : "MISSED"}  ${target}`);
+      process.exitCode ||= isMet ? 0 : 1;
+    }
+  }
+} finally {
+  cluster.remove();
+}
