@@ -1,10 +1,12 @@
 export const AUDIT_ACTIONS = [
   "control.pause",
   "control.shed",
+  "control.override",
   "control.lift",
   "control.expire",
   "replay.start",
   "task.cancel",
+  "task.drop",
   "action.approve",
   "action.reject",
   "schedule.run",
@@ -14,6 +16,9 @@ export const AUDIT_ACTIONS = [
   "queue.define",
   "queue.update",
   "class.update",
+  "policy.apply",
+  "budget.warn",
+  "budget.hold",
   "user.add",
   "user.change_role",
   "user.reset_password",
@@ -25,4 +30,5 @@ export const AUDIT_ACTIONS = [
 
 export type AuditAction = (typeof AUDIT_ACTIONS)[number];
 
-export type AuditTargetKind = "queue" | "class" | "task" | "user" | "token" | "database";
+export type AuditTargetKind =
+  "queue" | "class" | "pool" | "resource" | "task" | "user" | "token" | "database";
