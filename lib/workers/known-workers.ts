@@ -10,10 +10,11 @@ export interface KnownWorkers {
 
 export async function knownWorkers(db: Db): Promise<KnownWorkers> {
   const plain = await plainWorkers(db);
+  // An HTTP worker has no way to say goodbye, so it is lost only if it fell silent with a task in hand.
   const rows = sql`
     SELECT *, alive_until > now() AND NOT stopped AS alive FROM (
       SELECT id, queue, name, kind, version, slots, busy, utilisation,
-        started_at, seen_at, alive_until, false AS stopped
+        started_at, seen_at, alive_until, kind = 'http' AND busy = 0 AND alive_until <= now() AS stopped
       FROM spillway.worker
       ${plain ? sql`UNION ALL ${plain}` : empty}
     ) every_kind

@@ -66,6 +66,18 @@ it("lists each worker once with its queues, and totals only the living for a que
   });
 });
 
+it("shows a silent HTTP worker as lost only if it had a task", async () => {
+  const world = await attachedWorld();
+  await report(world, { id: "waiting", kind: "http", busy: 0 });
+  await report(world, { id: "left", kind: "http", busy: 0, aliveFor: -60 });
+  await report(world, { id: "crashed", kind: "http", busy: 1, aliveFor: -60 });
+
+  expect((await read(world)).items).toMatchObject([
+    { id: "waiting", alive: true },
+    { id: "crashed", alive: false },
+  ]);
+});
+
 it("pages through workers with any ids, the living first", async () => {
   const world = await attachedWorld();
   const ids = ["a,b", "עובד", "x".repeat(400), "\\"];
