@@ -1,5 +1,6 @@
-import { once } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import { sessionSecret } from "@/lib/auth/session-secret";
+import { stopLongPolls } from "@/lib/claims/remote/long-poll";
 import { claimLoops } from "@/lib/claims/tend-claims";
 import { type Loop, runLoop } from "@/lib/core/loop";
 import { settings } from "@/lib/core/settings";
@@ -26,6 +27,8 @@ type Defer = (cleanUp: () => Promise<unknown>) => void;
 /** Runs Spillway until SIGINT or SIGTERM, then stops its parts in the reverse of their starting. */
 export async function start(root: string, options: Options): Promise<void> {
   const stopping = new AbortController();
+  // Every resting loop listens to it.
+  setMaxListeners(0, stopping.signal);
   const stopped = once(stopping.signal, "abort");
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(signal, () => stopping.abort());
@@ -86,6 +89,7 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
 
   await server.serveConsole(root);
   defer(() => server.close().then(() => consoleDatabase().$disconnect()));
+  stopping.addEventListener("abort", stopLongPolls);
 
   const accounts = await createFirstAccounts(
     database,

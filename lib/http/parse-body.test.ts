@@ -32,6 +32,12 @@ describe("a request's body", () => {
     );
   });
 
+  it("takes a field named output inside a provider's response for any other", () => {
+    expect(parse('{"response": {"output": ["\\u0000"]}}')).toEqual({
+      response: { output: ["\0"] },
+    });
+  });
+
   it("may start with a byte order mark", () => {
     expect(toJson(parse('\uFEFF{"payload": [1]}').payload)).toBe("[1]");
   });

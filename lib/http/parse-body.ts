@@ -3,7 +3,7 @@ import { jsonText } from "@/lib/core/json-text";
 import { Problem } from "@/lib/core/problem";
 
 /** Users' own JSON. It passes through as text, so that long numbers stay whole. */
-const KEPT_AS_TEXT = ["payload", "output"];
+const KEPT_AS_TEXT = /^(output|(tasks\.\d+\.)?payload)$/;
 const MOST_DEPTH = 100;
 /** PostgreSQL writes a number out in full, so that 1e99999 takes 100 kB. */
 const HUGE_EXPONENT = /e[+-]?0*[1-9]\d{3}/i;
@@ -15,8 +15,8 @@ export function parseBody(bytes: Uint8Array): object {
   try {
     text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
     body = JSON.parse(text);
-  } catch {
-    throw Problem.about(400, "body", "must be JSON, in UTF-8");
+  } catch (error) {
+    throw Problem.about(400, "body", `must be JSON, in UTF-8: ${(error as Error).message}`);
   }
   if (typeof body !== "object" || body === null || Array.isArray(body)) {
     throw Problem.about(400, "body", "must be a JSON object");
@@ -65,8 +65,9 @@ function findKeptSpans(text: string) {
     onArrayEnd: end,
     onObjectProperty(name, offset, length, _line, _column, path) {
       check(name, offset, length);
-      if (!kept && KEPT_AS_TEXT.includes(name)) {
-        kept = { field: [...path(), name].join(".").slice(0, 100), depth };
+      if (!kept && KEPT_AS_TEXT.test(name)) {
+        const field = [...path(), name].join(".");
+        kept = KEPT_AS_TEXT.test(field) ? { field, depth } : undefined;
       }
     },
     onLiteralValue(value, offset, length) {

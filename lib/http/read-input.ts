@@ -15,13 +15,16 @@ export interface InputOptions {
   body?: keyof typeof BODY_LIMITS;
   /** The field that each of these headers fills. */
   headers?: Record<string, string>;
+  /** Many languages write a field that is not set as null. */
+  nullIsAbsent?: boolean;
 }
 
 /** A request's path parameters, query and JSON body as one object. The path has the last word. */
 export async function readInput(request: Request, params: object, options: InputOptions) {
   const query = readQuery(new URL(request.url).searchParams);
   const bytes = await readBytes(request, BODY_LIMITS[options.body ?? "small"]);
-  const body = bytes.length === 0 ? {} : parseBody(bytes);
+  const given = bytes.length === 0 ? {} : parseBody(bytes);
+  const body = options.nullIsAbsent ? (withoutNulls(given) as object) : given;
   return { ...query, ...body, ...readHeaders(request, options.headers ?? {}, body), ...params };
 }
 
@@ -35,9 +38,24 @@ function readQuery(query: URLSearchParams): object {
   return Object.fromEntries(given);
 }
 
+/** Payloads and outputs are text by now, so theirs stay. */
+function withoutNulls(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) {
+    return value;
+  }
+  if (Array.isArray(value)) {
+    return value.map(withoutNulls);
+  }
+  const fields = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(fields.map(([name, field]) => [name, withoutNulls(field)]));
+}
+
 function readHeaders({ headers }: Request, fields: Record<string, string>, body: object): object {
   const given = Object.entries(fields).flatMap(([name, field]) => {
     const value = headers.get(name);
+    if (value === "") {
+      throw Problem.about(400, name, "must not be empty");
+    }
     if (
       value !== null &&
       Object.entries(body).some((one) => one[0] === field && one[1] !== value)
@@ -49,13 +67,14 @@ function readHeaders({ headers }: Request, fields: Record<string, string>, body:
   return Object.fromEntries(given);
 }
 
-async function readBytes({ body }: Request, limit: { bytes: number; advice: string }) {
+async function readBytes({ body, headers }: Request, limit: { bytes: number; advice: string }) {
+  const announced = Number(headers.get("content-length"));
   const reader = body?.getReader();
   const chunks = [];
   let length = 0;
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
     length += read.value.length;
-    if (length > limit.bytes) {
+    if (length > limit.bytes || announced > limit.bytes) {
       // The rest is thrown away as it comes. Left unread, it would block the client's connection.
       reader?.releaseLock();
       body?.pipeTo(new WritableStream()).catch(() => undefined);

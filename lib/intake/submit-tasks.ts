@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Caller, engineCommand } from "@/lib/auth/operation";
 import { requireQueue } from "@/lib/auth/require-queue";
+import { text } from "@/lib/core/fields.contract";
 import { toJson } from "@/lib/core/json-text";
 import { settings } from "@/lib/core/settings";
 import type { Engine } from "@/lib/engine/client/engine";
@@ -22,11 +23,14 @@ export const submitTask = engineCommand({
 
 export const submitTasks = engineCommand({
   permission: "submit",
-  input: newTasks,
+  input: newTasks.extend({
+    key: text(250).optional().describe("A task with no key of its own gets this, / and its index."),
+  }),
   output: z.object({ items: z.array(receipt) }),
-  async run({ engine, actor, caller }, { queue, tasks }) {
+  async run({ engine, actor, caller }, { queue, key, tasks }) {
     requireQueue(actor, queue);
-    return { items: await submit(engine, caller, queue, tasks, (at) => `tasks.${at}.payload`) };
+    const keyed = tasks.map((task, at) => ({ ...task, key: task.key ?? (key && `${key}/${at}`) }));
+    return { items: await submit(engine, caller, queue, keyed, (at) => `tasks.${at}.payload`) };
   },
 });
 

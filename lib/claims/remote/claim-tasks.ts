@@ -3,6 +3,7 @@ import { engineCommand } from "@/lib/auth/operation";
 import { requireQueue } from "@/lib/auth/require-queue";
 import { derivedId } from "@/lib/core/derived-id";
 import { jsonText } from "@/lib/core/json-text";
+import { Problem } from "@/lib/core/problem";
 import type { Engine } from "@/lib/engine/client/engine";
 import { readPayloadText } from "@/lib/engine/client/lease";
 import { readTaskPolicy } from "@/lib/policy/definitions";
@@ -12,6 +13,7 @@ import { giveBackUnrun } from "../park-claim";
 import { meetHttpWorker, seeHttpWorker } from "../presence";
 import { claimedTask, claimRequest } from "./claim.contract";
 import { claimIdOf, LEEWAY_SECONDS } from "./claim-id";
+import { isStopping, longPoll } from "./long-poll";
 
 export const claimTasks = engineCommand({
   permission: "work",
@@ -25,25 +27,26 @@ export const claimTasks = engineCommand({
     await meetHttpWorker(engine, worker);
     await seeHttpWorker(engine, worker, { aliveSeconds: waitSeconds + LEEWAY_SECONDS });
 
-    const patience = new AbortController();
-    const timer = setTimeout(() => patience.abort(), waitSeconds * 1000);
-    const wanted = { queue, policy, room: () => max, pollSeconds: POLL_SECONDS };
-    const claims = await awaitClaims(
-      engine,
-      wanted,
-      AbortSignal.any([caller.signal, patience.signal]),
-    ).finally(() => clearTimeout(timer));
-    if (caller.signal.aborted) {
+    const claims = await longPoll(caller.signal, waitSeconds, (signal) =>
+      awaitClaims(engine, { queue, policy, room: () => max, pollSeconds: POLL_SECONDS }, signal),
+    );
+    try {
+      const items = await Promise.all(claims.map((claim) => describe(engine, claim, id)));
+      if (claims.length > 0) {
+        const claimed = claims.map(({ lease }) => lease.id);
+        const aliveSeconds = policy.heartbeatSeconds + LEEWAY_SECONDS;
+        await seeHttpWorker(engine, worker, { aliveSeconds, claimed });
+      }
+      // Last of all, so that a worker has as little time as can be in which to hang up unnoticed.
+      if (caller.signal.aborted || isStopping()) {
+        throw new Problem(503, "Spillway is stopping. Ask again.");
+      }
+      return { items };
+    } catch (error) {
       await giveBackUnrun(engine, claims);
-      return { items: [] };
+      await seeHttpWorker(engine, worker, { aliveSeconds: 0 });
+      throw error;
     }
-
-    if (claims.length > 0) {
-      const claimed = claims.map(({ lease }) => lease.id);
-      const aliveSeconds = policy.heartbeatSeconds + LEEWAY_SECONDS;
-      await seeHttpWorker(engine, worker, { aliveSeconds, claimed });
-    }
-    return { items: await Promise.all(claims.map((claim) => describe(engine, claim, id))) };
   },
 });
 
@@ -54,7 +57,7 @@ async function describe(engine: Engine, claim: Claim, workerId: string) {
     taskId: lease.taskId,
     payload: jsonText(await readPayloadText(engine, engine.session, lease)),
     attempt: attemptOf(claim),
-    heartbeatSeconds: lease.heartbeatSeconds,
+    heartbeatSeconds: lease.heartbeatSeconds ?? claim.policy.heartbeatSeconds,
     timeoutSeconds: lease.timeoutSeconds,
     ...facts,
   };

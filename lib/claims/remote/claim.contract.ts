@@ -26,8 +26,7 @@ export const claimedTask = z.object({
   attempt: z.int(),
   heartbeatSeconds: z
     .number()
-    .nullable()
-    .describe("Without a heartbeat for this long, it is lost."),
+    .describe("Send a heartbeat well within this time, or the claim may be lost."),
   timeoutSeconds: z.number(),
   key: z.string().optional(),
   owner: z.string().optional(),
@@ -40,6 +39,7 @@ export const claimedTask = z.object({
   deadline: z.date().optional(),
 });
 
+const anyObject = z.record(z.string(), z.unknown(), "must be a JSON object");
 const ofClaim = z.strictObject({ id: text(1000) });
 
 export const heartbeat = ofClaim.extend({
@@ -55,9 +55,12 @@ export const heartbeat = ofClaim.extend({
 });
 
 export const usageReport = ofClaim.extend({
-  response: z.unknown().optional().describe("A provider's response as it came."),
-  usage: z.unknown().optional().describe("Or only its token counts, with `model`."),
-  usd: z.union([z.string(), z.number()], "must be an amount").optional().describe("Or an amount."),
+  response: anyObject.optional().describe("A provider's response as it came."),
+  usage: anyObject.optional().describe("Or only its token counts, with `model`."),
+  usd: z
+    .union([z.string(), z.number()], "must be an amount")
+    .optional()
+    .describe("An amount, which outranks the price of the tokens."),
   model: text(200).optional(),
   priceFactor: z.number("must be a number").min(0, "must not be negative").max(100).optional(),
   key: text(255).optional().describe("Reports of one attempt with the same key count once."),

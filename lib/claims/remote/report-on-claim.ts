@@ -29,10 +29,10 @@ export const recordClaimUsage = engineCommand({
   permission: "work",
   input: usageReport,
   output: recordedUsage,
-  async run({ engine, actor }, { id, key, response, usage, usd, ...options }) {
+  async run({ engine, actor }, { id, key, response, model, priceFactor, ...amounts }) {
     const { lease } = await findClaim(engine, actor, id);
-    const field = response !== undefined ? "response" : usd !== undefined ? "usd" : "usage";
-    const priced = price(response ?? { usage, usd }, options, field);
+    const field = amounts.usd !== undefined ? "usd" : response ? "response" : "usage";
+    const priced = price({ ...response, ...amounts }, { model, priceFactor }, field);
     await reportUsage(engine, lease, key ? derivedId("usage", id, key) : randomUUID(), priced);
     return { ...priced, costUsd: priced.costUsd?.toFixed() ?? null };
   },

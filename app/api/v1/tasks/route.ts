@@ -7,5 +7,6 @@ export const GET = route(listTasks, "List tasks");
 export const POST = route(submitTask, "Send a task", {
   status: 202,
   body: "large",
+  nullIsAbsent: true,
   headers: { "Idempotency-Key": "key" },
 });

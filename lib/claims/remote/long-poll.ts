@@ -1,0 +1,37 @@
+interface Polls {
+  open: Set<() => void>;
+  isStopping: boolean;
+}
+
+/** On `globalThis` because Next loads a module once per bundle. */
+const holder = globalThis as { spillwayPolls?: Polls };
+const polls = (holder.spillwayPolls ??= { open: new Set(), isStopping: false });
+
+/** Gives `wait` a signal that aborts after `seconds`, when the caller hangs up, or when Spillway stops. */
+export async function longPoll<Result>(
+  hangUp: AbortSignal,
+  seconds: number,
+  wait: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const patience = new AbortController();
+  const end = () => patience.abort();
+  const timer = setTimeout(end, polls.isStopping ? 0 : seconds * 1000);
+  polls.open.add(end);
+  try {
+    return await wait(AbortSignal.any([hangUp, patience.signal]));
+  } finally {
+    clearTimeout(timer);
+    polls.open.delete(end);
+  }
+}
+
+export function stopLongPolls(): void {
+  polls.isStopping = true;
+  for (const end of polls.open) {
+    end();
+  }
+}
+
+export function isStopping(): boolean {
+  return polls.isStopping;
+}
