@@ -31,4 +31,4 @@ export const AUDIT_ACTIONS = [
 export type AuditAction = (typeof AUDIT_ACTIONS)[number];
 
 export type AuditTargetKind =
-  "queue" | "class" | "pool" | "resource" | "task" | "user" | "token" | "database";
+  "queue" | "class" | "pool" | "resource" | "task" | "user" | "token" | "policy" | "database";

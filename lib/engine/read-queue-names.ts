@@ -1,0 +1,14 @@
+import type { Db } from "@/lib/db/client";
+import { raw } from "@/lib/db/sql";
+import { hasEngine } from "./ensure-engine";
+import { engineTable, isUsersQueue } from "./schema";
+
+/** Empty before pg-boss is there: a policy can be applied ahead of the first start. */
+export async function readQueueNames(db: Db): Promise<string[]> {
+  if (!(await hasEngine(db))) {
+    return [];
+  }
+  const rows = await db.$queryRaw<{ name: string }[]>`
+    SELECT name FROM ${engineTable("queue")} WHERE ${raw(isUsersQueue("name"))} ORDER BY name`;
+  return rows.map(({ name }) => name);
+}

@@ -1,0 +1,66 @@
+import { Problem } from "@/lib/core/problem";
+import type { Db } from "@/lib/db/client";
+import { queryOne, sql } from "@/lib/db/sql";
+import { engineName, engineSchema, engineTable } from "./schema";
+
+/** What a new job inherits from its queue's row. One that is absent stays as it is. */
+export interface QueueSettings {
+  queue: string;
+  attempts?: number | undefined;
+  timeoutSeconds?: number | undefined;
+  backoffSeconds?: number | undefined;
+}
+
+/** Does what pg-boss's `updateQueue` does, on any version, to those queues that exist and differ. */
+export async function writeQueueSettings(db: Db, settings: QueueSettings[]): Promise<void> {
+  const differing = await findDiffering(db, settings);
+  if (differing.length === 0) {
+    return;
+  }
+  await requireUpdatePrivilege(db);
+  await db.$executeRaw`
+    UPDATE ${engineTable("queue")} queue SET
+      retry_limit = coalesce(wanted.retry_limit, queue.retry_limit),
+      expire_seconds = coalesce(wanted.expire_seconds, queue.expire_seconds),
+      retry_delay = coalesce(wanted.retry_delay, queue.retry_delay),
+      updated_on = now()
+    FROM (${asColumns(differing)}) wanted
+    WHERE wanted.name = queue.name`;
+}
+
+async function findDiffering(db: Db, settings: QueueSettings[]) {
+  if (settings.length === 0) {
+    return [];
+  }
+  const rows = await db.$queryRaw<{ name: string }[]>`
+    SELECT name FROM ${engineTable("queue")} queue JOIN (${asColumns(settings)}) wanted USING (name)
+    WHERE wanted.retry_limit <> queue.retry_limit
+      OR wanted.expire_seconds <> queue.expire_seconds
+      OR wanted.retry_delay <> queue.retry_delay`;
+  const names = new Set(rows.map(({ name }) => name));
+  return settings.filter(({ queue }) => names.has(queue));
+}
+
+function asColumns(settings: QueueSettings[]) {
+  return sql`
+    SELECT queue AS name, attempts - 1 AS retry_limit, "timeoutSeconds" AS expire_seconds,
+      ceil("backoffSeconds")::int AS retry_delay
+    FROM json_to_recordset(${JSON.stringify(settings)}::json)
+      AS given (queue text, attempts int, "timeoutSeconds" int, "backoffSeconds" numeric)`;
+}
+
+async function requireUpdatePrivilege(db: Db) {
+  const { allowed, grant } = await queryOne<{ allowed: boolean; grant: string }>(
+    db,
+    sql`
+      SELECT has_table_privilege(${engineName("queue")}::text, 'UPDATE') AS allowed,
+        format('GRANT UPDATE ON %I.queue TO %I;', ${engineSchema()}::text, current_user) AS "grant"`,
+  );
+  if (!allowed) {
+    throw new Problem(
+      409,
+      "A queue's attempts, timeout and backoff are kept in pg-boss's table of queues, which " +
+        `Spillway's database role may not update. As its owner, run: ${grant}`,
+    );
+  }
+}

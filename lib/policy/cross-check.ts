@@ -1,0 +1,57 @@
+import { DEFAULT_LADDER } from "@/lib/limits/limits.contract";
+import { didYouMean } from "./did-you-mean";
+import { DEFAULT_CLASSES, type Fault } from "./document.contract";
+
+/** Everything is optional, so that a file with other mistakes in it can be checked too. */
+export interface References {
+  classes?: Record<string, object | undefined>;
+  queues?: Record<string, { class?: string; pool?: string } | undefined>;
+  pools?: Record<string, { reserved?: object } | undefined>;
+  resources?: Record<string, { reserved?: object } | undefined>;
+  ladder?: { protect?: string; rungs?: ({ shed?: string; mode?: string } | undefined)[] };
+}
+
+/** Finds where one part of a policy does not fit another. */
+export function crossCheck(policy: References): Fault[] {
+  const faults: Fault[] = [];
+  const known = {
+    class: [...new Set([...DEFAULT_CLASSES.keys(), ...Object.keys(policy.classes ?? {})])],
+    pool: Object.keys(policy.pools ?? {}),
+  };
+  function refer(kind: keyof typeof known, name: string | undefined, path: PropertyKey[]) {
+    if (name !== undefined && !known[kind].includes(name)) {
+      const hint = didYouMean(name, known[kind]);
+      faults.push({ path, message: `there is no ${kind} "${name}" in the policy${hint}` });
+    }
+  }
+
+  for (const [name, entry] of Object.entries(policy.classes ?? {})) {
+    if (entry && !DEFAULT_CLASSES.has(name) && !("waitTargetSeconds" in entry)) {
+      const hint = didYouMean(name, [...DEFAULT_CLASSES.keys()]);
+      const message = `is not a default class, so it needs a wait target${hint}`;
+      faults.push({ path: ["classes", name], message });
+    }
+  }
+  for (const [name, entry] of Object.entries(policy.queues ?? {})) {
+    refer("class", entry?.class, ["queues", name, "class"]);
+    refer("pool", entry?.pool, ["queues", name, "pool"]);
+  }
+  for (const section of ["pools", "resources"] as const) {
+    for (const [name, entry] of Object.entries(policy[section] ?? {})) {
+      for (const className of Object.keys(entry?.reserved ?? {})) {
+        refer("class", className, [section, name, "reserved", className]);
+      }
+    }
+  }
+
+  const { protect = DEFAULT_LADDER.protect, rungs = [] } = policy.ladder ?? {};
+  refer("class", protect, ["ladder", "protect"]);
+  for (const [index, rung] of rungs.entries()) {
+    const path = ["ladder", "rungs", index, "shed"];
+    refer("class", rung?.shed, path);
+    if (rung?.shed === protect) {
+      faults.push({ path, message: `must not be ${protect}, the class that the ladder protects` });
+    }
+  }
+  return faults;
+}

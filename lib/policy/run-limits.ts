@@ -1,0 +1,30 @@
+import type { Db } from "@/lib/db/client";
+import { type QueueSettings, writeQueueSettings } from "@/lib/engine/write-queue-settings";
+import type { PolicyDocument } from "./document.contract";
+import type { TaskPolicy } from "./task-policy.contract";
+
+/** The run limits that pg-boss gives each new task itself, whoever sends it. */
+export const ENGINE_SETTINGS = ["attempts", "timeoutSeconds", "backoffSeconds"] as const;
+
+/** Hands pg-boss the run limits of `after`. One that only `before` has returns to its definition. */
+export async function bindRunLimits(
+  db: Db,
+  before: PolicyDocument["queues"],
+  after: PolicyDocument["queues"],
+): Promise<void> {
+  const definitions = await db.definition.findMany({
+    where: { queue: { in: Object.keys(before) } },
+  });
+  const defined = new Map(definitions.map(({ queue, policy }) => [queue, policy as TaskPolicy]));
+  const wanted = Object.keys({ ...before, ...after }).map((queue) => {
+    const settings: QueueSettings = { queue };
+    for (const key of ENGINE_SETTINGS) {
+      settings[key] = after[queue]?.[key] ?? (before[queue]?.[key] && defined.get(queue)?.[key]);
+    }
+    return settings;
+  });
+  await writeQueueSettings(
+    db,
+    wanted.filter((settings) => ENGINE_SETTINGS.some((key) => settings[key] !== undefined)),
+  );
+}

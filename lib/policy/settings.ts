@@ -1,0 +1,83 @@
+import { Decimal } from "decimal.js";
+import { formatCount, formatExactDuration } from "@/lib/core/words";
+import type { Ladder } from "@/lib/limits/limits.contract";
+import type { PolicyDocument } from "./document.contract";
+
+export type Unit = "count" | "duration" | "money" | "percent" | "flag" | "name";
+
+type Entries = PolicyDocument["classes" | "queues" | "pools" | "resources"][string];
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+type Setting = KeysOf<Entries | Ladder | Ladder["rungs"][number]> | "releasePerMinute";
+
+/** What each setting is called in a sentence, and what it is measured in. */
+const SETTINGS: Record<Exclude<Setting, "rungs">, [words: string, unit: Unit]> = {
+  class: ["class", "name"],
+  rank: ["rank", "count"],
+  waitTargetSeconds: ["wait target", "duration"],
+  concurrency: ["concurrency cap", "count"],
+  share: ["share", "count"],
+  ageAfterSeconds: ["wait before ageing", "duration"],
+  urgentPerMinute: ["urgent tasks per minute", "count"],
+  budgetPerTask: ["budget per task", "money"],
+  budgetPerDay: ["budget per day", "money"],
+  budgetPerMonth: ["budget per month", "money"],
+  budgetWarning: ["budget warning", "percent"],
+  maxDepth: ["depth limit", "count"],
+  maxWaitSeconds: ["expected wait limit", "duration"],
+  whenFull: ["action when full", "name"],
+  attempts: ["attempts", "count"],
+  timeoutSeconds: ["timeout", "duration"],
+  backoffSeconds: ["backoff", "duration"],
+  maxBackoffSeconds: ["longest backoff", "duration"],
+  retryForSeconds: ["time to keep retrying", "duration"],
+  pool: ["pool", "name"],
+  slots: ["slots", "count"],
+  reserved: ["reserve", "percent"],
+  requestsPerMinute: ["requests per minute", "count"],
+  inputTokensPerMinute: ["input tokens per minute", "count"],
+  outputTokensPerMinute: ["output tokens per minute", "count"],
+  tokensPerMinute: ["tokens per minute", "count"],
+  adaptive: ["adaptive concurrency", "flag"],
+  protect: ["protected class", "name"],
+  automatic: ["automatic shedding", "flag"],
+  afterSeconds: ["time before a rung", "duration"],
+  liftAfterSeconds: ["time before a lift", "duration"],
+  shed: ["class to shed", "name"],
+  mode: ["mode", "name"],
+  releasePerMinute: ["tasks released per minute", "count"],
+};
+
+const BY_KEY = new Map(Object.entries(SETTINGS));
+
+export function wordsFor(key: string): string {
+  return BY_KEY.get(key)?.[0] ?? key;
+}
+
+export function unitOf(key: string): Unit {
+  return BY_KEY.get(key)?.[1] ?? "name";
+}
+
+/** Exact, so that reading it gives the same value. */
+export function formatValue(unit: Unit, value: unknown): string {
+  if (typeof value !== "number") {
+    return String(value);
+  }
+  const exact = new Decimal(value);
+  switch (unit) {
+    case "duration":
+      return exact.isInteger() ? formatExactDuration(value) : `${exact.toFixed()}s`;
+    case "money":
+      return `$${formatDollars(exact)}`;
+    case "percent":
+      return `${exact.times(100).toFixed()}%`;
+    default:
+      return formatCount(value);
+  }
+}
+
+/** Three decimals are padded to four, because $1.250 is a thousand and more in much of the world. */
+function formatDollars(amount: Decimal): string {
+  const places = amount.decimalPlaces();
+  const isPadded = places === 1 || (places === 3 && amount.gte(1));
+  return amount.toFixed(isPadded ? places + 1 : places);
+}
