@@ -39,7 +39,16 @@ export async function findChromium() {
   return (chosen ? [chosen] : installed).find(existsSync);
 }
 
-/** Installs PostgreSQL and Chromium where that needs no password, or says how to and exits. */
+/** The path of a program that the docs' examples are run with. */
+export function requireProgram(name) {
+  const [found] = onPath(name);
+  if (!found) {
+    throw new Error(adviceToInstall(name));
+  }
+  return found;
+}
+
+/** Installs PostgreSQL, Chromium, Python and curl where that needs no password, or says how to and exits. */
 export async function ensureTestPrograms() {
   if (!findPostgres()) {
     installWithApt("postgresql");
@@ -59,6 +68,17 @@ export async function ensureTestPrograms() {
       "The tests need Chromium (or CHROMIUM_BIN). Run:\n\n  npx playwright install --with-deps chromium",
     );
   }
+
+  for (const name of ["python3", "curl"]) {
+    if (onPath(name).length === 0 && !installWithApt(name)) {
+      stop(adviceToInstall(name));
+    }
+  }
+}
+
+function adviceToInstall(name) {
+  const installer = onPath("brew").length ? "brew install" : "sudo apt-get install";
+  return `The tests need ${name}. Run:\n\n  ${installer} ${name}`;
 }
 
 function installWithApt(name) {

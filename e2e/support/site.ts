@@ -5,10 +5,10 @@ import { runSpillway, startSpillway } from "./spillway";
 export const PASSWORD = "correct horse battery";
 
 /** A database with plain pg-boss in it, and a Spillway process attached to it. */
-export async function startSite(cluster) {
+export async function startSite(cluster, { version = "current" } = {}) {
   const databaseUrl = await createDatabase(cluster.url);
   const env = { DATABASE_URL: databaseUrl };
-  const boss = await startBoss(databaseUrl);
+  const boss = await startBoss(databaseUrl, { version });
   let spillway = await startSpillway(env);
   const { url, accounts } = spillway;
   const created = await runSpillway(["token", "create", "--role", "admin", "--name", "test"], env);
@@ -69,9 +69,12 @@ export async function startSite(cluster) {
       return { id, email, password: PASSWORD };
     },
 
-    async bearer(role) {
-      const { token } = await site.api("POST", "/tokens", { name: uniqueName(role), role });
-      return { authorization: `Bearer ${token}` };
+    async token(role, queues = undefined) {
+      return (await site.api("POST", "/tokens", { name: uniqueName(role), role, queues })).token;
+    },
+
+    async bearer(role, queues = undefined) {
+      return { authorization: `Bearer ${await site.token(role, queues)}` };
     },
 
     stop: (signal = undefined) => spillway.stop(signal),
