@@ -15,6 +15,8 @@ const AXIS = {
 const MARK_LABELS: Record<string, string> = {
   "control.pause": "pause",
   "control.shed": "shed",
+  "control.override": "override",
+  "task.drop": "drop",
   "control.lift": "lift",
   "control.expire": "expiry",
   "replay.start": "replay",

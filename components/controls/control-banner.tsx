@@ -1,10 +1,12 @@
-import { Pause, ShieldMinus } from "lucide-react";
+import { Pause, ShieldMinus, SlidersHorizontal } from "lucide-react";
 import { useLive } from "@/components/data/use-live";
 import { useCan, useNow } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { secondsFrom } from "@/components/ui/format";
 import type { ActiveControl } from "@/lib/controls/control.contract";
+import { describeLimit, formatLimit } from "@/lib/controls/override.contract";
+import { targetOf } from "@/lib/controls/target.contract";
 import { DAY } from "@/lib/core/time";
 import type { List, Wire } from "@/lib/core/wire.contract";
 import { formatDuration } from "@/lib/core/words";
@@ -16,6 +18,14 @@ const DOING = {
   defer: "Intake is shed (deferred) for",
   refuse: "Intake is shed (refused) for",
 };
+
+const ICONS = { pause: Pause, shed: ShieldMinus, override: SlidersHorizontal };
+
+function doing({ mode, limit, value }: Wire<ActiveControl>): string {
+  return limit === null
+    ? DOING[mode ?? "pause"]
+    : `An override sets ${describeLimit(limit)} to ${formatLimit(limit, value)} for`;
+}
 
 export function ControlBanner() {
   const controls = useLive<List<ActiveControl>>("/v1/controls").data?.items ?? [];
@@ -40,8 +50,9 @@ function ControlLine({ control }: { control: Wire<ActiveControl> }) {
   const now = useNow();
   const openDialog = useOpenDialog();
   const canLift = useCan("operate");
-  const { kind, mode, target, author, reason, expiresAt, firstDeletionAt } = control;
-  const Icon = kind === "pause" ? Pause : ShieldMinus;
+  const { kind, target, rule, author, reason, expiresAt, firstDeletionAt } = control;
+  const Icon = ICONS[kind];
+  const openEnded = rule ? "until it is no longer needed" : "until lifted";
   const timeTo = (moment: string) => formatDuration(Math.max(0, secondsFrom(now, moment)));
   const deletionIsNear =
     firstDeletionAt &&
@@ -53,12 +64,12 @@ function ControlLine({ control }: { control: Wire<ActiveControl> }) {
       <Icon aria-hidden className="size-4 shrink-0 text-accent" />
       <div className="flex min-w-0 flex-1 flex-wrap gap-x-3 wrap-anywhere">
         <p>
-          {DOING[mode ?? "pause"]} <TargetName target={target} />
+          {doing(control)} <TargetName target={target} />
         </p>
         <p className="text-muted">
           “<bdi>{reason}</bdi>” · <bdi>{author}</bdi> ·{" "}
           <span className="whitespace-nowrap">
-            {expiresAt ? `${timeTo(expiresAt)} left` : "until lifted"}
+            {expiresAt ? `${timeTo(expiresAt)} left` : openEnded}
           </span>
         </p>
         {deletionIsNear && (
@@ -70,7 +81,7 @@ function ControlLine({ control }: { control: Wire<ActiveControl> }) {
       {canLift && (
         <Button
           small
-          aria-label={`Lift the ${kind}: ${target.queue ?? target.class}`}
+          aria-label={`Lift the ${kind}: ${targetOf(target).name}`}
           onClick={() => openDialog((close) => <LiftDialog control={control} onClose={close} />)}
         >
           Lift

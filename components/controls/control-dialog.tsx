@@ -3,14 +3,12 @@ import { request } from "@/components/data/request";
 import { useCommand } from "@/components/data/use-command";
 import { useLive } from "@/components/data/use-live";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
-import { Choice, ReasonField, SelectField } from "@/components/ui/field";
+import { Choice, ReasonField } from "@/components/ui/field";
 import { Time } from "@/components/ui/time";
 import type { ControlPreview, ControlTarget } from "@/lib/controls/control.contract";
-import { DAY, HOUR, MINUTE } from "@/lib/core/time";
-import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+import { countOf, formatCount } from "@/lib/core/words";
+import { LengthField } from "./length-field";
 import { TargetName } from "./target-name";
-
-const LENGTHS = [5 * MINUTE, 15 * MINUTE, HOUR, 4 * HOUR, DAY];
 
 interface Props {
   kind: "pause" | "shed";
@@ -90,7 +88,7 @@ export function ControlDialog({ kind, target, onClose }: Props) {
               name="mode"
               value="defer"
               label="Defer"
-              hint="They are stored, and become ready when the shed ends."
+              hint="They are stored, and released gradually when the shed ends."
               defaultChecked
             />
             <Choice
@@ -105,14 +103,7 @@ export function ControlDialog({ kind, target, onClose }: Props) {
       </div>
 
       <ReasonField />
-      <SelectField name="forSeconds" label="Ends">
-        <option value="">When someone lifts it</option>
-        {LENGTHS.map((seconds) => (
-          <option key={seconds} value={seconds}>
-            By itself, after {formatDuration(seconds)}
-          </option>
-        ))}
-      </SelectField>
+      <LengthField />
     </FormDialog>
   );
 }

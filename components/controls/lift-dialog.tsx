@@ -4,12 +4,13 @@ import { useLive } from "@/components/data/use-live";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import type { Control, ControlPreview } from "@/lib/controls/control.contract";
+import { describeLimit } from "@/lib/controls/override.contract";
 import type { Wire } from "@/lib/core/wire.contract";
-import { countOf } from "@/lib/core/words";
+import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+import { RESPITE_SECONDS } from "@/lib/ladder/ladder.contract";
 import { TargetName } from "./target-name";
 
 export function LiftDialog({ control, onClose }: { control: Wire<Control>; onClose: () => void }) {
-  const preview = useLive<ControlPreview>("/v1/controls/preview", control.target).data;
   const command = useCommand(({ reason }: FormFields) =>
     request("DELETE", `/api/v1/controls/${control.id}`, { reason: reason?.trim() || undefined }),
   );
@@ -25,11 +26,16 @@ export function LiftDialog({ control, onClose }: { control: Wire<Control>; onClo
       onClose={onClose}
     >
       <p className="-mt-3 min-h-10 text-muted">
-        {preview &&
-          (control.kind === "pause"
-            ? `Workers can start the ${countOf(preview.ready, "ready task")} at once.`
-            : `Intake opens, and what this shed deferred becomes ready at once. Sheds hold ${countOf(preview.deferred, "task")} here.`)}{" "}
+        {control.limit === null ? (
+          <Consequence control={control} />
+        ) : (
+          `The policy decides ${describeLimit(control.limit)} again.`
+        )}{" "}
         Any other control stays on.
+        {control.rule &&
+          ` Spillway will not put this one back for ${formatDuration(RESPITE_SECONDS)}.`}
+        {control.rule === "admission" &&
+          " The admission limit itself holds until it is overridden."}
       </p>
       <TextField
         name="reason"
@@ -41,4 +47,14 @@ export function LiftDialog({ control, onClose }: { control: Wire<Control>; onClo
       />
     </FormDialog>
   );
+}
+
+function Consequence({ control }: { control: Wire<Control> }) {
+  const preview = useLive<ControlPreview>("/v1/controls/preview", control.target).data;
+  if (!preview) {
+    return null;
+  }
+  return control.kind === "pause"
+    ? `Workers can start the ${countOf(preview.ready, "ready task")} at once.`
+    : `Intake opens. What this shed deferred is released oldest first, at up to ${formatCount(preview.releasePerMinute)} a minute in each queue. Sheds hold ${countOf(preview.deferred, "task")} here.`;
 }

@@ -1,10 +1,10 @@
-import type { ControlTarget } from "@/lib/controls/control.contract";
+import { type AnyTarget, targetOf } from "@/lib/controls/target.contract";
 
-export function TargetName({ target }: { target: ControlTarget }) {
+export function TargetName({ target }: { target: AnyTarget }) {
+  const { kind, name } = targetOf(target);
   return (
     <>
-      the {target.queue === undefined ? "class" : "queue"}{" "}
-      <bdi className="font-semibold">{target.queue ?? target.class}</bdi>
+      the {kind} <bdi className="font-semibold">{name}</bdi>
     </>
   );
 }

@@ -3,6 +3,7 @@ import { type Actor, SPILLWAY_ITSELF } from "@/lib/auth/roles.contract";
 import type { Db } from "@/lib/db/client";
 import type { Control } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
+import { describeLimit } from "./override.contract";
 import { auditTargetOf } from "./read-controls";
 
 interface Lift {
@@ -20,14 +21,15 @@ export async function endControl(transaction: Db, control: Control, lift?: Lift)
   const endedAt = expiredAt ?? now;
   const { count } = await transaction.control.updateMany({
     where: { id: control.id, endedAt: null },
-    data: { endedAt },
+    data: { endedAt, liftedBy: expiredAt ? null : lift?.actor.name },
   });
   if (count === 0) {
     return false;
   }
 
   const entry = { ...auditTargetOf(control), at: endedAt };
-  const what = `${control.kind} set by ${control.author}`;
+  const ofLimit = control.limitName === null ? "" : ` of ${describeLimit(control.limitName)}`;
+  const what = `${control.kind}${ofLimit} set by ${control.author}`;
   await (expiredAt || !lift
     ? recordAudit(transaction, SPILLWAY_ITSELF, {
         ...entry,

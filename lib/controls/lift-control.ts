@@ -1,11 +1,11 @@
 import { command } from "@/lib/auth/operation";
 import { Problem } from "@/lib/core/problem";
-import { releaseDeferred } from "@/lib/engine/release-deferred";
 import { wakeWorkers } from "@/lib/engine/wake-workers";
-import { queueNamesInScope } from "@/lib/policy/queues-in-scope";
 import { control, controlLift } from "./control.contract";
 import { endControl } from "./end-control";
+import { queuesConcerned } from "./queues-concerned";
 import { controlOf } from "./read-controls";
+import { releaseGradually } from "./release-gradually";
 
 /** Lifting a control that has ended is no error: two operators may want the same thing. */
 export const liftControl = command({
@@ -19,9 +19,9 @@ export const liftControl = command({
     }
     const lifted = controlOf(stored);
     if (await endControl(db, stored, { actor, reason })) {
-      const queues = await queueNamesInScope(db, lifted.target);
-      // One batch now, for a prompt effect. `settleControls` releases any more.
-      await (lifted.kind === "shed" ? releaseDeferred(db, queues) : wakeWorkers(db, queues));
+      const queues = await queuesConcerned(db, lifted.target);
+      // The first few now, for a prompt effect. `settleControls` releases the rest.
+      await (lifted.kind === "shed" ? releaseGradually(db, queues) : wakeWorkers(db, queues));
     }
     return lifted;
   },

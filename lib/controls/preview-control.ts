@@ -1,7 +1,11 @@
 import { query } from "@/lib/auth/operation";
+import { MINUTE } from "@/lib/core/time";
+import { readPaces } from "@/lib/metrics/pace";
+import { readAsOf } from "@/lib/metrics/read-window";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
 import { controlPreview, controlTarget } from "./control.contract";
 import { firstDeletionAt } from "./first-deletion";
+import { readReleaseRate } from "./release-pace";
 
 /** What a pause or shed of a target would touch. */
 export const previewControl = query({
@@ -18,11 +22,17 @@ export const previewControl = query({
       _sum: { count: true },
     });
     const total = (state: string) => counts.find((each) => each.state === state)?._sum.count ?? 0;
+    const paceOf = await readPaces(db, queues, await readAsOf(db));
     return {
       queues,
       ready: total("ready"),
       running: total("running"),
       deferred: total("deferred"),
+      arrivingPerMinute: queues.reduce(
+        (sum, queue) => sum + paceOf(queue).arrivedPerSecond * MINUTE,
+        0,
+      ),
+      releasePerMinute: await readReleaseRate(db),
       firstDeletionAt: await firstDeletionAt(db, queues),
     };
   },

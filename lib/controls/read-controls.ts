@@ -2,6 +2,7 @@ import type { Db } from "@/lib/db/client";
 import type { Control as StoredControl } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
 import type { Control } from "./control.contract";
+import { targetOf } from "./target.contract";
 
 /** The most controls that can be on at once. The gates look through them on every send and fetch. */
 export const MOST_CONTROLS = 500;
@@ -19,13 +20,24 @@ export async function readControls(db: Db): Promise<Control[]> {
 }
 
 export function controlOf(stored: StoredControl): Control {
-  const { id, kind, mode, queue, className, author, reason, createdAt, expiresAt } = stored;
-  const target = queue === null ? { class: className ?? undefined } : { queue };
-  return { id, kind, mode, target, author, reason, createdAt, expiresAt };
+  const {
+    id,
+    kind,
+    mode,
+    limitName: limit,
+    value,
+    rule,
+    author,
+    reason,
+    createdAt,
+    expiresAt,
+  } = stored;
+  const { targetKind, target: name } = auditTargetOf(stored);
+  const target = { [targetKind]: name };
+  return { id, kind, mode, target, limit, value, rule, author, reason, createdAt, expiresAt };
 }
 
-export function auditTargetOf({ queue, className }: StoredControl) {
-  return queue === null
-    ? ({ targetKind: "class", target: className ?? "" } as const)
-    : ({ targetKind: "queue", target: queue } as const);
+export function auditTargetOf({ queue, className, pool, resource }: StoredControl) {
+  const { kind, name } = targetOf({ queue, class: className, pool, resource });
+  return { targetKind: kind, target: name };
 }

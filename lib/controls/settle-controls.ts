@@ -1,40 +1,45 @@
-import type { Database } from "@/lib/db/client";
+import type { Database, Db } from "@/lib/db/client";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
-import { releaseDeferred } from "@/lib/engine/release-deferred";
 import { wakeWorkers } from "@/lib/engine/wake-workers";
-import { queueNamesInScope } from "@/lib/policy/queues-in-scope";
 import { endControl } from "./end-control";
+import { queuesConcerned } from "./queues-concerned";
 import { controlOf } from "./read-controls";
+import { releaseGradually } from "./release-gradually";
+
+const LOCK_WAIT_MS = 5000;
 
 /**
  * Tidies up after controls. The gates honour an expiry by themselves; this audits it and wakes the
- * workers. It also frees what an ended shed still holds, as when a producer commits after the lift.
- * Returns true if there is more to free.
+ * workers. It also releases what ended sheds hold. Returns true if there is more to do at once.
  */
-export function settleControls(database: Database): Promise<boolean> {
-  return database.$transaction(async (transaction) => {
-    await limitLockWait(transaction, 1000);
-    const expired = await transaction.control.findMany({
-      where: { endedAt: null, expiresAt: { lte: await databaseNow(transaction) } },
-      orderBy: { id: "asc" },
+export async function settleControls(database: Database): Promise<boolean> {
+  await database.$transaction(endExpired);
+  let more = false;
+  for (const { queue } of await readHoldingQueues(database)) {
+    const hasMore = await database.$transaction(async (transaction) => {
+      await limitLockWait(transaction, LOCK_WAIT_MS);
+      return releaseGradually(transaction, [queue]);
     });
-    for (const control of expired) {
-      await endControl(transaction, control);
-      await wakeWorkers(
-        transaction,
-        await queueNamesInScope(transaction, controlOf(control).target),
-      );
-    }
+    more ||= hasMore;
+  }
+  return more;
+}
 
-    const holding = await transaction.taskCount.findMany({
-      where: { state: "deferred", count: { gt: 0 } },
-    });
-    return (
-      holding.length > 0 &&
-      releaseDeferred(
-        transaction,
-        holding.map(({ queue }) => queue),
-      )
-    );
+async function endExpired(transaction: Db) {
+  await limitLockWait(transaction, LOCK_WAIT_MS);
+  const expired = await transaction.control.findMany({
+    where: { endedAt: null, expiresAt: { lte: await databaseNow(transaction) } },
+    orderBy: { id: "asc" },
   });
+  for (const control of expired) {
+    await endControl(transaction, control);
+    await wakeWorkers(transaction, await queuesConcerned(transaction, controlOf(control).target));
+  }
+}
+
+/** The queue with the oldest deferred task is first, and so has first call on its class's room. */
+function readHoldingQueues(db: Db) {
+  return db.$queryRaw<{ queue: string }[]>`
+    SELECT queue FROM spillway.task_count tasks WHERE state = 'deferred' AND count > 0
+    ORDER BY (SELECT min(at) FROM spillway.task WHERE state = 'deferred' AND queue = tasks.queue)`;
 }

@@ -142,6 +142,7 @@ describe("a shed", () => {
 
   it("releases a backlog of several batches", async () => {
     const world = await attachedWorld();
+    await world.database.policy.updateMany({ data: { releasePerMinute: 10_000_000 } });
     const { id } = await shed(world);
     await world.boss.insert(
       "work",

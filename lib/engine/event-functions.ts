@@ -1,3 +1,4 @@
+import { OVERFLOW_STAMP } from "./controls-in-force";
 import { engineName } from "./schema";
 
 /**
@@ -21,7 +22,9 @@ const IS_SHED_STAMP = `
   CREATE OR REPLACE FUNCTION spillway.is_shed_stamp(moment timestamptz) RETURNS boolean
   LANGUAGE plpgsql STABLE AS $$
   BEGIN
-    RETURN EXISTS (SELECT FROM spillway.control WHERE stamp = moment);
+    RETURN moment = '${OVERFLOW_STAMP}'
+      OR EXISTS (SELECT FROM spillway.control WHERE stamp = moment)
+      OR EXISTS (SELECT FROM spillway.hold WHERE stamp = moment);
   END $$`;
 
 /** Keeps an event small however large the handler's output is. */

@@ -1,43 +1,79 @@
 import type { Db } from "@/lib/db/client";
-import { raw } from "@/lib/db/sql";
+import { raw, sql, type Sql } from "@/lib/db/sql";
 import { bindsQueue } from "./controls-in-force";
 import { engineTable } from "./schema";
+import { ALL_STAMPS, type Stamp, waitsOn } from "./shed-stamps";
 import { wakeWorkers } from "./wake-workers";
 
-const BATCH = 2000;
+export const RELEASE_BATCH = 2000;
+
+/** Frees one batch of all that ended sheds hold, at no pace. Returns true if there may be more. */
+export async function releaseDeferred(db: Db, queues: string[]): Promise<boolean> {
+  const stamps = await db.$queryRaw<{ at: string }[]>`
+    SELECT stamp::text AS at FROM ${ALL_STAMPS} known WHERE ended_at IS NOT NULL`;
+  return (await freeOldest(db, queues, stamps, RELEASE_BATCH)) === RELEASE_BATCH;
+}
+
+/** Makes up to `most` of the tasks on `stamps` ready, and returns how many. */
+export async function freeOldest(
+  db: Db,
+  queues: string[],
+  stamps: Pick<Stamp, "at">[],
+  most: number,
+) {
+  if (most <= 0 || stamps.length === 0) {
+    return 0;
+  }
+  const freed = await moveStarts(
+    db,
+    sql`
+      SELECT name, id, least(now(), date_trunc('milliseconds', start_after)) AS start_after
+      FROM ${engineTable("job")} job WHERE ${waitsOn(queues, stamps)}
+      ORDER BY created_on, id LIMIT ${most}
+      FOR UPDATE SKIP LOCKED`,
+  );
+  if (freed > 0) {
+    await wakeWorkers(db, queues);
+  }
+  return freed;
+}
 
 /**
- * Frees one batch of the tasks in `queues` that a shed, now ended, deferred. A task that came in
- * while another shed was also on, which still is, passes to that shed instead.
- * Returns true if there may be more.
+ * A task that came in while another shed was also on, which still is, passes to that shed. Passes
+ * one batch, and returns how many.
+ *
+ * `created_on` is when the producer's transaction began, which can be before the shed it then met.
  */
-export async function releaseDeferred(db: Db, queues: string[]): Promise<boolean> {
-  // `created_on` is when the producer's transaction began, which can be before the shed it then met.
-  const released = await db.$queryRaw<{ name: string }[]>`
-    WITH held AS (
-      SELECT name, id, created_on, start_after FROM ${engineTable("job")}
-      WHERE name = ANY(${queues}::text[]) AND state = 'created' AND start_after = ANY(ARRAY(
-        SELECT stamp FROM spillway.control WHERE ended_at IS NOT NULL AND stamp IS NOT NULL))
-      LIMIT ${BATCH}
-      FOR UPDATE SKIP LOCKED
-    ),
-    freed AS (
-      SELECT name, id, coalesce(
-        (SELECT max(stamp) FROM spillway.control
-         WHERE ${raw(bindsQueue("held.name"))} AND created_at <= greatest(
-           held.created_on, (SELECT created_at FROM spillway.control WHERE stamp = held.start_after))),
-        least(now(), date_trunc('milliseconds', start_after))
+export function passOn(db: Db, queue: string, ended: Stamp[]): Promise<number> {
+  return moveStarts(
+    db,
+    sql`
+      WITH still_on AS MATERIALIZED (
+        SELECT stamp, created_at FROM spillway.control, (SELECT ${queue}::text AS name) asked
+        WHERE kind = 'shed' AND ${raw(bindsQueue("asked.name"))}
+      ),
+      passing AS (
+        SELECT name, id, created_on, start_after FROM ${engineTable("job")} job
+        WHERE ${waitsOn([queue], ended)} AND (
+          created_on >= (SELECT min(created_at) FROM still_on) OR start_after = ANY(ARRAY(
+            SELECT stamp FROM ${ALL_STAMPS} known WHERE created_at >= (SELECT min(created_at) FROM still_on))))
+        LIMIT ${RELEASE_BATCH}
+        FOR UPDATE SKIP LOCKED
+      )
+      SELECT name, id, (
+        SELECT max(stamp) FROM still_on WHERE created_at <= greatest(
+          passing.created_on, (SELECT max(created_at) FROM ${ALL_STAMPS} known WHERE stamp = passing.start_after))
       ) AS start_after
-      FROM held
-    )
-    UPDATE ${engineTable("job")} job
-    SET start_after = freed.start_after,
-      keep_until = freed.start_after + (job.keep_until - job.start_after)
-    FROM freed WHERE job.name = freed.name AND job.id = freed.id
-    RETURNING job.name`;
+      FROM passing`,
+  );
+}
 
-  if (released.length > 0) {
-    await wakeWorkers(db, [...new Set(released.map(({ name }) => name))]);
-  }
-  return released.length === BATCH;
+/** Gives each job in `moves` its new `start_after`, and as long to wait after that as it had. */
+export function moveStarts(db: Db, moves: Sql): Promise<number> {
+  return db.$executeRaw`
+    WITH moved AS MATERIALIZED (${moves})
+    UPDATE ${engineTable("job")} job
+    SET start_after = moved.start_after,
+      keep_until = moved.start_after + (job.keep_until - job.start_after)
+    FROM moved WHERE job.name = moved.name AND job.id = moved.id`;
 }

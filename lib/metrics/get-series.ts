@@ -98,6 +98,8 @@ async function readMarks(db: Db, { from }: Span, queues: string[], classes: stri
       OR: [
         { targetKind: "queue", target: { in: queues } },
         { targetKind: "class", target: { in: classes } },
+        // Any queue may use a resource, or share a pool.
+        { targetKind: { in: ["pool", "resource"] }, action: { startsWith: "control." } },
       ],
     },
     select: { at: true, action: true, target: true, summary: true },

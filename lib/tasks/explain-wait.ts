@@ -75,8 +75,9 @@ async function explainDeferral(db: Db, queue: { name: string; class: string }): 
   const shed = (await readControls(db)).find(
     (control) => control.kind === "shed" && binds(control, queue),
   );
-  const whose = shed ? `The shed set by ${shed.author}` : "A shed";
-  return `${whose} deferred it. It becomes ready when that is lifted or expires.`;
+  return shed
+    ? `The shed set by ${shed.author} deferred it. It becomes ready in its turn once that is lifted or expires.`
+    : "A shed or an admission limit deferred it. Deferred tasks are being released, oldest first, as the queue has room.";
 }
 
 function explainReady({ situation, ahead, aheadIsCapped }: PlaceInLine): string {

@@ -1,0 +1,88 @@
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { useLive } from "@/components/data/use-live";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { ReasonField, TextField } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import type { Control } from "@/lib/controls/control.contract";
+import {
+  describeLimit,
+  formatLimit,
+  type OverridableLimit,
+  unitOf,
+} from "@/lib/controls/override.contract";
+import { targetOf } from "@/lib/controls/target.contract";
+import type { List } from "@/lib/core/wire.contract";
+import { LengthField } from "./length-field";
+import { TargetName } from "./target-name";
+
+const LABELS = {
+  usd: "New value, in US dollars",
+  seconds: "New value, in seconds",
+  count: "New value",
+};
+
+export interface Overridden {
+  target: Control["target"];
+  limit: OverridableLimit;
+  /** The value in force. Null where there is no limit. */
+  current: number | null;
+}
+
+export function OverrideDialog({
+  target,
+  limit,
+  current,
+  onClose,
+}: Overridden & { onClose: () => void }) {
+  const { kind, name } = targetOf(target);
+  const others = (useLive<List<Control>>("/v1/controls").data?.items ?? [])
+    .filter((control) => control.limit === limit && control.target[kind] === name)
+    .flatMap(({ value }) => value ?? []);
+  const command = useCommand(({ value, reason, forSeconds }: FormFields) =>
+    request("POST", "/api/v1/controls", {
+      kind: "override",
+      target,
+      limit,
+      value: Number(value),
+      reason,
+      forSeconds: Number(forSeconds),
+    }),
+  );
+
+  return (
+    <FormDialog
+      title={
+        <>
+          Override {describeLimit(limit)} of <TargetName target={target} />
+        </>
+      }
+      confirm="Override"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        {current === null ? "There is no limit now." : `It is ${formatLimit(limit, current)} now.`}{" "}
+        The new value holds at once, and the policy’s comes back when the override ends.
+      </p>
+      {others.length > 0 && (
+        <Notice tone="warn">
+          An override to {formatLimit(limit, Math.min(...others))} is on already, and the lowest
+          holds. To go higher, lift that one.
+        </Notice>
+      )}
+      <TextField
+        name="value"
+        label={LABELS[unitOf(limit)]}
+        type="number"
+        min={0}
+        step={unitOf(limit) === "usd" ? "any" : 1}
+        defaultValue={current ?? undefined}
+        required
+        data-first-focus
+      />
+      <ReasonField />
+      <LengthField mustEnd />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,45 @@
+import type { Actor } from "@/lib/auth/roles.contract";
+import type { Db } from "@/lib/db/client";
+import { requireCapsSupported } from "@/lib/engine/caps-supported";
+import { joinTransaction } from "@/lib/engine/client/session";
+import { wakeWorkers } from "@/lib/engine/wake-workers";
+import { type Limits, readLimits } from "@/lib/limits/limits";
+import { DEFAULT_URGENT_PER_MINUTE, defaultShare } from "@/lib/limits/limits.contract";
+import type { Control } from "./control.contract";
+import { describeLimit, formatLimit } from "./override.contract";
+import { putControl } from "./put-control";
+import { queuesConcerned } from "./queues-concerned";
+import { targetOf } from "./target.contract";
+
+interface Override extends Pick<Control, "target" | "reason"> {
+  limit: string;
+  value: number;
+  forSeconds?: number | undefined;
+}
+
+export async function overrideLimit(transaction: Db, actor: Actor, override: Override) {
+  const { target, limit, value } = override;
+  if (limit === "concurrency" && target.resource === undefined) {
+    await requireCapsSupported(transaction, "limit");
+  }
+  const before = valueInForce(await readLimits(joinTransaction(transaction)), override);
+  const created = await putControl(transaction, actor, {
+    ...override,
+    kind: "override",
+    done: `Overrode ${describeLimit(limit)} from ${formatLimit(limit, before)} to ${formatLimit(limit, value)}`,
+  });
+  await wakeWorkers(transaction, await queuesConcerned(transaction, target));
+  return created;
+}
+
+function valueInForce(limits: Limits, { target, limit }: Override): number | null {
+  const { kind, name } = targetOf(target);
+  const { classes, queues, pools, resources } = limits;
+  const values: Record<string, unknown> = {
+    share: defaultShare(name),
+    urgentPerMinute: DEFAULT_URGENT_PER_MINUTE,
+    ...{ class: classes, queue: queues, pool: pools, resource: resources }[kind].get(name),
+  };
+  const value = values[limit];
+  return typeof value === "number" ? value : null;
+}

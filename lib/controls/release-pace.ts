@@ -1,0 +1,23 @@
+import { MINUTE } from "@/lib/core/time";
+import type { Db } from "@/lib/db/client";
+import { DEFAULT_RELEASE_PER_MINUTE } from "@/lib/limits/limits.contract";
+
+export async function readReleaseRate(db: Db): Promise<number> {
+  const policy = await db.policy.findFirst({ select: { releasePerMinute: true } });
+  return policy?.releasePerMinute ?? DEFAULT_RELEASE_PER_MINUTE;
+}
+
+/**
+ * How many tasks a queue may release `now`, having used its rate up to `usedUntil` (both in seconds).
+ * Up to a second of unused rate is saved, and one task more so that no fraction is lost between ticks.
+ */
+export function releasePace(perMinute: number, usedUntil: number, now: number) {
+  const secondsEach = MINUTE / perMinute;
+  const burst = perMinute / MINUTE + 1;
+  const saved = Math.max(0, Math.min(burst, (now - usedUntil) / secondsEach));
+  return {
+    burst: Math.floor(burst),
+    allowed: Math.floor(saved),
+    usedUntilAfter: (released: number) => now - (saved - released) * secondsEach,
+  };
+}

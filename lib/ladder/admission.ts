@@ -1,0 +1,66 @@
+import { MINUTE } from "@/lib/core/time";
+import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+
+/** The admission limits of one class or queue, and how it stands against them. */
+export interface Admission {
+  kind: "class" | "queue";
+  name: string;
+  maxDepth: number | null;
+  maxWaitSeconds: number | null;
+  whenFull: "defer" | "refuse";
+  depth: number;
+  /** Null until enough tasks have finished to tell. */
+  finishedPerSecond: number | null;
+}
+
+/** A shed goes on above the limit and is lifted at this part of it. */
+const LIFT_AT = 0.5;
+/** A release fills only this part, so that new tasks fit beside it and it never brings the shed back. */
+const RELEASE_TO = 0.8;
+
+/** The greatest depth that both limits allow. One task is always allowed, or nothing could be measured. */
+export function depthAllowed({ maxDepth, maxWaitSeconds, finishedPerSecond }: Admission): number {
+  const byWait =
+    maxWaitSeconds && finishedPerSecond ? maxWaitSeconds * finishedPerSecond : Infinity;
+  return Math.max(1, Math.floor(Math.min(maxDepth ?? Infinity, byWait)));
+}
+
+export function expectedWaitOf({ depth, finishedPerSecond }: Admission): number | null {
+  if (depth === 0) {
+    return 0;
+  }
+  return finishedPerSecond ? depth / finishedPerSecond : null;
+}
+
+export function isOverfull(admission: Admission): boolean {
+  return admission.depth > depthAllowed(admission);
+}
+
+export function hasDrained(admission: Admission): boolean {
+  return admission.depth <= LIFT_AT * depthAllowed(admission);
+}
+
+/** How many more tasks fit under every one of `admissions`. */
+export function roomIn(admissions: Admission[], part = 1): number {
+  const rooms = admissions.map(
+    (one) => Math.max(1, Math.floor(part * depthAllowed(one))) - one.depth,
+  );
+  return Math.max(0, Math.min(...rooms));
+}
+
+export function roomToRelease(admissions: Admission[]): number {
+  return roomIn(admissions, RELEASE_TO);
+}
+
+/** Against whichever limit is the tighter. */
+export function describeAdmission(admission: Admission): string {
+  const { depth, maxDepth, maxWaitSeconds, finishedPerSecond } = admission;
+  const ready = `${countOf(depth, "task")} ready`;
+  if (maxWaitSeconds && finishedPerSecond && depthAllowed(admission) !== maxDepth) {
+    const rate = Number((finishedPerSecond * MINUTE).toPrecision(3)).toLocaleString("en-US");
+    return `${ready} and ${rate} finishing a minute: an expected wait of ${formatDuration(depth / finishedPerSecond)}, against a limit of ${formatDuration(maxWaitSeconds)}`;
+  }
+  return maxDepth === null
+    ? `${ready}, and too few have finished to tell the expected wait`
+    : `${ready}, against a limit of ${formatCount(maxDepth)}`;
+}
