@@ -40,6 +40,8 @@ const ALLOWED = {
   "PUT /api/v1/queues/[name]/definition": WORKERS,
   "POST /api/v1/claims": WORKERS,
   "POST /api/v1/claims/[id]/heartbeat": WORKERS,
+  "POST /api/v1/claims/[id]/reserve": WORKERS,
+  "POST /api/v1/claims/[id]/settle": WORKERS,
   "POST /api/v1/claims/[id]/usage": WORKERS,
   "POST /api/v1/claims/[id]/complete": WORKERS,
   "POST /api/v1/claims/[id]/fail": WORKERS,

@@ -29,13 +29,16 @@ export async function awaitClaims(engine: Engine, wanted: Wanted, signal: AbortS
         continue;
       }
       const gatherFor = await secondsLeftToGather(engine, wanted, room);
-      const claims = gatherFor > 0 ? [] : await takeClaims(engine, wanted, room);
+      const { claims, retrySeconds } =
+        gatherFor > 0
+          ? { claims: [], retrySeconds: gatherFor }
+          : await takeClaims(engine, wanted, room);
       if (claims.length > 0) {
         return claims;
       }
       const due = await readNextDue(engine, wanted.queue, dueSince);
       dueSince = due.now;
-      const seconds = Math.min(wanted.pollSeconds, due.seconds ?? Infinity, gatherFor || Infinity);
+      const seconds = Math.min(wanted.pollSeconds, due.seconds ?? Infinity, retrySeconds);
       await bell.wait(Math.max(0, seconds), signal);
     } while (!signal.aborted);
     return [];
@@ -48,7 +51,7 @@ async function secondsLeftToGather(engine: Engine, { queue, gatherSeconds }: Wan
   if (gatherSeconds === undefined) {
     return 0;
   }
-  const { count, oldestSeconds } = await readReady(engine, queue, room);
+  const { count, oldestSeconds } = await readReady(engine, engine.session, queue, room);
   if (oldestSeconds === null) {
     return Infinity;
   }

@@ -5,7 +5,7 @@ import type { TaskOptions } from "@/lib/intake/intake.contract";
 import type { TaskPolicy } from "@/lib/policy/task-policy.contract";
 
 /** What a task's producer said about it. Plain pg-boss producers say nothing. */
-export type Facts = Omit<TaskOptions, "startAt" | "delaySeconds" | "timeoutSeconds">;
+export type Facts = Omit<TaskOptions, "urgent" | "startAt" | "delaySeconds" | "timeoutSeconds">;
 
 /** A task in a worker's hands. */
 export interface Claim {

@@ -34,9 +34,13 @@ export async function giveBackUnrun(engine: Engine, claims: Claim[]): Promise<vo
 }
 
 /** Parks a task until a person has answered. */
-export function parkForPerson(engine: Engine, claim: Claim, question: Question) {
+export function parkForPerson(
+  engine: Engine,
+  claim: Claim,
+  { note, question }: { note: "unrun" | "parked"; question: Question },
+) {
   return whileHeld(engine, claim, async (transaction) => {
-    await giveBack(engine, transaction, claim.lease, { note: "parked", seconds: Infinity });
+    await giveBack(engine, transaction, claim.lease, { note, seconds: Infinity });
     await stopRetryClock(transaction, claim.lease);
     await ask(transaction, claim.lease, question);
   });

@@ -2,6 +2,7 @@ import type { Loop } from "@/lib/core/loop";
 import type { Database } from "@/lib/db/client";
 import type { Engine } from "@/lib/engine/client/engine";
 import { superviseQueue } from "@/lib/engine/client/queues";
+import { ageTasks } from "@/lib/limits/age-tasks";
 import { closeOverdue, type Overdue } from "./deadlines";
 
 const BATCH = 200;
@@ -10,6 +11,7 @@ const BATCH = 200;
 export function claimLoops(database: Database, engine: () => Promise<Engine>): Loop[] {
   return [
     { name: "deadlines", restSeconds: 1, step: () => closeOverdueTasks(database, engine) },
+    { name: "ageing", restSeconds: 2, step: () => ageTasks(database) },
     { name: "lost workers", restSeconds: 2, step: () => superviseQueues(database, engine) },
   ];
 }

@@ -29,6 +29,13 @@ export function seconds(max: number) {
     .max(max, `must be at most ${max}`);
 }
 
+export function whole(min: number, max: number) {
+  return z
+    .int("must be a whole number")
+    .min(min, `must be at least ${min}`)
+    .max(max, `must be at most ${max}`);
+}
+
 export const nothing = z.strictObject({});
 
 export const paging = {

@@ -14,13 +14,54 @@ export const GATE_TRIGGERS = {
     EXECUTE FUNCTION spillway.shed_gate()`,
 };
 
-/** Returning no row makes the worker's fetch come back empty. */
-const PAUSE_GATE = `
+/** SQL for the cap on a row of `spillway.queue` or `spillway.class`: its lowest override, or its own. */
+function capOf(kind: "queue" | "class", name: string): string {
+  return `coalesce(
+    (SELECT min(value) FROM spillway.control
+     WHERE kind = 'override' AND limit_name = 'concurrency' AND ${kind} = ${name}
+       AND ended_at IS NULL AND expires_at > clock_timestamp()),
+    (SELECT (limits ->> 'concurrency')::int FROM spillway.${kind} WHERE name = ${name}))`;
+}
+
+/**
+ * Pauses and caps. Returning no row makes the worker's fetch come back empty.
+ *
+ * Fetches under a cap take turns until they commit, so each counts what the last one started. One
+ * that cannot get its turn in time starts nothing. Any other fault of ours lets the job through.
+ */
+const pauseGate = () => `
+  DECLARE
+    class_name text;
+    is_paused boolean;
+    queue_cap int;
+    class_cap int;
   BEGIN
-    IF EXISTS (SELECT FROM spillway.control WHERE kind = 'pause' AND ${bindsQueue("NEW.name")}) THEN
-      IF EXISTS (SELECT FROM ${taskJobs("(SELECT OLD.*)")}) THEN
-        RETURN NULL;
-      END IF;
+    class_name := coalesce((SELECT class FROM spillway.queue WHERE name = NEW.name), 'operational');
+    SELECT EXISTS (SELECT FROM spillway.control WHERE kind = 'pause' AND ${bindsQueue("NEW.name")}),
+      ${capOf("queue", "NEW.name")}, ${capOf("class", "class_name")}
+    INTO is_paused, queue_cap, class_cap;
+    IF NOT is_paused AND queue_cap IS NULL AND class_cap IS NULL THEN
+      RETURN NEW;
+    END IF;
+    IF NOT EXISTS (SELECT FROM ${taskJobs("(SELECT OLD.*)")}) THEN
+      RETURN NEW;
+    END IF;
+    IF is_paused THEN
+      RETURN NULL;
+    END IF;
+
+    BEGIN
+      PERFORM pg_advisory_xact_lock(hashtextextended('spillway cap ' || class_name, 0));
+    EXCEPTION WHEN lock_not_available THEN
+      RETURN NULL;
+    END;
+    IF (
+      SELECT count(*) FILTER (WHERE name = NEW.name) >= queue_cap OR count(*) >= class_cap
+      FROM ${engineName("job")}
+      WHERE state = 'active' AND name = ANY(NEW.name || ARRAY(
+        SELECT name FROM spillway.queue WHERE class = class_name AND class_cap IS NOT NULL AND NOT holds_copies))
+    ) THEN
+      RETURN NULL;
     END IF;
     RETURN NEW;
   EXCEPTION WHEN OTHERS THEN
@@ -81,5 +122,5 @@ function forwardsCron(queue: string): string {
 }
 
 export function gateFunctions(): string[] {
-  return [triggerFunction("pause_gate", PAUSE_GATE), triggerFunction("shed_gate", shedGate())];
+  return [triggerFunction("pause_gate", pauseGate()), triggerFunction("shed_gate", shedGate())];
 }

@@ -6,6 +6,7 @@ import type { Session } from "@/lib/engine/client/session";
 import type { TaskPolicy } from "@/lib/policy/task-policy.contract";
 import type { TaskOptions } from "./intake.contract";
 import { PayloadTooLargeError } from "./refusals";
+import { fillUrgentLane } from "./urgent-lane";
 
 export interface Destination {
   queue: string;
@@ -18,6 +19,8 @@ export interface NewTask extends TaskOptions {
   /** JSON text. */
   payload: string;
   exclusiveKey: string | undefined;
+  /** Set as it is sent, if it has asked for the urgent lane and there is room. */
+  urgentAt?: Date;
   parentId?: string;
   relation?: "follow_up" | "child" | "join" | "fallback";
   joinId?: string;
@@ -42,6 +45,7 @@ export function prepareTask(
 }
 
 export async function insertTasks(engine: Engine, session: Session, tasks: NewTask[]) {
+  await fillUrgentLane(session, tasks);
   if (!(await insertJobs(engine, session, tasks))) {
     throw new Problem(409, "The queue's pg-boss policy allows no further task now.");
   }
@@ -72,6 +76,7 @@ async function recordIntake(session: Session, tasks: NewTask[]) {
     prompt_version: task.promptVersion,
     model_version: task.modelVersion,
     priority: task.priority ?? 0,
+    urgent_at: task.urgentAt,
     resource_key: task.resourceKey,
     deadline: task.deadline,
     open_deadline: task.deadline,

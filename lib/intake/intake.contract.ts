@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { moment, text } from "@/lib/core/fields.contract";
+import { moment, text, whole } from "@/lib/core/fields.contract";
 import { DAY } from "@/lib/core/time";
 import { queueName, timeoutSeconds } from "@/lib/policy/task-policy.contract";
 
@@ -19,12 +19,13 @@ const fields = z.strictObject({
   sourceVersion: text(200).optional(),
   promptVersion: text(200).optional(),
   modelVersion: text(200).optional(),
-  priority: z
-    .int("must be a whole number")
-    .min(-MOST_PRIORITY, `must be at least -${MOST_PRIORITY}`)
-    .max(MOST_PRIORITY, `must be at most ${MOST_PRIORITY}`)
+  priority: whole(-MOST_PRIORITY, MOST_PRIORITY)
     .optional()
     .describe("Higher goes first. 0 by default."),
+  urgent: z
+    .boolean("must be true or false")
+    .optional()
+    .describe("Asks for the urgent lane, which has a quota."),
   startAt: moment.optional(),
   delaySeconds: delaySeconds.optional(),
   deadline: moment.optional().describe("The task never starts after this."),
@@ -64,6 +65,7 @@ export const receipt = z.object({
   statusUrl: z.string().describe("A link for the end user. It needs no sign-in."),
   expectedWaitSeconds: z.number().nullable().describe("Null where it cannot be told."),
   deferred: z.boolean().describe("A shed holds the task until it is lifted."),
+  urgent: z.boolean().describe("It asked for the urgent lane, and the quota had room."),
   duplicate: z.boolean().describe("The key was known, and this is its earlier task."),
 });
 

@@ -75,6 +75,7 @@ async function writeReceipts(
         statusUrl: `${consoleUrl.replace(/\/+$/, "")}/status/${token}`,
         expectedWaitSeconds: deferred || duplicate ? null : expectedWait(door, dueIn, index),
         deferred,
+        urgent: task.urgentAt !== undefined,
         duplicate,
       },
     };

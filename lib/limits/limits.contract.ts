@@ -1,15 +1,10 @@
 import { z } from "zod";
-import { name, seconds } from "@/lib/core/fields.contract";
+import { name, seconds, whole } from "@/lib/core/fields.contract";
 import { DAY, MINUTE } from "@/lib/core/time";
 import { taskPolicy } from "@/lib/policy/task-policy.contract";
 
 /** Every limit is optional, and absent means none. docs/limits.md says what each one does. */
 
-const whole = (min: number, max: number) =>
-  z
-    .int("must be a whole number")
-    .min(min, `must be at least ${min}`)
-    .max(max, `must be at most ${max}`);
 const usd = z
   .number("must be an amount in US dollars")
   .min(0, "must not be negative")

@@ -1,19 +1,25 @@
 import { queryRow, type Session } from "@/lib/engine/client/session";
+import type { TaskPolicy } from "@/lib/policy/task-policy.contract";
 import {
   type ClassLimits,
+  DEFAULT_AGE_FACTOR,
   DEFAULT_POOL,
   defaultShare,
   type LimitTargetKind,
   type PoolLimits,
   type QueueLimits,
   type ResourceLimits,
+  runLimits,
 } from "./limits.contract";
+
+type ClassEntry = ClassLimits & { waitTargetSeconds: number };
+type QueueEntry = QueueLimits & { class: string; waitTargetSeconds?: number };
 
 export interface StoredLimits {
   /** By the database's clock, in seconds since 1970. */
   now: number;
-  class: [string, ClassLimits][];
-  queue: [string, QueueLimits & { class: string }][];
+  class: [string, ClassEntry][];
+  queue: [string, QueueEntry][];
   pool: [string, PoolLimits][];
   resource: [string, ResourceLimits][];
   overrides: { kind: LimitTargetKind; name: string; limit: string; value: number }[];
@@ -22,8 +28,8 @@ export interface StoredLimits {
 /** The limits in force at one instant: the policy's, with the overrides over them. */
 export class Limits {
   readonly now: number;
-  readonly classes: Map<string, ClassLimits>;
-  readonly queues: Map<string, QueueLimits & { class: string }>;
+  readonly classes: Map<string, ClassEntry>;
+  readonly queues: Map<string, QueueEntry>;
   readonly pools: Map<string, PoolLimits>;
   readonly resources: Map<string, ResourceLimits>;
 
@@ -53,6 +59,18 @@ export class Limits {
     return [this.queues.get(queue) ?? {}, this.classes.get(this.classOf(queue)) ?? {}];
   }
 
+  ageAfterSeconds(queue: string): number {
+    const ofClass = this.classes.get(this.classOf(queue));
+    const target = this.queues.get(queue)?.waitTargetSeconds ?? ofClass?.waitTargetSeconds;
+    return ofClass?.ageAfterSeconds ?? DEFAULT_AGE_FACTOR * (target ?? Infinity);
+  }
+
+  /** Those of the queue's limits that outrank its definition. */
+  runLimitsOf(queue: string): Partial<TaskPolicy> {
+    const own = Object.entries(this.queues.get(queue) ?? {});
+    return Object.fromEntries(own.filter(([name]) => name in runLimits.shape));
+  }
+
   withoutOverrides(): Limits {
     return new Limits({ ...this.stored, overrides: [] });
   }
@@ -69,6 +87,8 @@ export class Limits {
   }
 }
 
+const WAIT_TARGET = "'waitTargetSeconds', wait_target_seconds";
+
 const entriesOf = (table: string, limits = "limits") =>
   `(SELECT coalesce(json_agg(json_build_array(name, ${limits})), '[]') FROM spillway.${table})`;
 
@@ -78,8 +98,8 @@ export async function readLimits(session: Session): Promise<Limits> {
     session,
     `SELECT json_build_object(
        'now', extract(epoch FROM clock_timestamp()),
-       'class', ${entriesOf("class")},
-       'queue', ${entriesOf("queue", "limits || jsonb_build_object('class', class)")},
+       'class', ${entriesOf("class", `limits || jsonb_build_object(${WAIT_TARGET})`)},
+       'queue', ${entriesOf("queue", `limits || jsonb_strip_nulls(jsonb_build_object('class', class, ${WAIT_TARGET}))`)},
        'pool', ${entriesOf("pool")},
        'resource', ${entriesOf("resource")},
        'overrides', (SELECT coalesce(json_agg(override), '[]') FROM (

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { seconds } from "@/lib/core/fields.contract";
+import { seconds, whole } from "@/lib/core/fields.contract";
 import { DAY, HOUR, MINUTE } from "@/lib/core/time";
 import { ERROR_KINDS } from "@/lib/tasks/error-kind.contract";
 
@@ -13,24 +13,22 @@ export const queueName = z
 /** pg-boss lets a job run for less than a day. */
 export const timeoutSeconds = seconds(23 * HOUR);
 
-const count = (max: number) =>
-  z.int("must be a whole number").min(1, "must be at least 1").max(max, `must be at most ${max}`);
 const delay = z.number("must be a number").positive("must be above 0").max(DAY);
 
 /** How the tasks of one queue are run. docs/sdk.md says what each field means. */
 export const taskPolicy = z
   .strictObject({
-    attempts: count(1000).default(5),
+    attempts: whole(1, 1000).default(5),
     timeoutSeconds: timeoutSeconds.default(10 * MINUTE),
     heartbeatSeconds: seconds(HOUR).min(10, "must be at least 10").default(30),
     backoffSeconds: delay.default(2),
     maxBackoffSeconds: delay.default(5 * MINUTE),
     retryForSeconds: seconds(30 * DAY).default(DAY),
-    maxPayloadBytes: count(MOST_PAYLOAD_BYTES).default(1_000_000),
+    maxPayloadBytes: whole(1, MOST_PAYLOAD_BYTES).default(1_000_000),
     keySeconds: seconds(365 * DAY).default(30 * DAY),
     onDeadline: z.enum(["expire", "review"], "must be expire or review").default("expire"),
     perKey: z.enum(["one_at_a_time", "in_order"], "must be one_at_a_time or in_order").optional(),
-    maxPendingApprovals: count(100_000).optional(),
+    maxPendingApprovals: whole(1, 100_000).optional(),
     fallback: z
       .strictObject({ queue: queueName, kinds: z.array(z.enum(ERROR_KINDS)).min(1).optional() })
       .optional(),

@@ -1,11 +1,12 @@
 import { whileHeld } from "@/lib/claims/claim";
 import { derivedId } from "@/lib/core/derived-id";
 import { persist } from "@/lib/db/persist";
+import { type CallOptions, permitCall } from "./calls";
 import { readFailure } from "./read-failure";
 import { resultAsJson, type Run } from "./run";
 import { TaskError } from "./task-error";
 
-export interface EffectOptions<Result> {
+export interface EffectOptions<Result> extends CallOptions {
   /** Finds out whether a write of unknown outcome happened. If it cannot tell, a person is asked. */
   check?: (key: string) => Promise<{ happened: boolean | undefined; result?: Result }>;
   /** Confirms the write. While it says no, the task retries this and never the write. */
@@ -47,10 +48,11 @@ export class Effect<Result> {
   }
 
   private async make(): Promise<Stored> {
+    const permit = await permitCall([this.run], this.options, false);
     await this.intend();
     let result: Result;
     try {
-      result = await this.write(this.key);
+      result = await permit(() => this.write(this.key));
     } catch (error) {
       const { refused, message } = readFailure(error);
       if (refused) {

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { UsageOptions } from "@/lib/cost/read-usage";
+import { type CallOptions, permitCall } from "./calls";
 import type { TaskDefinition } from "./define-task";
 import { recordShared } from "./meter";
 import { mistake, type Run } from "./run";
@@ -18,6 +19,8 @@ export interface Batch {
   readonly tasks: Task[];
   /** Aborts once every task's has. */
   readonly signal: AbortSignal;
+  /** Makes one call for the whole batch, within budgets and any `resource`. With no room, its tasks wait. */
+  call: <Result>(work: () => Result, options?: CallOptions) => Promise<Awaited<Result>>;
   /** Splits one call's cost among the tasks: equally, or by a weight for each. */
   usage: (
     responseOrAmount: unknown,
@@ -83,6 +86,11 @@ function batchOf(runs: Run[]): Batch {
   return {
     tasks: runs.map(taskOf),
     signal: aborter.signal,
+    async call<Result>(work: () => Result, options = {}): Promise<Awaited<Result>> {
+      aborter.signal.throwIfAborted();
+      const live = runs.filter(({ signal }) => !signal.aborted) as [Run, ...Run[]];
+      return (await permitCall(live, options, true))(work);
+    },
     async usage(source, options = {}) {
       if (options.weights && options.weights.length !== runs.length) {
         throw mistake(`A batch's usage needs ${runs.length} weights, one a task.`);

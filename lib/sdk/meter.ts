@@ -31,8 +31,7 @@ export class Meter {
 
   /** For a result that may or may not be a provider's response. */
   async recordIfResponse(result: unknown, options?: UsageOptions, id?: string): Promise<void> {
-    const hasTokens = field(result, "usd") === undefined && countsOf(result) !== undefined;
-    if (hasTokens && isReadable(result)) {
+    if (tokensOf(result)) {
       await this.record(result, options, id);
     }
   }
@@ -76,12 +75,13 @@ function report(run: Run, usage: PricedUsage, id: string = randomUUID()) {
   return run.write(() => reportUsage(engine, claim.lease, id, usage)).catch(engine.options.onError);
 }
 
-function isReadable(source: unknown): boolean {
+/** The token counts of a value that is a provider's response. */
+export function tokensOf(value: unknown): PricedUsage | undefined {
   try {
-    readUsage(source);
-    return true;
+    const hasCounts = field(value, "usd") === undefined && countsOf(value) !== undefined;
+    return hasCounts ? readUsage(value) : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }
 

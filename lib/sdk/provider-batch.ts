@@ -55,10 +55,14 @@ export async function runProviderBatch<Item, Result>(
     const label = `${name} (round ${round})`;
     const batchId = await submit(label);
     const polled = { now: false };
-    const found = await steps.step(label, "model", () => {
-      polled.now = true;
-      return collect(label, batchId);
-    });
+    const found = await steps.step(
+      label,
+      () => {
+        polled.now = true;
+        return collect(label, batchId);
+      },
+      { isPaidFor: true },
+    );
     for (const [id, result] of found) {
       results.set(id, result);
       meter.markCounted(result);

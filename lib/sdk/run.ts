@@ -13,9 +13,12 @@ import { textField } from "./thrown-value";
 type Ending =
   | { as: "completed"; output: string }
   | { as: "failed"; failure: ClaimFailure }
-  | { as: "parked"; seconds: number }
+  | { as: "parked"; seconds: number; isHeldBack?: boolean }
   | { as: "asking"; question: Question }
   | { as: "lost" };
+
+/** `isHeldBack` is for a limit that keeps the task from going on. */
+type Parking = { seconds: number; isHeldBack?: boolean } | { question: Question };
 
 /** Thrown into a handler whose run is over. Catching it changes nothing. */
 export class RunEnded extends Error {
@@ -27,11 +30,14 @@ const MOST_STACK_CHARACTERS = 4000;
 /** One call of a handler on one task, from its claim to the one ending that is written for it. */
 export class Run {
   readonly successors: Successors = { followUps: [] };
+  /** Until a call has been let through, being held back is still waiting to start. */
+  hasCalled = false;
+  /** Resolves when the handler is done with, before its ending has been written. */
+  readonly decided: Promise<Ending>;
   private readonly aborter = new AbortController();
   private readonly activities = new Set<Promise<unknown>>();
   private readonly writes = new Set<Promise<unknown>>();
   private readonly names = new Set<string>();
-  private readonly decided: Promise<Ending>;
   private decide: (ending: Ending) => void = () => undefined;
   private readonly timer: NodeJS.Timeout;
   private parking: Ending | undefined;
@@ -85,10 +91,15 @@ export class Run {
     this.interrupt(this.parking ?? { as: "parked", seconds: 0 }, reason);
   }
 
-  park(until: { seconds: number } | { question: Question }): never {
-    this.parking ??= "seconds" in until ? { as: "parked", ...until } : { as: "asking", ...until };
-    this.isClosed = true;
+  park(until: Parking): never {
+    this.parkLater(until);
     throw new RunEnded("The task is parked. Its handler will be called again.");
+  }
+
+  /** Parks the task when its handler ends, however that does. */
+  parkLater(until: Parking): void {
+    this.parking ??= "seconds" in until ? { ...until, as: "parked" } : { ...until, as: "asking" };
+    this.isClosed = true;
   }
 
   /** Runs a step, an effect or an approval, unless the run is over. */
@@ -142,9 +153,12 @@ export class Run {
       case "failed":
         return failClaim(engine, claim, ending.failure);
       case "parked":
-        return parkClaim(engine, claim, { note: "parked", seconds: ending.seconds });
+        return parkClaim(engine, claim, {
+          note: ending.isHeldBack && !this.hasCalled ? "unrun" : "parked",
+          seconds: ending.seconds,
+        });
       case "asking":
-        return parkForPerson(engine, claim, ending.question);
+        return parkForPerson(engine, claim, { note: "parked", question: ending.question });
       case "lost":
         return false;
     }

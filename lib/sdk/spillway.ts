@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { whole } from "@/lib/core/fields.contract";
 import { Problem } from "@/lib/core/problem";
 import { HOUR } from "@/lib/core/time";
 import { validate } from "@/lib/core/validate";
@@ -47,7 +48,7 @@ export interface ScheduleOptions {
   timeZone?: string;
 }
 
-const count = z.int("must be a whole number").min(1, "must be at least 1").max(10_000);
+const count = whole(1, 10_000);
 const workOptions = z.strictObject({ concurrency: count.default(1) });
 const batchOptions = workOptions.extend({ size: count, waitSeconds: z.number().min(0).max(HOUR) });
 

@@ -1,10 +1,16 @@
 import { whileHeld } from "@/lib/claims/claim";
 import { persist } from "@/lib/db/persist";
 import type { Session } from "@/lib/engine/client/session";
+import { type CallOptions, permitCall } from "./calls";
 import type { Meter } from "./meter";
 import { resultAsJson, type Run, RunEnded } from "./run";
 
 export type StepKind = "model" | "preparation" | "storage";
+
+export interface StepOptions extends CallOptions {
+  /** "model" by default. Budgets are checked before each step of that kind. */
+  kind?: StepKind;
+}
 
 /** The checkpoint of a step that returned nothing, which no JSON text is. */
 const NOTHING = "";
@@ -18,11 +24,21 @@ export class Steps {
     private readonly meter: Meter,
   ) {}
 
-  step<Result>(name: string, kind: StepKind, work: () => Result): Promise<Awaited<Result>> {
+  /** `isPaidFor` is for fetching what an earlier call has bought, which no budget should hold up. */
+  step<Result>(
+    name: string,
+    work: () => Result,
+    options: StepOptions & { isPaidFor?: boolean },
+  ): Promise<Awaited<Result>> {
+    const { kind = "model", isPaidFor = false, ...call } = options;
     return this.run.perform("step", name, async () => {
       this.checkpoints ??= persist(() => this.readCheckpoints());
       const checkpoint = (await this.checkpoints).get(name);
-      return checkpoint === undefined ? this.runStep(name, kind, work) : this.restore(checkpoint);
+      if (checkpoint !== undefined) {
+        return this.restore(checkpoint);
+      }
+      const permit = await permitCall([this.run], call, kind === "model" && !isPaidFor);
+      return this.runStep(name, kind, () => permit(work));
     }) as Promise<Awaited<Result>>;
   }
 

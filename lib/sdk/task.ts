@@ -10,7 +10,7 @@ import { Effect, type EffectOptions } from "./effects";
 import { Meter } from "./meter";
 import { type ProviderBatch, runProviderBatch } from "./provider-batch";
 import type { Run } from "./run";
-import { type StepKind, Steps } from "./steps";
+import { type StepOptions, Steps } from "./steps";
 import { addFanOut, addFollowUp, readResults, type SuccessorOptions } from "./successors";
 
 /** What a handler has of its task. */
@@ -23,12 +23,12 @@ export interface Task extends Readonly<Facts> {
 
   /**
    * Times `work`, and keeps its result as JSON so that a later run skips it. A provider's response
-   * that it returns is recorded as usage. `kind` is "model" by default.
+   * that it returns is recorded as usage.
    */
   step: <Result>(
     name: string,
     work: () => Result,
-    options?: { kind?: StepKind },
+    options?: StepOptions,
   ) => Promise<Awaited<Result>>;
   /** Records a provider's response, or an amount such as `{ usd: "0.02" }`. */
   usage: (responseOrAmount: unknown, options?: UsageOptions) => Promise<void>;
@@ -83,7 +83,7 @@ export function taskOf(run: Run): Task {
     attempt: attemptOf(claim),
     signal: run.signal,
 
-    step: (name, work, { kind = "model" } = {}) => steps.step(name, kind, work),
+    step: (name, work, options = {}) => steps.step(name, work, options),
     usage: (source, options) => meter.record(source, options),
     async progress(share, label) {
       const progress = {

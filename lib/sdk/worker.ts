@@ -83,13 +83,18 @@ export class Worker {
   private fillSlot(claims: Claim[]) {
     const { engine, slots } = this;
     const runs = claims.map((claim) => new Run(engine, claim));
+    const ring = () => engine.ring(this.setUp.identity.queue);
     slots.change(1);
+    // The next task is fetched while this one's ending is written, which then frees its key or its cap.
+    void Promise.all(runs.map(({ decided }) => decided)).then(() => {
+      slots.change(-1);
+      ring();
+    });
     const done = Promise.all(
       this.setUp.handle(runs).map((settling) => settling.catch(engine.options.onError)),
     ).then(() => {
       runs.forEach((run) => this.runs.delete(run));
-      slots.change(-1);
-      engine.ring(this.setUp.identity.queue);
+      ring();
     });
     runs.forEach((run) => this.runs.set(run, done));
   }

@@ -1,14 +1,8 @@
 import { z } from "zod";
-import { text } from "@/lib/core/fields.contract";
+import { text, whole } from "@/lib/core/fields.contract";
 import { delaySeconds, SOURCES } from "@/lib/intake/intake.contract";
 import { queueName } from "@/lib/policy/task-policy.contract";
 import { ERROR_KINDS } from "@/lib/tasks/error-kind.contract";
-
-const whole = (min: number, max: number) =>
-  z
-    .int("must be a whole number")
-    .min(min, `must be at least ${min}`)
-    .max(max, `must be at most ${max}`);
 
 export const claimRequest = z.strictObject({
   queue: queueName,

@@ -1,4 +1,5 @@
 import { jsonText } from "@/lib/core/json-text";
+import { URGENT_PRIORITY } from "../urgent";
 import type { Engine } from "./engine";
 import type { Session } from "./session";
 
@@ -8,6 +9,7 @@ export interface NewJob {
   /** JSON text. */
   payload: string;
   priority?: number | undefined;
+  urgentAt?: Date | undefined;
   startAt?: Date | undefined;
   delaySeconds?: number | undefined;
   timeoutSeconds?: number | undefined;
@@ -57,7 +59,7 @@ function optionsOf(job: NewJob) {
   const startAfter = job.startAt?.toISOString() ?? `${(job.delaySeconds ?? 0).toFixed(3)} seconds`;
   return {
     id: job.id,
-    priority: job.priority ?? 0,
+    priority: job.urgentAt ? URGENT_PRIORITY : (job.priority ?? 0),
     startAfter,
     ...(job.timeoutSeconds !== undefined && { expireInSeconds: job.timeoutSeconds }),
     ...(job.exclusiveKey !== undefined && { singletonKey: job.exclusiveKey }),

@@ -1,4 +1,5 @@
 import type { JobWithMetadata } from "pg-boss";
+import { URGENT_PRIORITY } from "../urgent";
 import type { Engine } from "./engine";
 import type { Session } from "./session";
 
@@ -13,6 +14,7 @@ export interface Lease {
   startedAt: Date;
   timeoutSeconds: number;
   heartbeatSeconds: number | null;
+  isUrgent: boolean;
   keepsOrder: boolean;
   /** Another task waits for this one to complete. */
   isAwaited: boolean;
@@ -74,6 +76,7 @@ function leaseOf(job: JobWithMetadata<unknown>): Lease {
     startedAt: job.startedOn,
     timeoutSeconds: job.expireInSeconds,
     heartbeatSeconds: job.heartbeatSeconds,
+    isUrgent: job.priority >= URGENT_PRIORITY,
     keepsOrder: job.policy === "key_strict_fifo",
     isAwaited: job.blocking,
   };

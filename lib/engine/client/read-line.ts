@@ -1,4 +1,6 @@
+import { bindsQueue } from "../controls-in-force";
 import { PARKED_UNTIL } from "../notes";
+import { URGENT_PRIORITY } from "../urgent";
 import type { Engine } from "./engine";
 import { queryRow, type Session } from "./session";
 
@@ -20,14 +22,36 @@ export function readNextDue(engine: Engine, queue: string, since: string | null)
   );
 }
 
-/** How many of the first `most` jobs are ready, and how long the oldest has been. */
-export function readReady(engine: Engine, queue: string, most: number) {
-  return queryRow<{ count: number; oldestSeconds: number | null }>(
-    engine.session,
-    `SELECT count(*)::int, extract(epoch FROM now() - min(start_after))::float8 AS "oldestSeconds"
-     FROM (SELECT start_after FROM ${engine.jobTable} WHERE ${WAITING} AND start_after <= now() LIMIT $2) ready`,
+/** How many of the first `most` jobs could start, and how long the oldest has been ready. */
+export function readReady(engine: Engine, session: Session, queue: string, most: number) {
+  return queryRow<{ count: number; urgent: number; oldestSeconds: number | null }>(
+    session,
+    `SELECT count(*)::int, count(*) FILTER (WHERE priority >= ${URGENT_PRIORITY})::int AS urgent,
+       extract(epoch FROM now() - min(start_after))::float8 AS "oldestSeconds"
+     FROM (
+       SELECT start_after, priority FROM ${engine.jobTable}
+       WHERE ${WAITING} AND start_after <= now()
+         AND NOT EXISTS (SELECT FROM spillway.control WHERE kind = 'pause' AND ${bindsQueue("$1")})
+       ORDER BY priority DESC, created_on LIMIT $2
+     ) ready`,
     [queue, most],
   );
+}
+
+export async function countRunning(engine: Engine, session: Session, queues: string[]) {
+  const rows = await session.query<{ name: string; count: number }>(
+    `SELECT name, count(*)::int FROM ${engine.jobTable}
+     WHERE name = ANY($1) AND state = 'active' GROUP BY name`,
+    [queues],
+  );
+  return new Map(rows.map(({ name, count }) => [name, count]));
+}
+
+/** SQL that is true while the run named by `queue`, `engine_id` and `run_started_at` of `row` holds its job. */
+export function isRunAlive(jobTable: string, row: string): string {
+  return `coalesce((
+    SELECT state = 'active' AND date_trunc('milliseconds', started_on) = ${row}.run_started_at
+    FROM ${jobTable} WHERE name = ${row}.queue AND id = ${row}.engine_id), false)`;
 }
 
 /** SQL for the ids of the running jobs of the queue that `queue` names. */

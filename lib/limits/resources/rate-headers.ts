@@ -1,0 +1,45 @@
+import { type Rate, RATES } from "./resource-state";
+
+export type RateHeaders = Partial<
+  Record<Rate, { limit: number; remaining: number; resetSeconds: number }>
+>;
+
+const NAMES = {
+  requests: "requests",
+  inputTokens: "input-tokens",
+  outputTokens: "output-tokens",
+  tokens: "tokens",
+};
+const UNIT_SECONDS: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
+
+/** Reads OpenAI's and Anthropic's headers. `header` gets names in lower case. */
+export function readRateHeaders(header: (name: string) => string | undefined): RateHeaders {
+  const entries = RATES.flatMap((rate) => {
+    const read = (part: string) =>
+      header(`x-ratelimit-${part}-${NAMES[rate]}`) ??
+      header(`anthropic-ratelimit-${NAMES[rate]}-${part}`);
+    const [limit, remaining] = [count(read("limit")), count(read("remaining"))];
+    const resetSeconds = secondsUntilReset(read("reset") ?? "");
+    return limit > 0 && remaining >= 0 ? [[rate, { limit, remaining, resetSeconds }] as const] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Azure writes -1 where it has no figure. */
+function count(text = ""): number {
+  return /^\d{1,15}$/.test(text) ? Number(text) : NaN;
+}
+
+/** OpenAI writes `6m0s`, Azure bare seconds, and Anthropic an instant. */
+function secondsUntilReset(text: string): number {
+  if (/^\d{4}-/.test(text)) {
+    return Math.max(0, (Date.parse(text) - Date.now()) / 1000 || 0);
+  }
+  const parts = [...text.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h)?/g)];
+  return parts.length === 0
+    ? 60
+    : parts.reduce(
+        (sum, [, amount, unit = "s"]) => sum + Number(amount) * (UNIT_SECONDS[unit] ?? 1),
+        0,
+      );
+}
