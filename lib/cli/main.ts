@@ -4,6 +4,7 @@ import { addUser } from "@/lib/auth/add-user";
 import { createToken } from "@/lib/auth/create-token";
 import { resetPassword } from "@/lib/auth/reset-password";
 import { COMMAND_LINE, TOKEN_ROLES, USER_ROLES } from "@/lib/auth/roles.contract";
+import { addConfigCommands } from "./config-commands";
 import { doctor } from "./doctor";
 import { explainFailure } from "./explain-failure";
 import { withMigratedDatabase } from "./open-database";
@@ -83,6 +84,8 @@ function program(root: string): Command {
       );
       console.log(token);
     });
+
+  addConfigCommands(spillway, root);
 
   spillway
     .command("doctor")

@@ -43,10 +43,14 @@ export function withMigratedDatabase<Result>(
   });
 }
 
-export async function hasLedger(database: Database): Promise<boolean> {
+export function hasLedger(database: Database): Promise<boolean> {
+  return hasTable(database, "spillway.ledger");
+}
+
+export async function hasTable(database: Database, table: string): Promise<boolean> {
   const { found } = await queryOne<{ found: boolean }>(
     database,
-    sql`SELECT to_regclass('spillway.ledger') IS NOT NULL AS found`,
+    sql`SELECT to_regclass(${table}::text) IS NOT NULL AS found`,
   );
   return found;
 }

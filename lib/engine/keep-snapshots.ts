@@ -18,6 +18,7 @@ export async function keepSnapshots(db: Db, deaths: Death[]): Promise<void> {
     INSERT INTO spillway.dead_letter (task_id, error_kind, error_message, snapshot, retry_limit)
     SELECT "taskId", "errorKind", "errorMessage", snapshot, coalesce(
       -- Giving a task back raises its job's limit, and failing it for good lowers it.
+      (SELECT (limits ->> 'attempts')::int - 1 FROM spillway.queue WHERE name = event.queue),
       (SELECT (policy ->> 'attempts')::int - 1 FROM spillway.definition WHERE queue = event.queue),
       (snapshot #>> '{job,retry_limit}')::int)
     FROM json_to_recordset(${JSON.stringify(records)}::json)

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { Problem } from "@/lib/core/problem";
 import type { Engine } from "@/lib/engine/client/engine";
 import { readQueueRules, writeQueueRules } from "@/lib/engine/client/queues";
+import { runLimits } from "@/lib/limits/limits.contract";
 import { type TaskPolicy, taskPolicy } from "./task-policy.contract";
 
 /** A queue that nobody has defined runs by pg-boss's settings and the defaults. */
@@ -9,7 +11,8 @@ export async function readTaskPolicy(engine: Engine, queue: string): Promise<Tas
   if (!rules) {
     throw Problem.about(404, "queue", "does not exist. Define it first, or check its spelling");
   }
-  return (await readDefinition(engine, queue)) ?? { ...taskPolicy.parse({}), ...rules };
+  const defined = (await readDefinition(engine, queue)) ?? { ...taskPolicy.parse({}), ...rules };
+  return { ...defined, ...(await readRunLimits(engine, queue)) };
 }
 
 /** Creates the queue if need be. Tasks that it already has keep their attempts and timeout. */
@@ -17,7 +20,7 @@ export async function writeDefinition(engine: Engine, queue: string, policy: Tas
   if (policy.fallback?.queue === queue) {
     throw Problem.about(400, "fallback.queue", "must be another queue");
   }
-  if (!(await writeQueueRules(engine, queue, policy))) {
+  if (!(await writeRulesUnderLimits(engine, queue, policy))) {
     throw Problem.about(
       409,
       "perKey",
@@ -44,4 +47,26 @@ export async function readDefinition(engine: Engine, queue: string) {
     [queue],
   );
   return found && taskPolicy.parse(found.policy);
+}
+
+/** Tries again if the limits changed meanwhile, because it may have written over the new ones. */
+async function writeRulesUnderLimits(
+  engine: Engine,
+  queue: string,
+  policy: TaskPolicy,
+): Promise<boolean> {
+  const limits = await readRunLimits(engine, queue);
+  if (!(await writeQueueRules(engine, queue, { ...policy, ...limits }))) {
+    return false;
+  }
+  const isSettled = isDeepStrictEqual(limits, await readRunLimits(engine, queue));
+  return isSettled || writeRulesUnderLimits(engine, queue, policy);
+}
+
+async function readRunLimits(engine: Engine, queue: string) {
+  const [found] = await engine.session.query<{ limits: unknown }>(
+    "SELECT limits FROM spillway.queue WHERE name = $1",
+    [queue],
+  );
+  return runLimits.strip().parse(found?.limits ?? {});
 }

@@ -1,22 +1,43 @@
 import { z } from "zod";
-import { name, seconds } from "@/lib/core/fields.contract";
-import { DAY } from "@/lib/core/time";
+import { name } from "@/lib/core/fields.contract";
+import { classLimits, queueLimits } from "@/lib/limits/limits.contract";
+import { policyVersion, waitTarget } from "./document.contract";
 
-const waitTarget = seconds(30 * DAY);
+const { concurrency, budgetPerTask, budgetPerDay, budgetPerMonth, share } = classLimits.shape;
+
+/** Null removes a limit. */
+const everydayLimits = {
+  concurrency: concurrency.nullish(),
+  budgetPerTask: budgetPerTask.nullish(),
+  budgetPerDay: budgetPerDay.nullish(),
+  budgetPerMonth: budgetPerMonth.nullish(),
+};
+
+const target = { name, version: policyVersion.optional() };
+
+function setsSomething(change: object): boolean {
+  return Object.keys(change).some((field) => !(field in target));
+}
 
 export const queueChange = z
   .strictObject({
-    name,
+    ...target,
     class: name.optional(),
     /** Null makes the queue follow its class. */
     waitTargetSeconds: waitTarget.nullable().optional(),
+    pool: queueLimits.shape.pool.nullish(),
+    ...everydayLimits,
   })
-  .refine(
-    (change) => change.class !== undefined || change.waitTargetSeconds !== undefined,
-    "must set class or waitTargetSeconds",
-  );
+  .refine(setsSomething, "must set class, waitTargetSeconds or a limit");
 
-export const classChange = z.strictObject({ name, waitTargetSeconds: waitTarget });
+export const classChange = z
+  .strictObject({
+    ...target,
+    waitTargetSeconds: waitTarget.optional(),
+    share: share.nullish(),
+    ...everydayLimits,
+  })
+  .refine(setsSomething, "must set waitTargetSeconds or a limit");
 
 export const classPolicy = z.object({
   name: z.string(),

@@ -1,6 +1,7 @@
-import type { Db } from "@/lib/db/client";
+import type { Database, Db } from "@/lib/db/client";
 import { type QueueSettings, writeQueueSettings } from "@/lib/engine/write-queue-settings";
 import type { PolicyDocument } from "./document.contract";
+import { readDocument } from "./read-document";
 import type { TaskPolicy } from "./task-policy.contract";
 
 /** The run limits that pg-boss gives each new task itself, whoever sends it. */
@@ -27,4 +28,12 @@ export async function bindRunLimits(
     db,
     wanted.filter((settings) => ENGINE_SETTINGS.some((key) => settings[key] !== undefined)),
   );
+}
+
+/** For a queue that plain pg-boss created or updated after the policy was applied. */
+export function keepRunLimits(database: Database): Promise<void> {
+  return database.$transaction(async (db) => {
+    await db.$executeRaw`SELECT FROM spillway.policy FOR SHARE`;
+    await bindRunLimits(db, {}, (await readDocument(db)).policy.queues);
+  });
 }

@@ -65,9 +65,9 @@ export function formatValue(unit: Unit, value: unknown): string {
   const exact = new Decimal(value);
   switch (unit) {
     case "duration":
-      return exact.isInteger() ? formatExactDuration(value) : `${exact.toFixed()}s`;
+      return exact.isInteger() ? formatExactDuration(value) : `${formatDecimal(exact)}s`;
     case "money":
-      return `$${formatDollars(exact)}`;
+      return `$${formatDecimal(exact, 2)}`;
     case "percent":
       return `${exact.times(100).toFixed()}%`;
     default:
@@ -75,9 +75,11 @@ export function formatValue(unit: Unit, value: unknown): string {
   }
 }
 
-/** Three decimals are padded to four, because $1.250 is a thousand and more in much of the world. */
-function formatDollars(amount: Decimal): string {
+/** Three decimals are padded to four, because 1.250 is over a thousand in much of the world. */
+function formatDecimal(amount: Decimal, leastPlaces = 0): string {
   const places = amount.decimalPlaces();
-  const isPadded = places === 1 || (places === 3 && amount.gte(1));
-  return amount.toFixed(isPadded ? places + 1 : places);
+  if (places === 3 && amount.gte(1)) {
+    return amount.toFixed(4);
+  }
+  return amount.toFixed(places === 0 ? 0 : Math.max(places, leastPlaces));
 }

@@ -1,23 +1,32 @@
-import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
-import { formatExactDuration } from "@/lib/core/words";
+import { describeSettings } from "./describe-changes";
+import { planEntry } from "./plan-entry";
 import { classChange, classPolicy } from "./policy.contract";
 import { requireClass } from "./read-classes";
+import { savePolicy } from "./save-policy";
+import { lockPolicy } from "./versions";
 
 export const updateClass = command({
   permission: "setPolicy",
   input: classChange,
   output: classPolicy,
-  async run({ db, actor }, { name, waitTargetSeconds }) {
-    const before = await requireClass(db, name, "name");
-    if (before.waitTargetSeconds !== waitTargetSeconds) {
-      await recordAudit(db, actor, {
+  async run({ db, actor }, { name, version, ...change }) {
+    const { policy } = await lockPolicy(db, version);
+    await requireClass(db, name, "name");
+    const plan = await planEntry(db, policy, { section: "classes", name }, change);
+
+    if (plan.changes.length > 0) {
+      const changes = describeSettings(
+        { ...policy.classes[name] },
+        { ...plan.after.classes[name] },
+      );
+      await savePolicy(db, actor, plan, {
         action: "class.update",
         targetKind: "class",
         target: name,
-        summary: `Changed the wait target from ${formatExactDuration(before.waitTargetSeconds)} to ${formatExactDuration(waitTargetSeconds)}`,
+        summary: `Changed: ${changes.join(", ")}`,
       });
     }
-    return db.class.update({ where: { name }, data: { waitTargetSeconds } });
+    return requireClass(db, name, "name");
   },
 });

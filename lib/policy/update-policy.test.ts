@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
 import { listAudit } from "@/lib/audit/list-audit";
 import { attachedWorld } from "@/test/world";
+import { applyPolicy } from "./apply-policy";
 import { getPolicy } from "./get-policy";
+import { getPolicyDocument } from "./get-policy-document";
 import { updateClass } from "./update-class";
 import { updateQueue } from "./update-queue";
 
@@ -28,11 +30,11 @@ it("gives a queue its class's wait target unless it has its own, and audits each
   expect(await change({ waitTargetSeconds: null })).toMatchObject({ waitTargetSeconds: 3601 });
 
   expect(await summaries(world)).toEqual([
-    "Changed from operational (wait target: the class's) to batch (wait target: the class's)",
-    "Changed from batch (wait target: the class's) to batch (wait target: 1h)",
-    "Changed from batch (wait target: 1h) to batch (wait target: 1h 30s)",
-    "Changed the wait target from 1h to 1h 1s",
-    "Changed from batch (wait target: 1h 30s) to batch (wait target: the class's)",
+    "Changed: class from operational to batch",
+    "Changed: wait target set to 1h",
+    "Changed: wait target from 1h to 1h 30s",
+    "Changed: wait target from 1h to 1h 1s",
+    "Changed: wait target of 1h 30s removed",
   ]);
 });
 
@@ -44,6 +46,10 @@ it("refuses bad input by name, and anyone but an admin, and changes nothing", as
     [updateQueue, { name: "work", class: "missing", waitTargetSeconds: 5 }, 404, "class"],
     [updateQueue, { name: "work", waitTargetSeconds: 0 }, 400, "waitTargetSeconds"],
     [updateQueue, { name: "work" }, 400, "body"],
+    [updateQueue, { name: "work", pool: "missing" }, 400, "pool"],
+    [updateQueue, { name: "work", class: "batch", version: 7 }, 409, "version"],
+    [updateClass, { name: "batch", share: 5, version: 7 }, 409, "version"],
+    [updateClass, { name: "batch", version: 1 }, 400, "body"],
     [updateClass, { name: "missing", waitTargetSeconds: 5 }, 404, "name"],
     [updateClass, { name: "batch", waitTargetSeconds: null }, 400, "waitTargetSeconds"],
   ]) {
@@ -57,4 +63,27 @@ it("refuses bad input by name, and anyone but an admin, and changes nothing", as
   ).rejects.toMatchObject({ status: 403 });
   expect(await world.run(getPolicy)).toEqual(before);
   expect(await summaries(world)).toEqual([]);
+});
+
+it("sets and removes single limits, keeps the rest, and raises the version with each change", async () => {
+  const world = await attachedWorld();
+  const policy = {
+    queues: { work: { maxDepth: 9, concurrency: 2 } },
+    pools: { heavy: { slots: 4 } },
+  };
+  await world.run(applyPolicy, { policy });
+  await world.run(updateQueue, {
+    name: "work",
+    version: 2,
+    concurrency: null,
+    pool: "heavy",
+    budgetPerDay: 0,
+  });
+  await world.run(updateClass, { name: "batch", version: 3, share: 20, concurrency: null });
+  await world.run(updateClass, { name: "batch", version: 4, share: 20 });
+
+  const after = await world.run(getPolicyDocument);
+  expect(after.version).toBe(4);
+  expect(after.policy.queues).toEqual({ work: { maxDepth: 9, pool: "heavy", budgetPerDay: 0 } });
+  expect(after.policy.classes.batch).toEqual({ waitTargetSeconds: 3600, share: 20 });
 });

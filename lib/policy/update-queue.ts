@@ -1,40 +1,38 @@
-import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
-import { formatExactDuration } from "@/lib/core/words";
-import { wakeWorkers } from "@/lib/engine/wake-workers";
-import { queueChange, queuePolicy, type QueuePolicy } from "./policy.contract";
+import { describeSettings } from "./describe-changes";
+import { DEFAULT_CLASS } from "./document.contract";
+import { planEntry } from "./plan-entry";
+import { queueChange, queuePolicy } from "./policy.contract";
 import { requireClass } from "./read-classes";
 import { policyOf, requireQueue } from "./read-queues";
+import { savePolicy } from "./save-policy";
+import { lockPolicy } from "./versions";
 
 export const updateQueue = command({
   permission: "setPolicy",
   input: queueChange,
   output: queuePolicy,
-  async run({ db, actor }, { name, class: className, waitTargetSeconds }) {
+  async run({ db, actor }, { name, version, ...change }) {
+    const { policy } = await lockPolicy(db, version);
     const before = await requireQueue(db, name, "name");
-    if (className !== undefined) {
-      await requireClass(db, className, "class");
+    if (change.class !== undefined) {
+      await requireClass(db, change.class, "class");
     }
-    await db.queue.update({ where: { name }, data: { className, waitTargetSeconds } });
-    const after = await requireQueue(db, name, "name");
+    const plan = await planEntry(db, policy, { section: "queues", name }, change);
+    if (plan.changes.length === 0) {
+      return policyOf(before);
+    }
 
-    if (describe(before) !== describe(after)) {
-      await recordAudit(db, actor, {
-        action: "queue.update",
-        targetKind: "queue",
-        target: name,
-        summary: `Changed from ${describe(before)} to ${describe(after)}`,
-      });
-      // It may have left a paused class.
-      await wakeWorkers(db, [name]);
-    }
-    return policyOf(after);
+    const changes = describeSettings(
+      { class: DEFAULT_CLASS, ...policy.queues[name] },
+      { class: DEFAULT_CLASS, ...plan.after.queues[name] },
+    );
+    await savePolicy(db, actor, plan, {
+      action: "queue.update",
+      targetKind: "queue",
+      target: name,
+      summary: `Changed: ${changes.join(", ")}`,
+    });
+    return policyOf(await requireQueue(db, name, "name"));
   },
 });
-
-function describe(queue: QueuePolicy): string {
-  const target = queue.hasOwnWaitTarget
-    ? formatExactDuration(queue.waitTargetSeconds)
-    : "the class's";
-  return `${queue.class} (wait target: ${target})`;
-}

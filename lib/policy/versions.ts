@@ -14,20 +14,21 @@ const EDITS = ["policy.apply", "class.update", "queue.update"];
 export async function lockPolicy(transaction: Db, edited?: number): Promise<VersionedPolicy> {
   await transaction.$executeRaw`SELECT FROM spillway.policy FOR UPDATE`;
   const current = await readDocument(transaction);
-  await requireVersion(transaction, current.version, edited);
+  const stale = await describeStaleness(transaction, current.version, edited);
+  if (stale) {
+    const message = `must be ${current.version}, the current version`;
+    throw new Problem(409, `${stale} Nothing was saved.`, [{ field: "version", message }]);
+  }
   return current;
 }
 
-export async function requireVersion(db: Db, current: number, edited: number | undefined) {
-  if (edited !== undefined && edited !== current) {
-    const [last] = await readEdits(db, 1);
-    const who = last ? `: ${await describeEdit(db, last)}` : "";
-    throw new Problem(
-      409,
-      `This edit is of version ${edited} of the policy, which is now at version ${current}${who}. Nothing was saved.`,
-      [{ field: "version", message: `must be ${current}, the current version` }],
-    );
+export async function describeStaleness(db: Db, current: number, edited: number | undefined) {
+  if (edited === undefined || edited === current) {
+    return null;
   }
+  const [last] = await readEdits(db, 1);
+  const who = last ? `: ${await describeEdit(db, last)}` : "";
+  return `This edit is of version ${edited} of the policy, which is now at version ${current}${who}.`;
 }
 
 /** Newest first. */

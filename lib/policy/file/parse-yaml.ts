@@ -1,0 +1,110 @@
+import {
+  type Alias,
+  isAlias,
+  isScalar,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  visit,
+  type YAMLError,
+} from "yaml";
+import { FIRST_LINE, LAST_LINE } from "./conventions";
+import { type Mistake, MOST_FILE_BYTES } from "./file.contract";
+
+export interface Tree {
+  root: Node;
+  /** What each alias stands for. */
+  targets: Map<Alias, Node>;
+  lineOf: (node: Node) => number;
+}
+
+const CHARACTER_FAULTS: [RegExp, string][] = [
+  [/[\0\uFFFD]/, "is not UTF-8 text. Save the file as UTF-8"],
+  [/[^\P{Cc}\t]|[\u2028\u2029]/u, "has an invisible control character. Type the line again"],
+  [/^ *\t\s*[^\s#]/, "is indented with a tab. Use spaces"],
+  [/^ *[^\S \t]\s*\S/, "is indented with a no-break or other special space. Use plain spaces"],
+];
+
+const MISALIGNED =
+  "is not valid YAML. Check the indentation here, and for a missing colon or space after one";
+const SYNTAX_FAULTS: Partial<Record<YAMLError["code"], string>> = {
+  BLOCK_AS_IMPLICIT_KEY: MISALIGNED,
+  MULTILINE_IMPLICIT_KEY: MISALIGNED,
+  RESOURCE_EXHAUSTION: "is nested too deeply to be a policy",
+};
+
+/** Every scalar stays the text that was written. There is no tree if its shape cannot be trusted. */
+export function parseYaml(given: string): { tree?: Tree; mistakes: Mistake[] } {
+  if (Buffer.byteLength(given) > MOST_FILE_BYTES) {
+    const message = `the file must be at most ${MOST_FILE_BYTES / 1e6} MB`;
+    return { mistakes: [{ line: 1, key: "", message }] };
+  }
+  const lines = given.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
+  const at = (line: number, message: string): Mistake => {
+    const key = /^\s*(?:- )?([\w./-]{1,200}):/.exec(lines[line - 1] ?? "")?.[1] ?? "";
+    return { line, key, message };
+  };
+
+  const unreadable = lines.flatMap((text, index) => {
+    const fault = CHARACTER_FAULTS.find(([pattern]) => pattern.test(text));
+    return fault ? [at(index + 1, fault[1])] : [];
+  });
+  if (unreadable.length > 0) {
+    // In UTF-16 every line is wrong for one reason.
+    return { mistakes: given.includes("\0") ? unreadable.slice(0, 1) : unreadable };
+  }
+
+  const mistakes = [];
+  const has = (wanted: string) => lines.some((text) => text.trim() === wanted);
+  if (has(FIRST_LINE) && !has(LAST_LINE)) {
+    const message = `the file looks cut off: it has the line "${FIRST_LINE}" but not "${LAST_LINE}"`;
+    mistakes.push({ line: lines.findLastIndex((text) => text !== "") + 1, key: "", message });
+  }
+
+  const lineCounter = new LineCounter();
+  const lineAt = (offset = 0) => lineCounter.linePos(offset).line;
+  const options = { schema: "failsafe", uniqueKeys: false, merge: false, prettyErrors: false };
+  const documents = [...parseAllDocuments(lines.join("\n"), { ...options, lineCounter })];
+  const errors = documents.flatMap((document) => document.errors);
+  const byLine = new Map(errors.toReversed().map((error) => [lineAt(error.pos[0]), error]));
+  for (const [line, { code, message }] of byLine) {
+    mistakes.push(at(line, SYNTAX_FAULTS[code] ?? `is not valid YAML: ${message.slice(0, 200)}`));
+  }
+  if (errors.length > 0) {
+    return { mistakes };
+  }
+
+  const [first, second] = documents.filter(({ contents }) => !isBlank(contents));
+  if (second) {
+    const message =
+      "a second YAML document starts here. Remove the --- or ... that divides the file";
+    mistakes.push({ line: lineAt(second.range[0]), key: "", message });
+  }
+  if (!first?.contents) {
+    const message = "the file is empty. To return everything to its default, write {}";
+    return { mistakes: [...mistakes, { line: 1, key: "", message }] };
+  }
+  const lineOf = (node: Node) => lineAt(node.range?.[0]);
+  return { tree: { root: first.contents, targets: findTargets(first.contents), lineOf }, mistakes };
+}
+
+export function isBlank(node: unknown): boolean {
+  return !node || (isScalar(node) && node.value === "");
+}
+
+/** In one pass: the library's own `resolve` walks the whole document for each alias. */
+function findTargets(root: Node): Map<Alias, Node> {
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Alias, Node>();
+  visit(root, {
+    Node(_key, node) {
+      const target = isAlias(node) && anchors.get(node.source);
+      if (target) {
+        targets.set(node, target);
+      } else if (node.anchor) {
+        anchors.set(node.anchor, node);
+      }
+    },
+  });
+  return targets;
+}
