@@ -1,7 +1,9 @@
 import { classPath } from "@/components/data/paths";
-import { request } from "@/components/data/request";
-import { useCommand } from "@/components/data/use-command";
-import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import type { FormFields } from "@/components/ui/dialog";
+import { TextField } from "@/components/ui/field";
+import { defaultShare } from "@/lib/limits/limits.contract";
+import { LimitFields, limitsOf, numberOrNull } from "./limit-fields";
+import { SettingsDialog } from "./settings-dialog";
 import { WaitTargetField, waitTargetOf } from "./wait-target-field";
 
 interface Props {
@@ -11,16 +13,36 @@ interface Props {
 }
 
 export function ClassSettingsDialog({ name, waitTargetSeconds, onClose }: Props) {
-  const command = useCommand((fields: FormFields) =>
-    request("PATCH", `/api/v1${classPath(name)}`, { waitTargetSeconds: waitTargetOf(fields) }),
-  );
   return (
-    <FormDialog title={`Settings of ${name}`} confirm="Save" command={command} onClose={onClose}>
-      <p className="-mt-3 text-muted">
-        A task that waits longer than the target is late. It holds for each queue of the class that
-        has no target of its own.
-      </p>
-      <WaitTargetField seconds={waitTargetSeconds} />
-    </FormDialog>
+    <SettingsDialog name={name} path={classPath(name)} changeOf={changeOf} onClose={onClose}>
+      {({ classes: { [name]: entry = {} } }) => (
+        <>
+          <p className="-mt-3 text-muted">
+            A task that waits longer than the target is late. It holds for each queue of the class
+            that has no target of its own.
+          </p>
+          <WaitTargetField seconds={entry.waitTargetSeconds ?? waitTargetSeconds} />
+          <LimitFields limits={entry}>
+            <TextField
+              name="share"
+              label="Share"
+              hint="A weight against other classes."
+              type="number"
+              min={1}
+              placeholder={`${defaultShare(name)} by default`}
+              defaultValue={entry.share}
+            />
+          </LimitFields>
+        </>
+      )}
+    </SettingsDialog>
   );
+}
+
+function changeOf(fields: FormFields) {
+  return {
+    waitTargetSeconds: waitTargetOf(fields),
+    share: numberOrNull(fields.share),
+    ...limitsOf(fields),
+  };
 }

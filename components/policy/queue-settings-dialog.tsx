@@ -1,55 +1,67 @@
 import { queuePath } from "@/components/data/paths";
-import { request } from "@/components/data/request";
-import { useCommand } from "@/components/data/use-command";
-import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import type { FormFields } from "@/components/ui/dialog";
 import { SelectField } from "@/components/ui/field";
 import { formatDuration } from "@/lib/core/words";
-import type { QueuePolicy } from "@/lib/policy/policy.contract";
+import { DEFAULT_POOL } from "@/lib/limits/limits.contract";
+import { DEFAULT_CLASS } from "@/lib/policy/document.contract";
+import { LimitFields, limitsOf } from "./limit-fields";
+import { SettingsDialog } from "./settings-dialog";
 import { WaitTargetField, waitTargetOf } from "./wait-target-field";
 
 interface Props {
-  queue: QueuePolicy;
+  queue: { name: string };
   classes: { name: string; waitTargetSeconds: number }[];
   onClose: () => void;
 }
 
-export function QueueSettingsDialog({ queue, classes, onClose }: Props) {
-  const command = useCommand((fields: FormFields) =>
-    request("PATCH", `/api/v1${queuePath(queue.name)}`, {
-      class: fields.class,
-      waitTargetSeconds: waitTargetOf(fields),
-    }),
-  );
+export function QueueSettingsDialog({ queue: { name }, classes, onClose }: Props) {
   const byUrgency = classes.toSorted(
     (one, other) => one.waitTargetSeconds - other.waitTargetSeconds,
   );
   return (
-    <FormDialog
-      title={
+    <SettingsDialog name={name} path={queuePath(name)} changeOf={changeOf} onClose={onClose}>
+      {({ pools, queues: { [name]: entry = {} } }) => (
         <>
-          Settings of <bdi>{queue.name}</bdi>
+          <SelectField
+            name="class"
+            label="Class"
+            defaultValue={entry.class ?? DEFAULT_CLASS}
+            hint="The class's limits, pauses and sheds bind this queue at once."
+          >
+            {byUrgency.map(({ name: className, waitTargetSeconds }) => (
+              <option key={className} value={className}>
+                {className} (wait target {formatDuration(waitTargetSeconds)})
+              </option>
+            ))}
+          </SelectField>
+          <WaitTargetField
+            seconds={entry.waitTargetSeconds ?? null}
+            whenEmpty="Leave it empty to follow the class."
+          />
+          <LimitFields limits={entry}>
+            <SelectField
+              name="pool"
+              label="Pool"
+              hint="Added on the Policy page."
+              defaultValue={entry.pool}
+            >
+              <option value="">{DEFAULT_POOL in pools ? "The default pool" : "None"}</option>
+              {Object.keys(pools).map((pool) => (
+                <option key={pool}>{pool}</option>
+              ))}
+            </SelectField>
+          </LimitFields>
         </>
-      }
-      confirm="Save"
-      command={command}
-      onClose={onClose}
-    >
-      <SelectField
-        name="class"
-        label="Class"
-        defaultValue={queue.class}
-        hint="The class's pauses and sheds bind this queue at once."
-      >
-        {byUrgency.map(({ name, waitTargetSeconds }) => (
-          <option key={name} value={name}>
-            {name} (wait target {formatDuration(waitTargetSeconds)})
-          </option>
-        ))}
-      </SelectField>
-      <WaitTargetField
-        seconds={queue.hasOwnWaitTarget ? queue.waitTargetSeconds : null}
-        whenEmpty="Leave it empty to follow the class."
-      />
-    </FormDialog>
+      )}
+    </SettingsDialog>
   );
+}
+
+function changeOf(fields: FormFields) {
+  return {
+    class: fields.class,
+    waitTargetSeconds: waitTargetOf(fields),
+    pool: fields.pool || null,
+    ...limitsOf(fields),
+  };
 }

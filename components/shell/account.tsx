@@ -5,7 +5,7 @@ import type { Actor } from "@/lib/auth/roles.contract";
 export function Account({ actor }: { actor: Actor }) {
   return (
     <div className="flex items-center gap-2">
-      <p className="max-w-44 truncate text-xs text-muted max-lg:hidden 2xl:max-w-64">
+      <p className="max-w-44 truncate text-xs text-muted max-lg:hidden xl:max-[89rem]:hidden 2xl:max-w-64">
         <bdi>{actor.name}</bdi> · {actor.role}
       </p>
       <Button look="quiet" small onClick={() => void leave()}>

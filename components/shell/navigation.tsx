@@ -12,8 +12,10 @@ const SECTIONS = [
   { href: "/actions", label: "Needs action", covers: /^\/actions/ },
   { href: "/tasks", label: "Tasks", covers: /^\/tasks/ },
   { href: "/dead-letters", label: "Dead letters", covers: /^\/dead-letters/ },
+  { href: "/limits", label: "Limits", covers: /^\/limits/ },
   { href: "/workers", label: "Workers", covers: /^\/workers/ },
   { href: "/schedules", label: "Schedules", covers: /^\/schedules/ },
+  { href: "/policy", label: "Policy", covers: /^\/policy/ },
   { href: "/audit", label: "Audit log", covers: /^\/audit/ },
 ];
 const ACCESS = { href: "/users", label: "Users", covers: /^\/users/ };
@@ -25,7 +27,7 @@ export function Navigation() {
   return (
     <nav
       aria-label="Sections"
-      className="flex flex-wrap gap-x-3.5 max-xl:order-last max-xl:w-full sm:gap-x-5 xl:flex-1"
+      className="flex flex-wrap gap-x-3.5 max-xl:order-last max-xl:w-full sm:gap-x-5 xl:flex-1 xl:gap-x-4 2xl:gap-x-5"
     >
       {sections.map(({ href, label, covers }) => (
         <Link

@@ -1,0 +1,51 @@
+"use client";
+
+import { Download } from "lucide-react";
+import { useLive } from "@/components/data/use-live";
+import { useCan } from "@/components/shell/session";
+import { Button } from "@/components/ui/button";
+import { Loaded } from "@/components/ui/loaded";
+import { PageHeader } from "@/components/ui/page-header";
+import type { PolicyFile } from "@/lib/policy/file/file.contract";
+import { FileText } from "./file-text";
+import { FormatGuide } from "./format-guide";
+import { PolicyEditor } from "./policy-editor";
+
+export function PolicyPage() {
+  const live = useLive<PolicyFile>("/v1/policy/file");
+  const canEdit = useCan("setPolicy");
+  const saved = live.data;
+  return (
+    <>
+      <PageHeader
+        title="Policy"
+        about={`Classes, queues, pools, resources and budgets, as one file.${canEdit ? "" : " Only admins can change it."}`}
+      >
+        {saved && (
+          <Button onClick={() => download(saved.text)}>
+            <Download aria-hidden /> Download version {saved.version}
+          </Button>
+        )}
+      </PageHeader>
+      <Loaded live={live}>
+        {(file) =>
+          canEdit ? (
+            <PolicyEditor saved={file} refresh={live.refetch} />
+          ) : (
+            <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,1fr)_26rem]">
+              <FileText text={file.text} />
+              <FormatGuide />
+            </div>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function download(text: string) {
+  const link = document.createElement("a");
+  link.href = `data:application/yaml;charset=utf-8,${encodeURIComponent(text)}`;
+  link.download = "spillway.yaml";
+  link.click();
+}

@@ -1,0 +1,70 @@
+import { useState } from "react";
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { Choice, ReasonField } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf } from "@/lib/core/words";
+import type { PolicyOutcome } from "@/lib/policy/document.contract";
+import type { PolicyReview } from "@/lib/policy/file/file.contract";
+
+interface Props {
+  review: Wire<PolicyReview>;
+  onApplied: (version: number) => Promise<void>;
+  onClose: () => void;
+}
+
+export function ReviewDialog({ review, onApplied, onClose }: Props) {
+  const { policy, version, changes, warnings, stale } = review;
+  const [isOverruled, setOverruled] = useState(false);
+  const command = useCommand(async ({ reason }: FormFields) => {
+    const applied = await request<PolicyOutcome>("PUT", "/api/v1/policy/document", {
+      policy,
+      version,
+      reason,
+    });
+    await onApplied(applied.version);
+  });
+
+  return (
+    <FormDialog
+      title={`Review ${countOf(changes.length, "change")} to the policy`}
+      confirm="Apply"
+      danger={stale !== null}
+      disabled={stale !== null && !isOverruled}
+      command={command}
+      onClose={onClose}
+    >
+      {stale ? (
+        <Notice tone="bad">
+          {stale} Your text is kept, but applying it would undo what it lacks of that change.
+        </Notice>
+      ) : (
+        <p className="-mt-3 text-muted">Every worker follows at once. Running tasks go on.</p>
+      )}
+      <ul
+        aria-label="Changes"
+        tabIndex={0}
+        className="max-h-64 divide-y divide-line overflow-y-auto rounded-lg border border-line"
+      >
+        {changes.map((change) => (
+          <li key={change} className="px-3 py-2 wrap-anywhere">
+            {change}
+          </li>
+        ))}
+      </ul>
+      {warnings.length > 0 && <Notice tone="warn">{warnings.join("\n")}</Notice>}
+      {stale && (
+        <Choice
+          type="checkbox"
+          label={`Replace version ${version} anyway`}
+          hint="The list above includes everything that would be undone."
+          checked={isOverruled}
+          onChange={(event) => setOverruled(event.target.checked)}
+        />
+      )}
+      <ReasonField />
+    </FormDialog>
+  );
+}
