@@ -4,6 +4,7 @@ import { Inbox } from "lucide-react";
 import { History } from "@/components/charts/history";
 import { ControlButtons } from "@/components/controls/control-buttons";
 import { useLive } from "@/components/data/use-live";
+import { DropButton } from "@/components/ladder/drop-button";
 import { ClassSettingsDialog } from "@/components/policy/class-settings-dialog";
 import { SettingsButton } from "@/components/policy/settings-button";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -31,6 +32,7 @@ export function ClassPage({ name }: { name: string }) {
         {target && (
           <>
             <ControlButtons target={scope} />
+            <DropButton target={scope} />
             <SettingsButton
               dialog={(close) => (
                 <ClassSettingsDialog name={name} waitTargetSeconds={target} onClose={close} />

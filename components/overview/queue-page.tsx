@@ -6,6 +6,7 @@ import { History } from "@/components/charts/history";
 import { ControlButtons } from "@/components/controls/control-buttons";
 import { classPath, withSearch } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
+import { DropButton } from "@/components/ladder/drop-button";
 import { QueueSettingsDialog } from "@/components/policy/queue-settings-dialog";
 import { SettingsButton } from "@/components/policy/settings-button";
 import { buttonStyle } from "@/components/ui/button";
@@ -35,6 +36,7 @@ export function QueuePage({ name }: { name: string }) {
             <Link href={withSearch("/tasks", scope)} className={buttonStyle()}>
               <List aria-hidden /> Tasks
             </Link>
+            <DropButton target={scope} />
             <SettingsButton
               dialog={(close) => (
                 <QueueSettingsDialog queue={queue} classes={classes} onClose={close} />

@@ -1,6 +1,7 @@
 import Link from "next/link";
 import { ControlButtons } from "@/components/controls/control-buttons";
 import { queuePath } from "@/components/data/paths";
+import { ProtectButton } from "@/components/ladder/next-rung-button";
 import { countOf } from "@/lib/core/words";
 import type { Judgement, QueueOverview } from "@/lib/metrics/metrics.contract";
 import { HeldByLink } from "./held-by-link";
@@ -35,6 +36,11 @@ export function WorstQueue({
     );
   }
 
+  const late = queues.filter(
+    ({ verdict, oldestReadySeconds, waitTargetSeconds }) =>
+      verdict === "falling_behind" ||
+      (verdict !== "paused" && oldestReadySeconds > waitTargetSeconds),
+  );
   const headline = (
     <>
       <Link href={keepWindow(queuePath(worst.name))} className="link">
@@ -52,6 +58,7 @@ export function WorstQueue({
   return (
     <VerdictPanel judgement={worst} headline={headline}>
       <HeldByLink queue={worst} />
+      {late.length > 0 && <ProtectButton troubledClasses={late.map((queue) => queue.class)} />}
       {withControls && <ControlButtons target={{ queue: worst.name }} />}
     </VerdictPanel>
   );

@@ -29,7 +29,10 @@ const anyTarget = z
     { error: (issue) => (issue.code === "invalid_type" ? NO_TARGET : undefined) },
   )
   .partial()
-  .refine((target) => Object.values(target).filter(Boolean).length === 1, NO_TARGET);
+  .refine((target) => Object.values(target).filter(Boolean).length === 1, {
+    error: NO_TARGET,
+    abort: true,
+  });
 
 export const controlSeconds = seconds(365 * DAY);
 

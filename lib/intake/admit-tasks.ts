@@ -1,16 +1,17 @@
 import { MINUTE } from "@/lib/core/time";
 import { countOf } from "@/lib/core/words";
 import type { Session } from "@/lib/engine/client/session";
+import { OVERFLOW_STAMP } from "@/lib/engine/controls-in-force";
 import { describeAdmission, roomIn } from "@/lib/ladder/admission";
 import { readAdmissions } from "@/lib/ladder/read-admissions";
 import { readLimits } from "@/lib/limits/limits";
-import { type Door, dueInSeconds } from "./door";
+import type { Door } from "./door";
 import type { NewTask } from "./insert-tasks";
 import { ShedError } from "./refusals";
 
 /**
  * Holds one send to the admission limits, which the shed that follows it would be too late for. The
- * send is refused whole, or else the tasks that do not fit are marked to be deferred.
+ * send is refused whole, or else the tasks that do not fit are deferred.
  */
 export async function admitTasks(session: Session, door: Door, queue: string, tasks: NewTask[]) {
   if (!door.hasAdmissionLimit || door.shed !== null) {
@@ -27,6 +28,17 @@ export async function admitTasks(session: Session, door: Door, queue: string, ta
     );
   }
   for (const task of due.slice(roomIn(admissions))) {
-    task.overflows = true;
+    task.startAt = new Date(OVERFLOW_STAMP);
   }
+}
+
+export function overflows({ startAt }: NewTask): boolean {
+  return startAt?.toISOString() === OVERFLOW_STAMP;
+}
+
+/** By its producer's wish, whether or not it has been deferred. */
+export function dueInSeconds(door: Door, task: NewTask): number {
+  return task.startAt && !overflows(task)
+    ? Math.max(0, task.startAt.getTime() / 1000 - door.nowSeconds)
+    : (task.delaySeconds ?? 0);
 }

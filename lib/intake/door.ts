@@ -1,6 +1,7 @@
 import { MINUTE } from "@/lib/core/time";
 import { queryRow, type Session } from "@/lib/engine/client/session";
 import { bindsQueue } from "@/lib/engine/controls-in-force";
+import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 
 /** How things stand for a task that comes to a queue now. */
@@ -15,9 +16,12 @@ export interface Door {
   /** Over the times of late in which the queue had work. */
   finishedPerSecond: number | null;
   hasFreeSlot: boolean;
+  /** False while the ledger is stale: depth is unknown then, and nothing would release a deferred task. */
+  hasAdmissionLimit: boolean;
 }
 
 const { step, seconds: LATELY } = WINDOWS["15m"];
+const ADMISSION_LIMITS = "ARRAY['maxDepth', 'maxWaitSeconds']";
 
 export function readDoor(session: Session, queue: string): Promise<Door> {
   return queryRow<Door>(
@@ -36,7 +40,13 @@ export function readDoor(session: Session, queue: string): Promise<Door> {
         WHERE step = ${step} AND queue = $1 AND bucket > now() - interval '${LATELY} seconds'
           AND (completed + dead > 0 OR depth_sum > 0)) AS "finishedPerSecond",
        EXISTS (SELECT FROM spillway.worker WHERE queue = $1 AND alive_until > now() AND busy < slots)
-         AS "hasFreeSlot"`,
+         AS "hasFreeSlot",
+       EXISTS (SELECT FROM spillway.ledger WHERE attached AND as_of > clock_timestamp() - interval '${STALE_AFTER_SECONDS} seconds')
+         AND (EXISTS (SELECT FROM in_force WHERE limit_name = ANY(${ADMISSION_LIMITS})) OR EXISTS (
+           SELECT FROM spillway.class LEFT JOIN spillway.queue ON queue.name = $1
+           WHERE class.name = coalesce(queue.class, 'operational')
+             AND jsonb_exists_any(class.limits || coalesce(queue.limits, '{}'), ${ADMISSION_LIMITS})
+         )) AS "hasAdmissionLimit"`,
     [queue],
   );
 }

@@ -1,14 +1,15 @@
 import { Problem } from "@/lib/core/problem";
 
-/** An operator is shedding the queue's intake. Nothing was sent. */
+/** A shed or an admission limit refuses the queue's intake. Nothing was sent. */
 export class ShedError extends Problem {
   override readonly name = "ShedError";
 
   constructor(
     readonly queue: string,
     override readonly retryAfterSeconds: number,
+    detail = `The queue "${queue}" is not taking new tasks now. Try again later.`,
   ) {
-    super(503, `The queue "${queue}" is not taking new tasks now. Try again later.`);
+    super(503, detail);
   }
 }
 

@@ -4,6 +4,7 @@ import { errorCode } from "@/lib/db/errors";
 import type { Engine } from "@/lib/engine/client/engine";
 import type { Session } from "@/lib/engine/client/session";
 import { SHED_REFUSAL_CODE } from "@/lib/engine/controls-in-force";
+import { admitTasks, dueInSeconds, overflows } from "./admit-tasks";
 import { type Door, expectedWait, readDoor } from "./door";
 import { type Destination, insertTasks, type NewTask } from "./insert-tasks";
 import type { Receipt } from "./intake.contract";
@@ -33,6 +34,7 @@ export async function sendTasks(engine: Engine, transaction: Session, sending: S
     if (fresh.length > 0 && door.shed === "refuse") {
       throw new ShedError(queue, Math.ceil(door.refusesForSeconds ?? SHED_RETRY_SECONDS));
     }
+    await admitTasks(transaction, door, queue, fresh);
     await insertTasks(engine, transaction, fresh);
   } catch (error) {
     if (errorCode(error) === SHED_REFUSAL_CODE) {
@@ -62,10 +64,9 @@ async function writeReceipts(
   const entries = tasks.map((task, index) => {
     const holder = holders.get(task.id);
     const id = holder?.taskId ?? task.id;
-    const dueIn = task.startAt
-      ? Math.max(0, task.startAt.getTime() / 1000 - door.nowSeconds)
-      : (task.delaySeconds ?? 0);
-    const deferred = holder?.isDeferred ?? (door.shed === "defer" && dueIn === 0);
+    const dueIn = dueInSeconds(door, task);
+    const deferred =
+      holder?.isDeferred ?? (overflows(task) || (door.shed === "defer" && dueIn === 0));
     const duplicate = id !== task.id;
     const token = generateToken();
     return {

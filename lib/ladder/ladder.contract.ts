@@ -23,6 +23,7 @@ const admission = z.object({
   maxDepth: z.int().nullable(),
   maxWaitSeconds: z.int().nullable(),
   depth: z.int(),
+  finishedPerSecond: z.number().nullable(),
   expectedWaitSeconds: z.number().nullable(),
   control: control.nullable().describe("The shed that Spillway has on for it."),
 });

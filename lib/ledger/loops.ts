@@ -2,6 +2,7 @@ import { settleControls } from "@/lib/controls/settle-controls";
 import type { Loop } from "@/lib/core/loop";
 import { MINUTE } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
+import { shedAutomatically } from "@/lib/ladder/shed-automatically";
 import { checkCapture } from "./check-capture";
 import { collect } from "./collect";
 import { enforceRetention } from "./enforce-retention";
@@ -14,6 +15,7 @@ export function backgroundLoops(database: Database): Loop[] {
     { name: "reconciler", restSeconds: 0.5, step: () => sweepPage(database) },
     { name: "capture check", restSeconds: 3, step: () => checkCapture(database) },
     { name: "controls", restSeconds: 0.5, step: () => settleControls(database) },
+    { name: "shedding", restSeconds: 1, step: () => shedAutomatically(database) },
     { name: "retention", restSeconds: MINUTE, step: () => enforceRetention(database) },
   ];
 }

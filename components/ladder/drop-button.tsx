@@ -1,0 +1,18 @@
+import { Trash2 } from "lucide-react";
+import { useCan } from "@/components/shell/session";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import type { ControlTarget } from "@/lib/controls/control.contract";
+import { DropDialog } from "./drop-dialog";
+
+export function DropButton({ target }: { target: ControlTarget }) {
+  const openDialog = useOpenDialog();
+  if (!useCan("operate")) {
+    return null;
+  }
+  return (
+    <Button onClick={() => openDialog((close) => <DropDialog target={target} onClose={close} />)}>
+      <Trash2 aria-hidden /> Drop tasks
+    </Button>
+  );
+}
