@@ -16,3 +16,7 @@ export const ticket = defineTask(
 export const split = defineTask("split", z.number(), QUICK);
 export const part = defineTask("part", z.number(), QUICK);
 export const join = defineTask("join", z.null(), QUICK);
+
+const call = z.object({ resource: z.string().optional() });
+export const chat = defineTask("chat", call, QUICK);
+export const bulk = defineTask("bulk", call, QUICK);

@@ -172,7 +172,7 @@ describe("adaptive concurrency", () => {
     expect(first).toHaveLength(1);
     one.end(first[0]);
     one.pass(6);
-    expect([1, 2, 3, 4].map(() => round(one))).toEqual([8, 9, 10, 11]);
+    expect([1, 2, 3, 4].map(() => round(one))).toEqual([8, 8, 9, 10]);
   });
 
   it("follows the provider's limit, and what others have left of it", () => {

@@ -8,6 +8,7 @@ import {
   type Rate,
   RATES,
   type ResourceState,
+  servedOf,
   type Shortage,
   usedOf,
 } from "./resource-state";
@@ -39,7 +40,11 @@ export function findShortage(resource: Resource, request: CallRequest, count = 1
     return { shortage: "rate_limited", seconds: Math.max(0, state.opensAt - now) } satisfies NoRoom;
   }
   const own = Array<CallRequest>(count).fill(request);
-  const ahead = waitersAhead(resource, request);
+  const promised = state.waiters.find(({ queue }) => queue === request.queue)?.promised ?? 0;
+  const ahead =
+    count <= promised
+      ? []
+      : [...promisedCalls(resource, request), ...waitersAhead(resource, request)];
   const isReserved = isWithinReserve(resource, request, count);
   const calls = isReserved ? own : [...ahead, ...own];
   return (
@@ -154,45 +159,29 @@ function concurrencyShortage(
   return wanted > most ? { shortage: "concurrency", seconds: Infinity } : undefined;
 }
 
+/** The calls of other queues' tasks that have been claimed for room which they have yet to reserve. */
+function promisedCalls({ state }: Resource, request: CallRequest): CallRequest[] {
+  return state.waiters
+    .filter(({ queue }) => queue !== request.queue)
+    .flatMap((waiter) => Array<CallRequest>(waiter.promised).fill(waiter));
+}
+
 /**
  * Room is left for the queues that come first: urgent ones, then the class that has had least for
  * its share, then the longest wait. So small calls cannot starve a large one.
  */
-function waitersAhead(resource: Resource, request: CallRequest): CallRequest[] {
-  const { state, now } = resource;
+function waitersAhead({ state, limits, now }: Resource, request: CallRequest): CallRequest[] {
   const since = state.waiters.find(({ queue }) => queue === request.queue)?.since ?? now;
-  const served = (call: CallRequest) => loadOf(resource, call.class) / resource.shareOf(call.class);
   return state.waiters.filter((waiter) => {
     if (waiter.since === null || waiter.queue === request.queue) {
       return false;
     }
     const order =
       Number(request.urgent) - Number(waiter.urgent) ||
-      served(waiter) - served(request) ||
+      servedOf(state, waiter.class) - servedOf(state, request.class) ||
       waiter.since - since;
-    return order < 0 && !findMisfit(resource.limits, waiter);
+    return order < 0 && !findMisfit(limits, waiter);
   });
-}
-
-/** The class's part of the limit that is nearest to full. */
-function loadOf(resource: Resource, className: string): number {
-  const { state, inFlight } = resource;
-  const loads = [
-    ...RATES.map((rate) => ({
-      all: usedOf(state, rate),
-      own: usedOf(state, rate, className),
-      limit: rateLimitOf(resource, rate),
-    })),
-    {
-      all: totalInFlight(resource) + 1,
-      own: inFlight.get(className) ?? 0,
-      limit: concurrencyOf(resource),
-    },
-  ];
-  const { own, limit } = loads.reduce((fullest, load) =>
-    load.all / load.limit > fullest.all / fullest.limit ? load : fullest,
-  );
-  return own / limit;
 }
 
 function usableOf({ reserved }: ResourceLimits, limit: number, className: string): number {

@@ -9,7 +9,7 @@ import {
   totalInFlight,
 } from "./find-room";
 import type { RateHeaders } from "./rate-headers";
-import { type CallRequest, type Estimate, RATES, usedOf } from "./resource-state";
+import { type CallRequest, type Estimate, RATES, servedOf, usedOf } from "./resource-state";
 
 /** What happens to a resource. These functions change its state in place. */
 
@@ -17,6 +17,8 @@ import { type CallRequest, type Estimate, RATES, usedOf } from "./resource-state
 const WAITER_SECONDS = 5;
 /** A claimed task normally reserves within milliseconds. One that does not is no longer counted on. */
 const PROMISE_SECONDS = 1;
+/** What a class has borrowed beyond this is not held against it when the lender returns. */
+const MOST_LEAD_CALLS = 8;
 const CLOSED_SECONDS = { usual: 1, most: 300 };
 /** After a 429, calls start one at a time for this long, and a full window takes half of it. */
 const RECOVERY_SECONDS = 4;
@@ -32,13 +34,14 @@ export function beginCall(resource: Resource, request: CallRequest): void {
     state.opensAt = now + RECOVERY_SECONDS / 2 / Math.max(2, state.window);
   }
   addUse(resource, request.class, now, { ...request, requests: 1 });
+  serve(resource, request);
   countMinute(resource).calls += 1;
   state.lastCallAt = now;
   inFlight.set(request.class, (inFlight.get(request.class) ?? 0) + 1);
 
   const waiter = state.waiters.find(({ queue }) => queue === request.queue);
   if (waiter) {
-    waiter.since = null;
+    waiter.since &&= now;
     waiter.promised = Math.max(0, waiter.promised - 1);
   }
 }
@@ -69,6 +72,9 @@ export function countClaimable(resource: Resource, queue: string, most: number, 
       const untilPromised = waiter.promised > 0 ? waiter.promisedUntil - resource.now : Infinity;
       return { count, seconds: Math.min(noRoom.seconds || Infinity, untilPromised) };
     }
+  }
+  if (waiter) {
+    waiter.since = null;
   }
   return { count: most, seconds: Infinity };
 }
@@ -106,6 +112,19 @@ export function endCall(resource: Resource, call: EndedCall, outcome: CallOutcom
   } else if (outcome.succeeded && call.reservedAt > resource.state.cutAt) {
     widen(resource);
   }
+}
+
+function serve(resource: Resource, request: CallRequest) {
+  const { state } = resource;
+  const step = (paceOf(resource, request).seconds || 1) / resource.shareOf(request.class);
+  const amount = servedOf(state, request.class) + step;
+  const forgiven = Math.max(0, amount - MOST_LEAD_CALLS * step);
+  state.served = [
+    ...state.served.filter((one) => one.class !== request.class),
+    { class: request.class, amount },
+  ]
+    .map((one) => ({ ...one, amount: one.amount - forgiven }))
+    .filter((one) => one.amount > 0);
 }
 
 function correctUse(resource: Resource, call: EndedCall, used: Estimate) {

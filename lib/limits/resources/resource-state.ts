@@ -15,6 +15,8 @@ export interface ResourceState {
   /** What the provider's own headers last said. */
   reported: Partial<Record<Rate, Reported>>;
   waiters: Waiter[];
+  /** What each class has had for its share, above what the class with least has. The lowest goes next. */
+  served: { class: string; amount: number }[];
   /** For the Limits page. */
   minutes: { minute: number; calls: number; rateLimited: number }[];
 }
@@ -46,7 +48,7 @@ export type Shortage = Rate | "concurrency" | "rate_limited";
 /** A queue whose call found no room. While it is listed, its workers claim only what will fit. */
 export interface Waiter extends CallRequest {
   shortage: Shortage;
-  /** Null from when it gets room until it next finds none. */
+  /** When it began to wait, or last got room. Null once there was room for all that it asked. */
   since: number | null;
   until: number;
   /** Tasks that have been claimed for room that they have yet to reserve. */
@@ -90,6 +92,10 @@ export function amountOf(rate: Rate, use: Estimate & { requests?: number }): num
   return rate === "tokens" ? use.inputTokens + use.outputTokens : use[rate];
 }
 
+export function servedOf(state: ResourceState, className: string): number {
+  return state.served.find((one) => one.class === className)?.amount ?? 0;
+}
+
 /** In the last minute, by one class or by all. */
 export function usedOf(state: ResourceState, rate: Rate, className?: string): number {
   return state.recent
@@ -108,6 +114,7 @@ function unused(): ResourceState {
     recoversAt: 0,
     reported: {},
     waiters: [],
+    served: [],
     minutes: [],
   };
 }

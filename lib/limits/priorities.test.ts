@@ -1,0 +1,82 @@
+import { describe, expect, it } from "vitest";
+import { z } from "zod";
+import { applyPolicy } from "@/lib/policy/apply-policy";
+import { defineTask } from "@/lib/sdk";
+import { gate, sdkWorld } from "@/test/sdk";
+import { ageTasks } from "./age-tasks";
+
+const define = (queue) => defineTask(queue, z.string());
+
+describe("the urgent lane", () => {
+  it("takes a class's quota, puts those tasks first in their pool, and still waits for a slot", async () => {
+    const world = await sdkWorld();
+    await world.run(applyPolicy, {
+      policy: {
+        pools: { default: { slots: 1 } },
+        classes: { interactive: { share: 1000 }, batch: { share: 1, urgentPerMinute: 2 } },
+        queues: { chat: { class: "interactive" }, bulk: { class: "batch" } },
+      },
+    });
+    const [order, goOn] = [[], gate()];
+    const handler = (name) => order.push(name) && goOn.opened;
+    await world.spillway.work(define("chat"), handler, { concurrency: 2 });
+    await world.spillway.work(define("bulk"), handler, { concurrency: 2 });
+    await world.untilState((await world.spillway.send(define("chat"), "first")).id, "running");
+
+    await world.spillway.send(define("chat"), "chat");
+    await world.spillway.send(define("bulk"), "important", { priority: 1000 });
+    const receipts = [];
+    for (const name of ["urgent 1", "urgent 2", "too many"]) {
+      receipts.push(await world.spillway.send(define("bulk"), name, { urgent: true }));
+    }
+    expect(receipts.map(({ urgent }) => urgent)).toEqual([true, true, false]);
+    const wants = async () => (await world.database.dispatch.findFirst()).state.wants;
+    await expect.poll(wants).toContainEqual(expect.objectContaining({ queue: "bulk", urgent: 2 }));
+    expect(order).toEqual(["first"]);
+
+    goOn.open();
+    await expect
+      .poll(() => order)
+      .toEqual(["first", "urgent 1", "urgent 2", "chat", "important", "too many"]);
+  });
+});
+
+describe("separate pools", () => {
+  it("keep heavy work from taking the slots of light work", async () => {
+    const world = await sdkWorld();
+    await world.run(applyPolicy, {
+      policy: {
+        pools: { heavy: { slots: 2 }, light: { slots: 3 } },
+        queues: { video: { pool: "heavy" }, label: { pool: "light" } },
+      },
+    });
+    for (const queue of ["video", "label"]) {
+      await world.spillway.sendMany(define(queue), Array(6).fill({ payload: "" }));
+      await world.spillway.work(define(queue), () => gate().opened, { concurrency: 6 });
+    }
+    await expect.poll(() => world.queue("label")).toMatchObject({ running: 3, ready: 3 });
+    expect(await world.queue("video")).toMatchObject({ running: 2, ready: 4 });
+  });
+});
+
+describe("ageing", () => {
+  it("lets a task that has waited too long pass all but urgent ones, in the SDK's queues alone", async () => {
+    const world = await sdkWorld();
+    await world.boss.createQueue("plain");
+    await world.boss.send("plain", { name: "old" }, { priority: -5 });
+    await world.spillway.send(define("work"), "old", { priority: -5 });
+    await world.collect();
+    await world.sql("UPDATE spillway.task SET at = at - interval '11 minutes'");
+    await world.boss.send("plain", { name: "important" }, { priority: 9 });
+    await world.spillway.send(define("work"), "young", { priority: -5 });
+    await world.spillway.send(define("work"), "important", { priority: 9 });
+    await world.spillway.send(define("work"), "urgent", { urgent: true });
+    await world.collect();
+    await ageTasks(world.database);
+
+    const order = [];
+    await world.spillway.work(define("work"), (name) => order.push(name));
+    await expect.poll(() => order).toEqual(["urgent", "old", "important", "young"]);
+    expect((await world.boss.fetch("plain"))[0].data.name).toBe("important");
+  });
+});
