@@ -1,9 +1,10 @@
 import { cpus } from "node:os";
 import { startCluster } from "../test/postgres-cluster";
+import { incident } from "./incident";
 import { latency } from "./latency";
 import { throughput } from "./throughput";
 
-const BENCHMARKS = { latency, throughput };
+const BENCHMARKS = { latency, throughput, incident };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !(name in BENCHMARKS));

@@ -1,0 +1,159 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { COMMAND_LINE } from "../lib/auth/roles.contract";
+import { applyPolicy } from "../lib/policy/apply-policy";
+import { connect } from "../lib/sdk";
+import { runSql } from "../test/databases";
+import * as scenario from "./incident-scenario";
+import { startLimitedProvider } from "./limited-provider";
+import { percentile, startStage } from "./stage";
+
+const { ATTEMPTS, PRODUCTS, QUESTIONS_PER_SECOND, TASKS, TOKENS_PER_MINUTE } = scenario;
+const GIVE_UP_SECONDS = 600;
+
+/** Each sets its queues up, and returns how it sends. */
+const CONTENDERS = {
+  async plain({ boss }) {
+    for (const queue of Object.keys(TASKS)) {
+      await boss.createQueue(queue, {
+        retryLimit: ATTEMPTS - 1,
+        retryDelay: 1,
+        retryBackoff: true,
+      });
+    }
+    const send = (queue, names) =>
+      boss.insert(
+        queue,
+        names.map((name) => ({ data: { name } })),
+      );
+    return { send, stop: () => undefined };
+  },
+
+  async spillway({ url, database }) {
+    await applyPolicy(database, COMMAND_LINE, { policy: scenario.POLICY });
+    const spillway = await connect({ url });
+    const send = (queue, names) =>
+      spillway.sendMany(
+        TASKS[queue],
+        names.map((name) => ({ payload: { name } })),
+      );
+    return { send, stop: () => spillway.stop() };
+  },
+};
+
+/** Questions come steadily. After a quiet time, an import arrives all at once. */
+export async function incident(clusterUrl) {
+  const plain = await run(clusterUrl, "plain");
+  const ours = await run(clusterUrl, "spillway");
+  const row = (read, digits) => ({
+    "plain pg-boss": Number(read(plain).toFixed(digits)),
+    Spillway: Number(read(ours).toFixed(digits)),
+  });
+  const slowdown = ours.busyP95 / ours.quietP95;
+  return {
+    table: {
+      "interactive p95, quiet, s": row((one) => one.quietP95, 2),
+      "interactive p95, during the import, s": row((one) => one.busyP95, 2),
+      "interactive tasks not completed": row((one) => one.lostQuestions, 0),
+      "calls that got a 429, %": row((one) => 100 * one.refusedShare, 2),
+      "provider's limit used, %": row((one) => 100 * one.usedShare, 1),
+      "products completed": row((one) => one.products, 0),
+      "the import took, s": row((one) => one.seconds, 0),
+    },
+    targets: {
+      [`interactive p95 within 1.5 times its quiet value: ${slowdown.toFixed(2)}`]: slowdown <= 1.5,
+      "under 1% of calls get a 429": ours.refusedShare < 0.01,
+      "at least 85% of the limit is used": ours.usedShare >= 0.85,
+      "the import finishes": ours.products === PRODUCTS,
+    },
+  };
+}
+
+async function run(clusterUrl, name) {
+  const stage = await startStage(clusterUrl);
+  stage.watch();
+  const provider = await startLimitedProvider(TOKENS_PER_MINUTE);
+  const producer = await CONTENDERS[name](stage);
+  const env = { AI_URL: provider.url, CONTENDER: name, DATABASE_URL: stage.url };
+  const workers = await Promise.all(
+    Array.from({ length: scenario.PROCESSES }, () => startWorker(env)),
+  );
+
+  const asking = new AbortController();
+  const questions = askSteadily(producer, asking.signal);
+  await sleep(scenario.QUIET_SECONDS * 1000);
+  const began = Date.now();
+  await producer.send(
+    "product",
+    Array.from({ length: PRODUCTS }, (_, index) => `product ${index}`),
+  );
+  await untilDrained(stage, "product");
+  const ended = Date.now();
+  asking.abort();
+  await questions;
+  await untilDrained(stage, "question");
+
+  const jobs = await runSql(
+    stage.url,
+    `SELECT name, created_on AS "sentAt",
+       CASE WHEN state = 'completed' THEN extract(epoch FROM completed_on - created_on) ELSE 'Infinity' END::float8 AS seconds
+     FROM pgboss.job`,
+  );
+  await Promise.all(workers.map((worker) => worker.kill("SIGKILL") && once(worker, "exit")));
+  await Promise.all([producer.stop(), provider.close()]);
+  await stage.close();
+  return measure(jobs, provider.calls, began, ended);
+}
+
+function measure(jobs, allCalls, began, ended) {
+  const questions = jobs.filter(({ name }) => name === "question");
+  const p95 = (include) =>
+    percentile(
+      questions.filter(include).map(({ seconds }) => seconds),
+      95,
+    );
+  const calls = allCalls.filter(({ at }) => at >= began && at <= ended);
+  const answered = calls.filter(({ isRefused }) => !isRefused);
+  const seconds = (ended - began) / 1000;
+  return {
+    quietP95: p95(({ sentAt }) => sentAt < began),
+    busyP95: p95(({ sentAt }) => sentAt >= began),
+    lostQuestions: questions.filter((job) => job.seconds === Infinity).length,
+    refusedShare: 1 - answered.length / calls.length,
+    usedShare:
+      answered.reduce((sum, call) => sum + call.inputTokens, 0) /
+      ((TOKENS_PER_MINUTE * seconds) / 60),
+    products: jobs.filter((job) => job.name === "product" && job.seconds < Infinity).length,
+    seconds,
+  };
+}
+
+async function startWorker(env) {
+  const worker = spawn(process.execPath, ["--import", "tsx", "bench/incident-worker.ts"], {
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  await once(worker.stdout, "data");
+  return worker;
+}
+
+/** At random moments, and without waiting for the last send, as independent customers do. */
+async function askSteadily(producer, signal) {
+  const sends = [];
+  while (!signal.aborted) {
+    sends.push(producer.send("question", [`question ${sends.length}`]));
+    await sleep((-Math.log(1 - Math.random()) * 1000) / QUESTIONS_PER_SECOND);
+  }
+  await Promise.all(sends);
+}
+
+async function untilDrained({ boss }, queue) {
+  const unfinished = "SELECT FROM pgboss.job WHERE name = $1 AND state < 'completed' LIMIT 1";
+  for (let second = 0; second < GIVE_UP_SECONDS; second++) {
+    if ((await boss.getDb().executeSql(unfinished, [queue])).rows.length === 0) {
+      return;
+    }
+    await sleep(1000);
+  }
+}
