@@ -61,7 +61,7 @@ export function PolicyEditor({ saved, refresh }: Props) {
           onChange={edit}
           faultyLines={mistakes.map(({ line }) => line)}
         />
-        <div className="sticky bottom-0 mt-1 flex flex-wrap items-center justify-end gap-2 bg-page py-2">
+        <div className="sticky bottom-0 mt-1 flex flex-wrap items-center justify-end gap-2 bg-page py-2 [html:has(&)]:scroll-pb-24">
           <p role="status" className="flex-1 text-muted max-sm:basis-full">
             {outcome ?? <DraftStatus draft={draft} saved={saved} />}
           </p>

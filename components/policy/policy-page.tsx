@@ -19,7 +19,7 @@ export function PolicyPage() {
     <>
       <PageHeader
         title="Policy"
-        about={`Classes, queues, pools, resources and budgets, as one file.${canEdit ? "" : " Only admins can change it."}`}
+        about={`Classes, queues and their limits, as one file.${canEdit ? "" : " Only admins can change it."}`}
       >
         {saved && (
           <Button onClick={() => download(saved.text)}>

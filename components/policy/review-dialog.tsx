@@ -37,16 +37,14 @@ export function ReviewDialog({ review, onApplied, onClose }: Props) {
       onClose={onClose}
     >
       {stale ? (
-        <Notice tone="bad">
-          {stale} Your text is kept, but applying it would undo what it lacks of that change.
-        </Notice>
+        <Notice tone="bad">{stale} Your text is kept, but applying it may undo that change.</Notice>
       ) : (
-        <p className="-mt-3 text-muted">Every worker follows at once. Running tasks go on.</p>
+        <p className="-mt-3 text-muted">Workers follow at once. Running tasks go on.</p>
       )}
       <ul
         aria-label="Changes"
         tabIndex={0}
-        className="max-h-64 divide-y divide-line overflow-y-auto rounded-lg border border-line"
+        className="max-h-61 divide-y divide-line overflow-y-auto rounded-lg border border-line"
       >
         {changes.map((change) => (
           <li key={change} className="px-3 py-2 wrap-anywhere">

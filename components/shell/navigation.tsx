@@ -27,7 +27,7 @@ export function Navigation() {
   return (
     <nav
       aria-label="Sections"
-      className="flex flex-wrap gap-x-3.5 max-xl:order-last max-xl:w-full sm:gap-x-5 xl:flex-1 xl:gap-x-4 2xl:gap-x-5"
+      className="flex flex-wrap gap-x-3 max-xl:order-last max-xl:w-full sm:gap-x-5 xl:flex-1 xl:gap-x-4 2xl:gap-x-5"
     >
       {sections.map(({ href, label, covers }) => (
         <Link

@@ -121,7 +121,7 @@ async function open(path: string): Promise<File> {
   if (!reading.policy) {
     throw refusal(file, reading.mistakes);
   }
-  if (!/[\n\r}]\s*$/.test(file.text) && !file.text.includes(LAST_LINE)) {
+  if (!/[\n\r}]$/.test(file.text) && !file.text.includes(LAST_LINE)) {
     warn(`${file.name} stops in the middle of a line. Check that it is not cut off.`);
   }
   return file;

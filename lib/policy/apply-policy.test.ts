@@ -140,8 +140,8 @@ it("warns of a queue that does not exist, binds it when it does, and forgets a t
     policy: { queues: { ...later, wirk: { class: "batch" } } },
   });
   expect(warnings).toEqual([
-    'There is no queue "later" yet, so its policy waits for it.',
-    'There is no queue "wirk" yet, so its policy waits for it. Did you mean work?',
+    'There is no queue "later" yet.',
+    'There is no queue "wirk" yet. Did you mean work?',
   ]);
   expect(await world.queue("later")).toBeUndefined();
 

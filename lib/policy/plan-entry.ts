@@ -15,7 +15,7 @@ export async function planEntry(
   change: object,
 ): Promise<Plan> {
   const given = Object.entries(change).filter(([, value]) => value !== undefined);
-  const merged = Object.entries({
+  const merged = Object.entries<unknown>({
     ...policy[section][name],
     ...Object.fromEntries<unknown>(given),
   });

@@ -36,8 +36,7 @@ export async function planPolicy(db: Db, before: PolicyDocument, given: PolicyDo
     ],
     warnings: [
       ...missing.map(
-        (name) =>
-          `There is no queue "${name}" yet, so its policy waits for it${didYouMean(name, existing) || "."}`,
+        (name) => `There is no queue "${name}" yet${didYouMean(name, existing) || "."}`,
       ),
       ...(await settingsLeftBehind(db, before, after, existing)),
     ],

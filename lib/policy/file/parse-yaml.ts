@@ -23,6 +23,8 @@ const CHARACTER_FAULTS: [RegExp, string][] = [
   [/[^\P{Cc}\t]|[\u2028\u2029]/u, "has an invisible control character. Type the line again"],
   [/^ *\t\s*[^\s#]/, "is indented with a tab. Use spaces"],
   [/^ *[^\S \t]\s*\S/, "is indented with a no-break or other special space. Use plain spaces"],
+  [/^[^#"']*:[^\S \t]/, "has a no-break or other special space after its colon. Use a plain space"],
+  [/^```/, "is a Markdown code fence. Remove it"],
 ];
 
 const MISALIGNED =

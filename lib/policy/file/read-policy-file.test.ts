@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import fc from "fast-check";
 import { expect, it } from "vitest";
 import { readPolicyFile } from "./read-policy-file";
 
@@ -80,7 +81,9 @@ it.each([
   ["budgetPerDay: €12", "US dollars"],
   ["budgetWarning: 0.8", "has no unit"],
   ["budgetWarning: 100%", "below 100%"],
-  ["whenFull: drop", "defer or refuse"],
+  ["whenFull: Defer", 'defer or refuse, not "Defer"'],
+  ["whenFull: defer.", 'not "defer."'],
+  ["whenFull: ｄｅｆｅｒ", 'not "ｄｅｆｅｒ"'],
   ["class: ‘batch’", "curly quotes"],
   ["class: Batch", "Did you mean batch?"],
   ["pool: null", 'no pool "null"'],
@@ -101,6 +104,8 @@ it.each([
   ["", /^1 : the file is empty/],
   ["# Only a comment\n---\n", /^1 : the file is empty/],
   ["queue,limit\nmail,4\n", /^1 : the file must hold lines/],
+  ["releasePerMinute:\u00a0600\n", /^1 releasePerMinute: has a no-break/],
+  ["```yaml\npools: {}\n", /^1 : is a Markdown code fence/],
   ["queues:\n", /^1 queues: has no value/],
   ["pools:\n  heavy: {}\n", /^2 pools.heavy: needs slots/],
   ["pools:\n  heavy:\n\tslots: 4\n", /^3 slots: is indented with a tab/],
@@ -188,4 +193,21 @@ it("refuses the example wherever it is cut off", () => {
   const lengths = Array.from({ length: EXAMPLE.trimEnd().length }, (_, length) => length);
   const accepted = lengths.filter((length) => !(mistakesIn(EXAMPLE.slice(0, length))?.length > 0));
   expect(accepted).toEqual([]);
+});
+
+it("answers any slip of the hand with a policy or with a mistake on a line of the file", () => {
+  const slips = fc.constantFrom("", " ", "\n", ..."-:[]{}&*!|>'\"%?,#", "<<: ", "? [a]", "\n---\n");
+  fc.assert(
+    fc.property(fc.nat(EXAMPLE.length), fc.nat(12), slips, (at, removed, typed) => {
+      const text = EXAMPLE.slice(0, at) + typed + EXAMPLE.slice(at + removed);
+      const { policy, mistakes = [] } = readPolicyFile(text);
+      expect(policy === null).toBe(mistakes.length > 0);
+      expect(mistakes.filter(({ line }) => line < 1 || line > text.split("\n").length)).toEqual([]);
+    }),
+    { numRuns: 500 },
+  );
+});
+
+it.each([500, 1000, 2000, 20_000])("refuses lists nested %i deep", (depth) => {
+  expect(mistakesIn(`pools: ${"[".repeat(depth)}${"]".repeat(depth)}`)).toHaveLength(1);
 });

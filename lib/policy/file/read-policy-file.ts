@@ -57,6 +57,9 @@ function inTermsOfFile(issue: z.core.$ZodIssue): Fault {
   if (issue.code === "invalid_type" && issue.input === undefined) {
     return { path, message: `needs ${keyInFile(key)}` };
   }
+  if (issue.code === "invalid_value") {
+    return { path, message: `${issue.message}, not ${JSON.stringify(issue.input).slice(0, 60)}` };
+  }
   const unit = unitOf(key);
   if (unit === "duration" && issue.code === "too_big") {
     return { path, message: `must be at most ${formatValue(unit, issue.maximum)}` };
