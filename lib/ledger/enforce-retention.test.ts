@@ -144,4 +144,19 @@ describe("retention", () => {
     expect(await database.control.findMany()).toMatchObject([{ reason: "new" }]);
     expect(await database.gap.count()).toBe(1);
   });
+
+  it("forgets a resource that has had no call for a week, unless a queue waits for it", async () => {
+    const world = await attachedWorld();
+    const daysAgo = (days) => Date.now() / 1000 - days * DAY;
+    await world.database.resourceUse.createMany({
+      data: [
+        { name: "awaited", state: { lastCallAt: 0, waiters: [{ queue: "work" }] } },
+        { name: "new", state: { lastCallAt: daysAgo(6), waiters: [] } },
+        { name: "old", state: { lastCallAt: daysAgo(8), waiters: [] } },
+      ],
+    });
+    await retain(world);
+    const kept = await world.database.resourceUse.findMany({ orderBy: { name: "asc" } });
+    expect(kept.map(({ name }) => name)).toEqual(["awaited", "new"]);
+  });
 });

@@ -10,6 +10,7 @@ import { withLedger } from "./with-ledger";
 
 const BATCH = 2000;
 const RECORD_DAYS = 400;
+const RESOURCE_DAYS = 7;
 const KEPT_WITH_TASKS = ["attempt", "usage", "intake", "progress", "step", "effect", "action"];
 
 /** Removes one batch of each thing that has outlived its time. Returns true if there may be more. */
@@ -23,6 +24,7 @@ export function enforceRetention(database: Database): Promise<boolean> {
     const removed = [
       await removeTasks(transaction, since),
       await removeRollups(transaction, now),
+      await removeUnusedResources(transaction, addSeconds(now, -RESOURCE_DAYS * DAY)),
       await removeBefore(transaction, "status_link", "expires_at", now),
       await removeBefore(transaction, "operation_key", "expires_at", now),
       await removeBefore(transaction, "worker", "alive_until", addSeconds(now, -HOUR)),
@@ -72,6 +74,17 @@ async function removeRollups(db: Db, now: Date): Promise<number> {
         LIMIT ${BATCH}))`;
   }
   return removed;
+}
+
+function removeUnusedResources(db: Db, before: Date): Promise<number> {
+  return db.$executeRaw`
+    WITH unused AS (
+      DELETE FROM spillway.resource_use
+      WHERE coalesce((state ->> 'lastCallAt')::float8, 0) < ${before.getTime() / 1000}::float8
+        AND coalesce(state -> 'waiters', '[]') = '[]'
+      RETURNING name
+    )
+    DELETE FROM spillway.reservation WHERE resource IN (SELECT name FROM unused)`;
 }
 
 function removeBefore(db: Db, table: string, column: string, before: Date): Promise<number> {
