@@ -86,7 +86,7 @@ test("an override sets an admission limit on HTTP and plain producers until it i
   await open("/");
   const lines = bannerOf(page).filter({ hasText: queue });
   await expect(lines).toHaveText([
-    /sets the greatest depth to 10.*Slow provider.*left/,
+    /sets the depth limit to 10.*Slow provider.*left/,
     /shed.*12 tasks ready, against a limit of 10.*spillway/,
   ]);
   await page.getByRole("button", { name: `Lift the override: ${queue}` }).click();

@@ -22,8 +22,8 @@ export function AdmissionTable({ admissions }: { admissions: Admission[] }) {
   if (admissions.length === 0) {
     return (
       <p className="card p-4 text-muted">
-        Every queue takes any number of tasks. To bound one, give it or its class a greatest depth
-        or a longest expected wait in the policy.
+        Every queue takes any number of tasks. To bound one, give it or its class a limit on depth
+        or expected wait in the policy.
       </p>
     );
   }
@@ -75,7 +75,14 @@ function Gauge({ admission, limit }: { admission: Admission; limit: keyof typeof
   const { label, figure, format } = GAUGES[limit];
   const most = admission[limit];
   const value = admission[figure];
-  const used = most === null ? 0 : (value ?? 0) / most;
+  if (most === null) {
+    return (
+      <td data-label={label} className="col-span-full text-muted">
+        No limit
+      </td>
+    );
+  }
+  const used = (value ?? 0) / most;
   return (
     <td data-label={label} className="col-span-full">
       <div className="flex items-center gap-3 md:pe-4">
@@ -83,23 +90,19 @@ function Gauge({ admission, limit }: { admission: Admission; limit: keyof typeof
           <span className={clsx("font-medium", used > 1 && "text-bad")}>
             {value === null ? UNKNOWN : format(value)}
           </span>{" "}
-          <span className="text-muted">{most === null ? "· no limit" : `of ${format(most)}`}</span>
-          {most !== null && (
-            <div aria-hidden className="mt-1 h-1.5 overflow-hidden rounded-full bg-line">
-              <div
-                className={clsx("h-full rounded-full", used > 1 ? "bg-bad" : "bg-accent")}
-                style={{ width: `${Math.min(1, used) * 100}%` }}
-              />
-            </div>
-          )}
+          <span className="text-muted">of {format(most)}</span>
+          <div aria-hidden className="mt-1 h-1.5 overflow-hidden rounded-full bg-line">
+            <div
+              className={clsx("h-full rounded-full", used > 1 ? "bg-bad" : "bg-accent")}
+              style={{ width: `${Math.min(1, used) * 100}%` }}
+            />
+          </div>
         </div>
-        {most !== null && (
-          <OverrideButton
-            target={{ [admission.kind]: admission.name }}
-            limit={limit}
-            current={most}
-          />
-        )}
+        <OverrideButton
+          target={{ [admission.kind]: admission.name }}
+          limit={limit}
+          current={most}
+        />
       </div>
     </td>
   );

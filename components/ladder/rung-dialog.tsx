@@ -52,7 +52,10 @@ export function RungDialog({ rung: { number, shed, mode }, onClose }: Props) {
         lift it.
       </p>
       <dl className="grid grid-cols-2 gap-3 rounded-lg border border-line p-3 sm:grid-cols-4">
-        <Fact label="Arriving a minute">{figure(preview?.arrivingPerMinute)}</Fact>
+        <Fact label="Arrivals">
+          {figure(preview?.arrivingPerMinute)}
+          {preview && "/min"}
+        </Fact>
         <Fact label="Ready">{figure(preview?.ready)}</Fact>
         <Fact label="Running">{figure(preview?.running)}</Fact>
         <Fact label="Deferred">{figure(preview?.deferred)}</Fact>

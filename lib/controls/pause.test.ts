@@ -138,6 +138,8 @@ describe("a pause", () => {
       queues: ["work"],
       ready: 2,
       running: 1,
+      arrivingPerMinute: expect.closeTo(12, -1),
+      releasePerMinute: 3000,
       deferred: 0,
       firstDeletionAt,
     });

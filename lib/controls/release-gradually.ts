@@ -2,7 +2,7 @@ import { HOUR, MINUTE } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { joinTransaction } from "@/lib/engine/client/session";
 import { holdLonger } from "@/lib/engine/hold-longer";
-import { freeOldest, passOn, RELEASE_BATCH } from "@/lib/engine/release-deferred";
+import { freeBatch, freeOldest, passOn, RELEASE_BATCH } from "@/lib/engine/release-deferred";
 import { readStamps } from "@/lib/engine/shed-stamps";
 import { roomToRelease } from "@/lib/ladder/admission";
 import { readAdmissions } from "@/lib/ladder/read-admissions";
@@ -37,14 +37,14 @@ async function releaseFrom(db: Db, queue: string, limits: Limits, perMinute: num
 
   // Workers can take these already, so there is nothing to pace: the ledger has only to be told.
   const lapsed = ended.filter(({ secondsLeft }) => secondsLeft <= 0);
-  if ((await freeOldest(db, [queue], lapsed, RELEASE_BATCH)) === RELEASE_BATCH) {
+  if ((await freeBatch(db, [queue], lapsed)) === RELEASE_BATCH) {
     return true;
   }
 
   const last = await db.release.findUnique({ where: { queue } });
   const pace = releasePace(perMinute, last?.usedUntil ?? 0, limits.now);
   const room = roomToRelease(await readAdmissions(joinTransaction(db), limits, queue));
-  const freed = await freeOldest(db, [queue], ended, Math.min(pace.allowed, room, RELEASE_BATCH));
+  const freed = await freeOldest(db, queue, ended, Math.min(pace.allowed, room));
   if (freed > 0) {
     const usedUntil = pace.usedUntilAfter(freed);
     await db.release.upsert({

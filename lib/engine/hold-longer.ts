@@ -9,7 +9,7 @@ import { type Stamp, waitsOn } from "./shed-stamps";
  * batch of them to a stamp about `seconds` away, which leaves time to release them gradually.
  */
 export async function holdLonger(db: Db, queue: string, stamp: Stamp, seconds: number) {
-  const waiting = sql`${engineTable("job")} job WHERE ${waitsOn([queue], [stamp])}`;
+  const waiting = sql`${engineTable("job")} job WHERE ${await waitsOn(db, [queue], [stamp])}`;
   // Its odd microseconds keep a stamp from being a time that a producer chose.
   const { at } = await queryOne<{ at: string | null }>(
     db,

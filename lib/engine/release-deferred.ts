@@ -7,30 +7,40 @@ import { wakeWorkers } from "./wake-workers";
 
 export const RELEASE_BATCH = 2000;
 
+type Stamps = Pick<Stamp, "at">[];
+
 /** Frees one batch of all that ended sheds hold, at no pace. Returns true if there may be more. */
 export async function releaseDeferred(db: Db, queues: string[]): Promise<boolean> {
-  const stamps = await db.$queryRaw<{ at: string }[]>`
+  const stamps = await db.$queryRaw<Stamps>`
     SELECT stamp::text AS at FROM ${ALL_STAMPS} known WHERE ended_at IS NOT NULL`;
-  return (await freeOldest(db, queues, stamps, RELEASE_BATCH)) === RELEASE_BATCH;
+  return (await freeBatch(db, queues, stamps)) === RELEASE_BATCH;
 }
 
-/** Makes up to `most` of the tasks on `stamps` ready, and returns how many. */
-export async function freeOldest(
-  db: Db,
-  queues: string[],
-  stamps: Pick<Stamp, "at">[],
-  most: number,
-) {
-  if (most <= 0 || stamps.length === 0) {
+/** Makes one batch of the tasks on `stamps` ready, and returns how many. */
+export async function freeBatch(db: Db, queues: string[], stamps: Stamps): Promise<number> {
+  return stamps.length === 0 ? 0 : free(db, queues, await waitsOn(db, queues, stamps));
+}
+
+/** Makes the `most` oldest tasks on `stamps` ready, up to a batch, and returns how many. */
+export async function freeOldest(db: Db, queue: string, stamps: Stamps, most: number) {
+  if (most <= 0) {
     return 0;
   }
+  const waits = await waitsOn(db, [queue], stamps);
+  // Chosen apart from being locked: under FOR UPDATE, PostgreSQL sorts every row rather than the first few.
+  const oldest = sql`
+    SELECT id FROM ${engineTable("job")} job WHERE ${waits}
+    ORDER BY created_on, id LIMIT ${Math.min(most, RELEASE_BATCH)}`;
+  return free(db, [queue], sql`${waits} AND id = ANY(ARRAY(${oldest}))`);
+}
+
+async function free(db: Db, queues: string[], chosen: Sql): Promise<number> {
   const freed = await moveStarts(
     db,
     sql`
       SELECT name, id, least(now(), date_trunc('milliseconds', start_after)) AS start_after
-      FROM ${engineTable("job")} job WHERE ${waitsOn(queues, stamps)}
-      ORDER BY created_on, id LIMIT ${most}
-      FOR UPDATE SKIP LOCKED`,
+      FROM ${engineTable("job")} job WHERE ${chosen}
+      LIMIT ${RELEASE_BATCH} FOR UPDATE SKIP LOCKED`,
   );
   if (freed > 0) {
     await wakeWorkers(db, queues);
@@ -44,7 +54,7 @@ export async function freeOldest(
  *
  * `created_on` is when the producer's transaction began, which can be before the shed it then met.
  */
-export function passOn(db: Db, queue: string, ended: Stamp[]): Promise<number> {
+export async function passOn(db: Db, queue: string, ended: Stamp[]): Promise<number> {
   return moveStarts(
     db,
     sql`
@@ -54,7 +64,7 @@ export function passOn(db: Db, queue: string, ended: Stamp[]): Promise<number> {
       ),
       passing AS (
         SELECT name, id, created_on, start_after FROM ${engineTable("job")} job
-        WHERE ${waitsOn([queue], ended)} AND (
+        WHERE ${await waitsOn(db, [queue], ended)} AND (
           created_on >= (SELECT min(created_at) FROM still_on) OR start_after = ANY(ARRAY(
             SELECT stamp FROM ${ALL_STAMPS} known WHERE created_at >= (SELECT min(created_at) FROM still_on))))
         LIMIT ${RELEASE_BATCH}

@@ -1,6 +1,7 @@
 import type { Db } from "@/lib/db/client";
-import { queryOne, raw, sql, type Sql } from "@/lib/db/sql";
+import { empty, queryOne, raw, sql, type Sql } from "@/lib/db/sql";
 import { bindsQueue, OVERFLOW_STAMP } from "./controls-in-force";
+import { engineName } from "./schema";
 
 /** A start time that marks tasks as deferred. */
 export interface Stamp {
@@ -42,9 +43,19 @@ export function readStamps(db: Db, queue: string) {
   );
 }
 
-/** SQL that is true for a `job` of `queues` that waits on one of `stamps`. */
-export function waitsOn(queues: string[], stamps: Pick<Stamp, "at">[]): Sql {
+/**
+ * SQL that is true for a `job` of `queues` that waits on one of `stamps`. No such job is blocked, but
+ * where pg-boss has that column, its indexes serve only a query that says so.
+ */
+export async function waitsOn(db: Db, queues: string[], stamps: Pick<Stamp, "at">[]): Promise<Sql> {
+  const { canBlock } = await queryOne<{ canBlock: boolean }>(
+    db,
+    sql`
+      SELECT EXISTS (
+        SELECT FROM pg_attribute WHERE attrelid = ${engineName("job")}::regclass AND attname = 'blocked'
+      ) AS "canBlock"`,
+  );
   return sql`
-    job.name = ANY(${queues}::text[]) AND job.state = 'created'
-    AND job.start_after = ANY(${stamps.map(({ at }) => at)}::text[]::timestamptz[])`;
+    job.name = ANY(${queues}::text[]) AND job.state = 'created' ${canBlock ? sql`AND NOT job.blocked` : empty}
+    AND job.start_after = ANY(${stamps.map(({ at }) => at)}::timestamptz[])`;
 }
