@@ -3,8 +3,15 @@ import { withSearch } from "@/components/data/paths";
 import { buttonStyle } from "@/components/ui/button";
 import type { QueueOverview } from "@/lib/metrics/metrics.contract";
 
-/** The way out for a queue that its approvals hold. */
-export function HeldByLink({ queue: { name, verdict } }: { queue: QueueOverview }) {
+/** The way out for a queue that its approvals or a limit hold back. */
+export function HeldByLink({ queue: { name, verdict, limitedBy } }: { queue: QueueOverview }) {
+  if (limitedBy !== null && limitedBy !== "approvals") {
+    return (
+      <Link href="/limits" className={buttonStyle(verdict === "held" ? { look: "primary" } : {})}>
+        See limits
+      </Link>
+    );
+  }
   const href = withSearch("/actions", { queue: name, kind: "approval" });
   return (
     verdict === "held" && (

@@ -7,6 +7,7 @@ import { ControlButtons } from "@/components/controls/control-buttons";
 import { classPath, withSearch } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
 import { DropButton } from "@/components/ladder/drop-button";
+import { QueueBottleneck } from "@/components/limits/queue-bottleneck";
 import { QueueSettingsDialog } from "@/components/policy/queue-settings-dialog";
 import { SettingsButton } from "@/components/policy/settings-button";
 import { buttonStyle } from "@/components/ui/button";
@@ -18,7 +19,7 @@ import { formatDuration } from "@/lib/core/words";
 import type { Overview, QueueOverview } from "@/lib/metrics/metrics.contract";
 import { HeldByLink } from "./held-by-link";
 import { Tiles } from "./tiles";
-import { VERDICT_LOOKS } from "./verdict-looks";
+import { lookOf } from "./verdict-looks";
 import { VerdictPanel } from "./verdict-panel";
 import { useWindow, WindowPicker } from "./window-picker";
 
@@ -50,10 +51,11 @@ export function QueuePage({ name }: { name: string }) {
         {(overview) =>
           queue ? (
             <>
-              <VerdictPanel judgement={queue} headline={VERDICT_LOOKS[queue.verdict].label}>
+              <VerdictPanel judgement={queue} headline={lookOf(queue).label}>
                 <HeldByLink queue={queue} />
                 <ControlButtons target={scope} />
               </VerdictPanel>
+              <QueueBottleneck queue={name} />
               <NoWorkerNotice queue={name} />
               <Tiles overview={overview} scope={scope} />
               <History scope={scope} window={window} waitTargetSeconds={queue.waitTargetSeconds} />

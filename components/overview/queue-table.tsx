@@ -11,7 +11,7 @@ import type { ClassOverview, Overview, QueueOverview } from "@/lib/metrics/metri
 import { FIGURE_COLUMNS, FigureCells } from "./figure-cells";
 import { figureLinks } from "./figure-links";
 import { NeedsActionLink } from "./needs-action-link";
-import { drainInWords, isCalm, VERDICT_LOOKS } from "./verdict-looks";
+import { drainInWords, isCalm, lookOf } from "./verdict-looks";
 import { useWindow } from "./window-picker";
 
 type Row = { group: ClassOverview } | { queue: QueueOverview };
@@ -108,7 +108,7 @@ function QueueRow({ queue, from }: { queue: QueueOverview; from: string }) {
           title={queue.reason}
           className="flex items-center gap-x-2 text-xs text-muted max-xl:flex-wrap"
         >
-          <Badge {...VERDICT_LOOKS[queue.verdict]} />
+          <Badge {...lookOf(queue)} />
           <NeedsActionLink
             count={queue.needsAction}
             href={figureLinks({ queue: queue.name }, from).actions}

@@ -16,7 +16,7 @@ import type { Verdict } from "@/lib/metrics/verdicts.contract";
 export const VERDICT_LOOKS = {
   stalled: { label: "Stalled", tone: "bad", icon: OctagonAlert },
   falling_behind: { label: "Falling behind", tone: "bad", icon: TrendingUp },
-  held: { label: "Held by approvals", tone: "warn", icon: Hand },
+  held: { label: "Held", tone: "warn", icon: Hand },
   paused: { label: "Paused", tone: "accent", icon: Pause },
   recovering: { label: "Recovering", tone: "warn", icon: TrendingDown },
   absorbing: { label: "Absorbing a spike", tone: "warn", icon: Activity },
@@ -24,10 +24,23 @@ export const VERDICT_LOOKS = {
   idle: { label: "Idle", tone: "neutral", icon: Moon },
 } satisfies Record<Verdict, BadgeLook>;
 
-export const TROUBLES = {
+export function lookOf({ verdict, limitedBy }: Judgement): BadgeLook {
+  const look = VERDICT_LOOKS[verdict];
+  const holder = limitedBy === "budget" ? "a budget" : "approvals";
+  return verdict === "held" ? { ...look, label: `Held by ${holder}` } : look;
+}
+
+const TROUBLES = {
   waiting: "The trouble is waiting: too little capacity.",
   running: "The trouble is running: slow or failing attempts.",
 };
+
+export function troubleInWords({ trouble, limitedBy }: Judgement): string | null {
+  if (limitedBy === null) {
+    return trouble && TROUBLES[trouble];
+  }
+  return `${trouble === "running" ? `${TROUBLES.running} ` : ""}More workers would not help.`;
+}
 
 export function isCalm(verdict: Verdict): boolean {
   return verdict === "healthy" || verdict === "idle";

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import { TONES } from "@/components/ui/tones";
 import type { Judgement } from "@/lib/metrics/metrics.contract";
-import { drainInWords, TROUBLES, VERDICT_LOOKS } from "./verdict-looks";
+import { drainInWords, troubleInWords, VERDICT_LOOKS } from "./verdict-looks";
 
 interface Props {
   judgement: Judgement;
@@ -34,9 +34,7 @@ export function VerdictPanel({ judgement, headline, children }: Props) {
         </h2>
         <p className="wrap-anywhere">{judgement.reason}</p>
         <p className="text-muted empty:hidden">
-          {[judgement.trouble && TROUBLES[judgement.trouble], drain && `${drain}.`]
-            .filter(Boolean)
-            .join(" ")}
+          {[troubleInWords(judgement), drain && `${drain}.`].filter(Boolean).join(" ")}
         </p>
       </div>
       {children && <div className="flex flex-wrap gap-2 empty:hidden">{children}</div>}

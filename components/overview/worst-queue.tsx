@@ -5,7 +5,7 @@ import { ProtectButton } from "@/components/ladder/next-rung-button";
 import { countOf } from "@/lib/core/words";
 import type { Judgement, QueueOverview } from "@/lib/metrics/metrics.contract";
 import { HeldByLink } from "./held-by-link";
-import { isCalm, VERDICT_LOOKS } from "./verdict-looks";
+import { isCalm, lookOf } from "./verdict-looks";
 import { VerdictPanel } from "./verdict-panel";
 import { useWindow } from "./window-picker";
 
@@ -26,6 +26,7 @@ export function WorstQueue({
       verdict: healthy > 0 ? "healthy" : "idle",
       reason: `${countOf(healthy, "queue")} healthy${idle > 0 ? ` and ${idle} idle` : ""}. No task is waiting past its target.`,
       trouble: null,
+      limitedBy: null,
       drainSeconds: 0,
     };
     return (
@@ -46,7 +47,7 @@ export function WorstQueue({
       <Link href={keepWindow(queuePath(worst.name))} className="link">
         <bdi>{worst.name}</bdi>
       </Link>{" "}
-      is {VERDICT_LOOKS[worst.verdict].label.toLowerCase()}
+      is {lookOf(worst).label.toLowerCase()}
       {others.length > 0 && (
         <span className="font-normal text-muted">
           {" "}

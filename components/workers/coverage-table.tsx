@@ -1,4 +1,4 @@
-import { Check, EyeOff, Pause, TriangleAlert } from "lucide-react";
+import { Check, EyeOff, Hand, Pause, TriangleAlert } from "lucide-react";
 import Link from "next/link";
 import { queuePath, withSearch } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
@@ -25,6 +25,12 @@ const LOOKS: Record<Coverage, BadgeLook & { meaning?: string }> = {
     label: "Paused",
     tone: "neutral",
     icon: Pause,
+    meaning: "No worker seen.",
+  },
+  held: {
+    label: "Held by a limit",
+    tone: "neutral",
+    icon: Hand,
     meaning: "No worker seen.",
   },
   unknown: {

@@ -3,6 +3,7 @@ import type { Database } from "@/lib/db/client";
 import type { Engine } from "@/lib/engine/client/engine";
 import { superviseQueue } from "@/lib/engine/client/queues";
 import { ageTasks } from "@/lib/limits/age-tasks";
+import { auditBudgets } from "@/lib/limits/report/audit-budgets";
 import { closeOverdue, type Overdue } from "./deadlines";
 
 const BATCH = 200;
@@ -12,6 +13,7 @@ export function claimLoops(database: Database, engine: () => Promise<Engine>): L
   return [
     { name: "deadlines", restSeconds: 1, step: () => closeOverdueTasks(database, engine) },
     { name: "ageing", restSeconds: 2, step: () => ageTasks(database) },
+    { name: "budgets", restSeconds: 2, step: () => auditBudgets(database) },
     { name: "lost workers", restSeconds: 2, step: () => superviseQueues(database, engine) },
   ];
 }

@@ -1,5 +1,6 @@
 import { MINUTE } from "@/lib/core/time";
 import { countOf, formatCount, formatDuration, formatShare } from "@/lib/core/words";
+import { describeRestraint, type Restraint } from "@/lib/limits/report/restraint";
 import { describeFullQuota } from "./full-quota";
 import type { BacklogFigures, Judgement } from "./metrics.contract";
 import type { Pace } from "./pace";
@@ -9,28 +10,32 @@ export interface Situation extends BacklogFigures, Pace, PendingActions {
   waitTargetSeconds: number;
   /** Who paused it, if it is paused. */
   pausedBy: string | null;
+  restraint: Restraint | null;
 }
 
+type Finding = Omit<Judgement, "limitedBy"> & Partial<Judgement>;
+
 /** Fewer attempts than this say nothing about a share of them. */
-const ENOUGH_ATTEMPTS = 5;
+export const ENOUGH_ATTEMPTS = 5;
 const SMALLEST_BACKLOG = 10;
 const IDLE_AFTER_SECONDS = 5 * MINUTE;
 
 /** A queue's verdict. The first rule that fits wins; docs/metrics.md lists them in the same order. */
 export function judge(situation: Situation): Judgement {
-  return (
+  const finding =
     paused(situation) ??
     allFailing(situation) ??
-    held(situation) ??
+    heldByBudget(situation) ??
+    heldByApprovals(situation) ??
     stalled(situation) ??
     pastTarget(situation) ??
     backlogged(situation) ??
     failing(situation) ??
-    keepingUp(situation)
-  );
+    keepingUp(situation);
+  return { limitedBy: null, ...finding };
 }
 
-function paused({ pausedBy, ready }: Situation): Judgement | undefined {
+function paused({ pausedBy, ready }: Situation): Finding | undefined {
   if (pausedBy === null) {
     return undefined;
   }
@@ -38,7 +43,7 @@ function paused({ pausedBy, ready }: Situation): Judgement | undefined {
   return { verdict: "paused", reason, trouble: null, drainSeconds: null };
 }
 
-function allFailing({ attempts, failures }: Situation): Judgement | undefined {
+function allFailing({ attempts, failures }: Situation): Finding | undefined {
   if (attempts < ENOUGH_ATTEMPTS || failures < attempts) {
     return undefined;
   }
@@ -46,24 +51,33 @@ function allFailing({ attempts, failures }: Situation): Judgement | undefined {
   return { verdict: "stalled", reason, trouble: "running", drainSeconds: null };
 }
 
+function heldByBudget({ restraint, ready, oldestReadySeconds }: Situation): Finding | undefined {
+  if (restraint?.kind !== "budget") {
+    return undefined;
+  }
+  const reason = `${describeRestraint(restraint)} ${countOf(ready, "task is", "tasks are")} held, the oldest for ${formatDuration(oldestReadySeconds)}.`;
+  return { verdict: "held", reason, trouble: null, limitedBy: "budget", drainSeconds: null };
+}
+
 /** A quota that running tasks fill by themselves frees itself, and nobody has anything to decide. */
-function held(situation: Situation): Judgement | undefined {
+function heldByApprovals(situation: Situation): Finding | undefined {
   const { ready, pendingApprovals, oldestReadySeconds } = situation;
   const fullQuota = describeFullQuota(situation);
   if (!fullQuota || ready === 0 || pendingApprovals === 0) {
     return undefined;
   }
   const reason = `${countOf(ready, "task")} held by approvals: ${fullQuota} The oldest task has waited ${formatDuration(oldestReadySeconds)}.`;
-  return { verdict: "held", reason, trouble: null, drainSeconds: timeToDrain(situation) };
+  const drainSeconds = timeToDrain(situation);
+  return { verdict: "held", reason, trouble: null, limitedBy: "approvals", drainSeconds };
 }
 
-function stalled(situation: Situation): Judgement | undefined {
+function stalled(situation: Situation): Finding | undefined {
   const { ready, running, waitTargetSeconds, usualRunP95 } = situation;
   const stall = { verdict: "stalled", drainSeconds: null } as const;
   const stuckSeconds = Math.min(situation.oldestReadySeconds, situation.quietSeconds);
   const patience = Math.max(10, Math.min(waitTargetSeconds, IDLE_AFTER_SECONDS));
   const waiting = `${countOf(ready, "task")} ready, the oldest for ${formatDuration(situation.oldestReadySeconds)}`;
-  if (running === 0 && stuckSeconds > patience) {
+  if (running === 0 && !situation.restraint && stuckSeconds > patience) {
     return { ...stall, trouble: "waiting", reason: `${waiting}, and no worker is taking any.` };
   }
   if (running > 0 && stuckSeconds > Math.max(patience, 3 * (usualRunP95 ?? IDLE_AFTER_SECONDS))) {
@@ -73,7 +87,7 @@ function stalled(situation: Situation): Judgement | undefined {
   return undefined;
 }
 
-function pastTarget(situation: Situation): Judgement | undefined {
+function pastTarget(situation: Situation): Finding | undefined {
   const { oldestReadySeconds, waitTargetSeconds } = situation;
   if (oldestReadySeconds <= waitTargetSeconds) {
     return undefined;
@@ -83,7 +97,7 @@ function pastTarget(situation: Situation): Judgement | undefined {
   return explained(situation, drainSeconds === null ? "falling_behind" : "recovering", late);
 }
 
-function backlogged(situation: Situation): Judgement | undefined {
+function backlogged(situation: Situation): Finding | undefined {
   const { ready, running, finishedPerSecond, waitTargetSeconds } = situation;
   if (ready < Math.max(SMALLEST_BACKLOG, running)) {
     return undefined;
@@ -101,7 +115,7 @@ function backlogged(situation: Situation): Judgement | undefined {
 }
 
 /** Tasks that fail fast leave no backlog, but the work is not getting done. */
-function failing({ attempts, failures }: Situation): Judgement | undefined {
+function failing({ attempts, failures }: Situation): Finding | undefined {
   if (failures < ENOUGH_ATTEMPTS || failures <= attempts / 2) {
     return undefined;
   }
@@ -109,7 +123,7 @@ function failing({ attempts, failures }: Situation): Judgement | undefined {
   return { verdict: "falling_behind", reason, trouble: "running", drainSeconds: null };
 }
 
-function keepingUp(situation: Situation): Judgement {
+function keepingUp(situation: Situation): Finding {
   const { ready, running, retrying, deferred, needsAction, quietSeconds } = situation;
   const calm = { trouble: null, drainSeconds: timeToDrain(situation) };
   const aside =
@@ -123,17 +137,19 @@ function keepingUp(situation: Situation): Judgement {
 }
 
 /** Adds to a verdict why the backlog is there. */
-function explained(
-  situation: Situation,
-  verdict: Judgement["verdict"],
-  finding: string,
-): Judgement {
+function explained(situation: Situation, verdict: Judgement["verdict"], finding: string): Finding {
   const slowness = whyRunningIsSlow(situation);
+  const { restraint } = situation;
+  const fullQuota = describeFullQuota(situation);
+  const causes = [slowness, fullQuota ?? (restraint && describeRestraint(restraint))].filter(
+    Boolean,
+  );
   const rates = `${perMinute(situation.arrivedPerSecond)} arrive and ${perMinute(situation.finishedPerSecond)} finish a minute.`;
   return {
     verdict,
-    reason: `${finding} ${slowness ?? describeFullQuota(situation) ?? rates}`,
+    reason: `${finding} ${causes.join(" ") || rates}`,
     trouble: slowness ? "running" : "waiting",
+    limitedBy: fullQuota ? "approvals" : (restraint?.kind ?? null),
     drainSeconds: timeToDrain(situation),
   };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { RESTRAINTS } from "@/lib/limits/report/bottlenecks.contract";
 import { scopeFields } from "@/lib/policy/scope.contract";
 import { VERDICTS } from "./verdicts.contract";
 import { WINDOW_NAMES } from "./windows.contract";
@@ -58,6 +59,8 @@ export const judgement = z.object({
   reason: z.string(),
   /** Where the time goes: waiting for a worker, or running slowly and being retried. */
   trouble: z.enum(["waiting", "running"]).nullable(),
+  /** What keeps tasks waiting that more workers would not start. */
+  limitedBy: z.enum(["approvals", ...RESTRAINTS]).nullable(),
   /** At the present rates. Null when the backlog is not shrinking. */
   drainSeconds: unknowable,
 });

@@ -2,6 +2,7 @@ import { binds } from "@/lib/controls/binds.contract";
 import { readControls } from "@/lib/controls/read-controls";
 import { secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
+import { readRestraints } from "@/lib/limits/report/read-restraints";
 import type { KnownQueue } from "@/lib/policy/read-queues";
 import { backlogFigures } from "./figures";
 import type { Situation } from "./judge";
@@ -16,6 +17,7 @@ export async function readSituations(db: Db, queues: KnownQueue[], asOf: Date) {
   const names = queues.map(({ name }) => name);
   const paceOf = await readPaces(db, names, asOf);
   const pendingOf = await readPendingActions(db, names);
+  const restraints = await readRestraints(db, names, backlogs);
 
   return queues.map((queue): { queue: KnownQueue; backlog: Backlog; situation: Situation } => {
     const backlog = backlogs.get(queue.name) ?? emptyBacklog();
@@ -29,6 +31,7 @@ export async function readSituations(db: Db, queues: KnownQueue[], asOf: Date) {
       quietSeconds: Math.min(pace.quietSeconds, sinceLastStart ?? Infinity),
       waitTargetSeconds: queue.waitTargetSeconds,
       pausedBy: pause?.author ?? (queue.pausedInEngine ? "pg-boss's own pauseQueue" : null),
+      restraint: restraints.get(queue.name) ?? null,
     };
     return { queue, backlog, situation };
   });

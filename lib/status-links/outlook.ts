@@ -27,7 +27,7 @@ const LINE_SPREAD = 1.5;
 /** What to tell an end user about an unfinished task. No estimate is better than a made-up one. */
 export function outlookOf(task: Unfinished, surroundings: Surroundings, now: Date): Outlook {
   const { state } = task;
-  const { situation, ahead, aheadIsCapped, rateLimited } = surroundings;
+  const { situation, ahead, aheadIsCapped } = surroundings;
   if (state === "blocked" || state === "needs_action") {
     return NO_OUTLOOK;
   }
@@ -40,8 +40,7 @@ export function outlookOf(task: Unfinished, surroundings: Surroundings, now: Dat
   const isPredictable = !hold && task.carriedRun === 0;
   return {
     note: hold ? "held" : waitingNote(task),
-    // A queue whose every attempt meets a rate limit is stalled too, but this says why.
-    delay: rateLimited && hold !== "pause" ? "rate_limit" : hold,
+    delay: delayOf(task, surroundings, hold),
     position: state === "ready" ? ahead + 1 : null,
     positionIsCapped: state === "ready" && aheadIsCapped,
     estimate: isPredictable ? waitingEstimate(task, surroundings, now) : null,
@@ -68,6 +67,17 @@ function holdOn({ state }: Unfinished, situation: Situation): Outlook["delay"] {
   // A stall has not delayed a task whose time has yet to come.
   const isStuck = verdict === "stalled" || verdict === "held";
   return isStuck && state !== "scheduled" ? "stall" : null;
+}
+
+/** A queue whose every attempt meets a rate limit is stalled too, but this says why. */
+function delayOf({ state }: Unfinished, surroundings: Surroundings, hold: Outlook["delay"]) {
+  const limit = surroundings.situation.restraint?.kind;
+  // A budget outlasts any rate limit, and end users are told nothing of money.
+  if (hold === "pause" || limit === "budget") {
+    return hold;
+  }
+  const awaitsResource = state === "ready" && limit === "resource";
+  return surroundings.rateLimited || awaitsResource ? "rate_limit" : hold;
 }
 
 function waitingNote({ state, tries, carriedRun }: Unfinished): Outlook["note"] {

@@ -5,6 +5,7 @@ import { countOf, formatCount, formatDuration } from "@/lib/core/words";
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
+import { describeRestraint } from "@/lib/limits/report/restraint";
 import { describeFullQuota } from "@/lib/metrics/full-quota";
 import { judge } from "@/lib/metrics/judge";
 import { explainJoin } from "./explain-join";
@@ -92,9 +93,16 @@ function explainReady({ situation, ahead, aheadIsCapped }: PlaceInLine): string 
   if (verdict === "stalled") {
     return `${line} The queue is stalled. ${reason}`;
   }
+  const { restraint } = situation;
+  if (restraint?.kind === "budget") {
+    return `${line} The queue is held by a budget. ${describeRestraint(restraint)}`;
+  }
   const fullQuota = describeFullQuota(situation);
   if (fullQuota) {
     return `${line} ${verdict === "held" ? "The queue is held by approvals: " : ""}${fullQuota}`;
+  }
+  if (restraint) {
+    return `${line} ${describeRestraint(restraint)}`;
   }
   return situation.running === 0
     ? `${line} No worker is running anything from this queue just now.`

@@ -83,6 +83,8 @@ export const taskIntake = z.object({
   promptVersion: z.string().nullable(),
   modelVersion: z.string().nullable(),
   priority: z.int(),
+  /** When it took a place in its class's urgent lane, if it did. */
+  urgentAt: z.date().nullable(),
   resourceKey: z.string().nullable(),
   deadline: z.date().nullable(),
 });

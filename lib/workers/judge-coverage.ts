@@ -5,6 +5,8 @@ import type { Coverage } from "./worker.contract";
 export interface Evidence {
   liveWorkers: number;
   paused: boolean;
+  /** A limit would keep its ready tasks from any worker. */
+  isRestrained: boolean;
   ready: number;
   running: number;
   /** How long a worker has had the chance to take the oldest ready task. */
@@ -42,6 +44,10 @@ export function judgeCoverage(evidence: Evidence): Coverage {
   }
   if (!departedDidIt && sinceLastStart <= LATELY_SECONDS) {
     return "unseen";
+  }
+
+  if (evidence.isRestrained && running === 0) {
+    return "held";
   }
 
   const patience = evidence.seesPlainWorkers ? PATIENCE_SECONDS : BLIND_PATIENCE_SECONDS;

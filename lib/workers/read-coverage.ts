@@ -4,6 +4,7 @@ import { addSeconds, MINUTE, secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { databaseNow } from "@/lib/db/sql";
 import { readLedger } from "@/lib/ledger/with-ledger";
+import { readRestraints } from "@/lib/limits/report/read-restraints";
 import { sizeOf } from "@/lib/metrics/histogram";
 import { emptyBacklog, readBacklogs } from "@/lib/metrics/read-backlogs";
 import { readTallies } from "@/lib/metrics/read-window";
@@ -11,6 +12,7 @@ import { WINDOWS } from "@/lib/metrics/windows.contract";
 import type { KnownQueue } from "@/lib/policy/read-queues";
 import { judgeCoverage } from "./judge-coverage";
 import type { KnownWorkers } from "./known-workers";
+import { NO_CREW, readCrews } from "./read-crews";
 import { COVERAGES, type QueueCoverage } from "./worker.contract";
 
 /** Further back than any start or any end of a pause can change a judgement. */
@@ -32,21 +34,20 @@ export async function readCoverage(
   const backlogs = await readBacklogs(db);
   const pauses = (await readControls(db)).filter(({ kind }) => kind === "pause");
   const endedPauses = await readEndedPauses(db, from);
-  const tallies = await readTallies(
-    db,
-    { from, asOf, step: WINDOWS["15m"].step },
-    queues.map(({ name }) => name).filter((name) => !crews.get(name)?.workers),
-  );
+  const unstaffed = queues.map(({ name }) => name).filter((name) => !crews.get(name)?.workers);
+  const tallies = await readTallies(db, { from, asOf, step: WINDOWS["15m"].step }, unstaffed);
+  const restraints = await readRestraints(db, unstaffed, backlogs);
 
   const judged = queues.map((queue) => {
     const { counts, oldestReadyAt, newestRunningAt } = backlogs.get(queue.name) ?? emptyBacklog();
     const { ready, running } = counts;
-    const { departedAt, lostSlots, ...live } = crews.get(queue.name) ?? NO_CREW;
+    const { workers, slots, busy, departedAt, lostSlots } = crews.get(queue.name) ?? NO_CREW;
     const lastStarts = tallies.get(queue.name)?.findLast(({ wait }) => sizeOf(wait) > 0);
     const resumedAt = endedPauses.filter((pause) => binds(pause, queue)).map(({ at }) => at);
     const coverage = judgeCoverage({
-      liveWorkers: live.workers,
+      liveWorkers: workers,
       paused: queue.pausedInEngine || pauses.some((pause) => binds(pause, queue)),
+      isRestrained: restraints.has(queue.name),
       ready,
       running,
       offeredSeconds: sinceLatest(oldestReadyAt, ledger.watchedSince, ...resumedAt),
@@ -56,33 +57,11 @@ export async function readCoverage(
       seesPlainWorkers: known.seesPlainWorkers,
     });
     const oldestReadySeconds = oldestReadyAt ? sinceLatest(oldestReadyAt) : 0;
-    return { name: queue.name, coverage, ready, running, oldestReadySeconds, ...live };
+    return { name: queue.name, coverage, ready, running, oldestReadySeconds, workers, slots, busy };
   });
   return judged.sort(
     (one, other) => COVERAGES.indexOf(one.coverage) - COVERAGES.indexOf(other.coverage),
   );
-}
-
-interface Crew {
-  workers: number;
-  slots: number;
-  busy: number;
-  departedAt: Date | null;
-  lostSlots: number;
-}
-
-const NO_CREW: Crew = { workers: 0, slots: 0, busy: 0, departedAt: null, lostSlots: 0 };
-
-async function readCrews(db: Db, known: KnownWorkers): Promise<Map<string, Crew>> {
-  const rows = await db.$queryRaw<(Crew & { queue: string })[]>`
-    SELECT queue,
-      count(*) FILTER (WHERE alive)::int AS workers,
-      coalesce(sum(slots) FILTER (WHERE alive), 0)::float8 AS slots,
-      coalesce(sum(busy) FILTER (WHERE alive), 0)::float8 AS busy,
-      max(alive_until) FILTER (WHERE NOT alive) AS "departedAt",
-      coalesce(sum(slots) FILTER (WHERE NOT alive AND NOT stopped), 0)::float8 AS "lostSlots"
-    FROM (${known.rows}) known GROUP BY queue`;
-  return new Map(rows.map(({ queue, ...crew }) => [queue, crew]));
 }
 
 async function readEndedPauses(db: Db, from: Date) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { listOf, name, paging } from "@/lib/core/fields.contract";
 
 /** Worst first. docs/workers-and-schedules.md says what each means. */
-export const COVERAGES = ["no_worker", "covered", "unseen", "paused", "unknown"] as const;
+export const COVERAGES = ["no_worker", "covered", "unseen", "paused", "held", "unknown"] as const;
 
 export const workerFilter = z.strictObject({ queue: name.optional(), ...paging });
 

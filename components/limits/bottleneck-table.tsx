@@ -1,0 +1,76 @@
+import clsx from "clsx";
+import Link from "next/link";
+import { queuePath, withSearch } from "@/components/data/paths";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { Badge } from "@/components/ui/badge";
+import { UNKNOWN } from "@/components/ui/format";
+import { formatCount, formatDuration } from "@/lib/core/words";
+import type { QueueReport } from "@/lib/limits/report/report.contract";
+import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";
+
+export function BottleneckTable({ queues }: { queues: QueueReport[] }) {
+  const { rows, newcomers, watchPointer } = useSteadyRows(queues, ({ name }) => name);
+  if (rows.length + newcomers.length === 0) {
+    return <p className="card p-4 text-muted">No queue has a task ready or running.</p>;
+  }
+  return (
+    <div className="card" {...watchPointer}>
+      <table aria-label="Bottlenecks by queue" className="rows">
+        <thead>
+          <tr>
+            <th className="w-1/5">Queue</th>
+            <th className="w-32">Bottleneck</th>
+            <th>Why</th>
+            <th className="w-20 text-end!">Running</th>
+            <th className="w-20 text-end!">Ready</th>
+            <th className="w-24 text-end!">Oldest</th>
+          </tr>
+        </thead>
+        <tbody>
+          {[...rows, ...newcomers].map((queue) => (
+            <Row key={queue.name} queue={queue} />
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Row({ queue }: { queue: QueueReport }) {
+  const { name, bottleneck } = queue;
+  return (
+    <tr className="max-md:grid-cols-3!">
+      <td className="col-span-2 wrap-anywhere">
+        <Link href={queuePath(name)} className="font-medium link">
+          <bdi>{name}</bdi>
+        </Link>
+        <p className="text-xs text-muted">
+          <bdi>{queue.class}</bdi>
+        </p>
+      </td>
+      <td className="max-md:text-end">
+        <Badge {...BOTTLENECK_LOOKS[bottleneck.kind]} />
+      </td>
+      <td className="col-span-full wrap-anywhere">
+        <p>{bottleneck.reason}</p>
+        <p className={clsx("text-xs", bottleneck.moreWorkersHelp ? "font-semibold" : "text-muted")}>
+          {adviceOn(bottleneck)}
+        </p>
+      </td>
+      {(["running", "ready"] as const).map((state) => (
+        <td
+          key={state}
+          data-label={state === "ready" ? "Ready" : "Running"}
+          className="md:text-end"
+        >
+          <Link href={withSearch("/tasks", { queue: name, state })} className="link">
+            {formatCount(queue[state])}
+          </Link>
+        </td>
+      ))}
+      <td data-label="Oldest" className="md:text-end">
+        {queue.ready === 0 ? UNKNOWN : formatDuration(queue.oldestReadySeconds)}
+      </td>
+    </tr>
+  );
+}

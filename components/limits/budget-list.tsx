@@ -1,0 +1,68 @@
+import { Hand, TriangleAlert } from "lucide-react";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { Badge } from "@/components/ui/badge";
+import { usd } from "@/components/ui/format";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatShare } from "@/lib/core/words";
+import type { BudgetReport, TaskBudgetReport } from "@/lib/limits/report/report.contract";
+import { keyOf, PERIODS, resetInWords } from "./budget-words";
+import { LimitRow } from "./limit-row";
+import { OwnerLink } from "./owner-link";
+
+const TONES = { spent: "bad", warning: "warn", within: "calm" } as const;
+
+interface Props {
+  budgets: Wire<BudgetReport>[];
+  taskBudgets: TaskBudgetReport[];
+}
+
+export function BudgetList({ budgets, taskBudgets }: Props) {
+  const { rows, newcomers, watchPointer } = useSteadyRows(budgets, keyOf);
+  return (
+    <ul className="card" {...watchPointer}>
+      {[...rows, ...newcomers].map((report) => (
+        <BudgetRow key={keyOf(report)} report={report} />
+      ))}
+      {taskBudgets.map(({ kind, name, budget }) => (
+        <LimitRow
+          key={`${kind} ${name}`}
+          label={<OwnerLink kind={kind} name={name} />}
+          figures={`${usd(budget.value)} a task`}
+          notes={["A task that spends it asks for approval"]}
+          setting={budget}
+          target={{ [kind]: name }}
+          limit="budgetPerTask"
+        />
+      ))}
+    </ul>
+  );
+}
+
+function BudgetRow({ report }: { report: Wire<BudgetReport> }) {
+  const { kind, name, period, budget, spentUsd, state, warningShare, unpricedAttempts } = report;
+  const isLowerBound = unpricedAttempts > 0;
+  return (
+    <LimitRow
+      label={
+        <>
+          <OwnerLink kind={kind} name={name} />{" "}
+          {state === "spent" && <Badge label="Spent" tone="bad" icon={Hand} />}
+          {state === "warning" && (
+            <Badge label="Past its warning" tone="warn" icon={TriangleAlert} />
+          )}
+        </>
+      }
+      figures={`${isLowerBound ? "At least " : ""}${usd(spentUsd)} of ${usd(budget.value)} a ${period}`}
+      meter={{ used: Number(spentUsd), most: budget.value, mark: warningShare, tone: TONES[state] }}
+      notes={[
+        `Warns at ${formatShare(warningShare)}`,
+        `Resets ${resetInWords(report)}`,
+        isLowerBound &&
+          `${countOf(unpricedAttempts, "attempt has", "attempts have")} no known cost, so spend is a lower bound`,
+      ]}
+      setting={budget}
+      target={{ [kind]: name }}
+      limit={PERIODS[period].limit}
+    />
+  );
+}

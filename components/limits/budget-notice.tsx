@@ -1,0 +1,49 @@
+import Link from "next/link";
+import { useLive } from "@/components/data/use-live";
+import { usd } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatShare } from "@/lib/core/words";
+import type { BudgetStanding, BudgetWarnings } from "@/lib/limits/report/report.contract";
+import { keyOf, PERIODS, resetInWords } from "./budget-words";
+
+const MOST_NAMED = 3;
+
+/** It gives no running total, which a screen reader would announce at every refresh. */
+export function BudgetNotice() {
+  const budgets = useLive<BudgetWarnings>("/v1/limits/warnings").data?.items ?? [];
+  if (budgets.length === 0) {
+    return null;
+  }
+  const others = budgets.length - MOST_NAMED;
+  return (
+    <Notice tone={budgets.some(({ state }) => state === "spent") ? "bad" : "warn"}>
+      <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-1">
+        <ul aria-label="Budget warnings" className="flex min-w-0 flex-col gap-1">
+          {budgets.slice(0, MOST_NAMED).map((standing) => (
+            <Warning key={keyOf(standing)} standing={standing} />
+          ))}
+          {others > 0 && (
+            <li>{countOf(others, "more budget is", "more budgets are")} low or spent.</li>
+          )}
+        </ul>
+        <Link href="/limits" className="underline underline-offset-4">
+          See budgets
+        </Link>
+      </div>
+    </Notice>
+  );
+}
+
+function Warning({ standing }: { standing: Wire<BudgetStanding> }) {
+  const { kind, name, period, budget, state, warningShare } = standing;
+  const whole = `its ${PERIODS[period].adjective} budget of ${usd(budget.value)}`;
+  return (
+    <li>
+      The {kind} <bdi className="font-semibold">{name}</bdi> has spent{" "}
+      {state === "spent"
+        ? `${whole}. SDK and HTTP workers hold its tasks until ${resetInWords(standing)}.`
+        : `${formatShare(warningShare)} or more of ${whole}.`}
+    </li>
+  );
+}

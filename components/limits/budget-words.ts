@@ -1,0 +1,17 @@
+import type { Wire } from "@/lib/core/wire.contract";
+import type { BudgetStanding } from "@/lib/limits/report/report.contract";
+
+export const PERIODS = {
+  day: { adjective: "daily", limit: "budgetPerDay" },
+  month: { adjective: "monthly", limit: "budgetPerMonth" },
+} as const;
+
+const date = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
+
+export function resetInWords({ resetsAt }: Wire<BudgetStanding>): string {
+  return `${date.format(new Date(resetsAt))}, 00:00 UTC`;
+}
+
+export function keyOf({ kind, name, period }: Wire<BudgetStanding>): string {
+  return `${kind} ${period} ${name}`;
+}

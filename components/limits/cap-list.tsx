@@ -1,0 +1,23 @@
+import { formatCount } from "@/lib/core/words";
+import type { CapReport } from "@/lib/limits/report/report.contract";
+import { LimitRow } from "./limit-row";
+import { OwnerLink } from "./owner-link";
+
+export function CapList({ caps }: { caps: CapReport[] }) {
+  return (
+    <ul className="card">
+      {caps.map(({ kind, name, cap, running, ready }) => (
+        <LimitRow
+          key={`${kind} ${name}`}
+          label={<OwnerLink kind={kind} name={name} />}
+          figures={`${formatCount(running)} of ${formatCount(cap.value)} running`}
+          meter={{ used: running, most: cap.value }}
+          notes={[`${formatCount(ready)} ready`]}
+          setting={cap}
+          target={{ [kind]: name }}
+          limit="concurrency"
+        />
+      ))}
+    </ul>
+  );
+}

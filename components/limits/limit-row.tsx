@@ -1,0 +1,48 @@
+import type { ReactNode } from "react";
+import { OverrideButton } from "@/components/controls/override-button";
+import type { Overridden } from "@/components/controls/override-dialog";
+import { formatLimit } from "@/lib/controls/override.contract";
+import type { Setting } from "@/lib/limits/report/report.contract";
+import { Meter, type MeterProps } from "./meter";
+
+interface Props extends Pick<Overridden, "target" | "limit"> {
+  label: ReactNode;
+  /** Use against the limit, in figures. */
+  figures: ReactNode;
+  meter?: MeterProps | undefined;
+  /** Null where there is no limit. */
+  setting: Setting | null;
+  notes?: (string | false)[];
+}
+
+/** One limit: how much of it is in use, who set it, and the way to change it for a while. */
+export function LimitRow({ label, figures, meter, setting, notes = [], target, limit }: Props) {
+  return (
+    <li className="flex items-center gap-4 border-t border-line px-4 py-2.5 first:border-t-0">
+      <div className="flex min-w-0 flex-1 flex-col gap-1.5">
+        <div className="flex flex-wrap items-baseline justify-between gap-x-3">
+          <span className="min-w-0 wrap-anywhere">{label}</span>
+          <span className="font-medium">{figures}</span>
+        </div>
+        {meter && <Meter {...meter} />}
+        <p className="text-xs wrap-anywhere text-muted">
+          {[...notes, describeSource(limit, setting)].filter(Boolean).join(" · ")}
+        </p>
+      </div>
+      <OverrideButton target={target} limit={limit} current={setting?.value ?? null} />
+    </li>
+  );
+}
+
+function describeSource(limit: string, setting: Setting | null): string {
+  if (setting === null) {
+    return "No limit set";
+  }
+  const usual = formatLimit(limit, setting.policy);
+  return {
+    policy: "From the policy",
+    default: "The default",
+    override: `Overridden, and otherwise ${usual}`,
+    provider: `From the provider’s headers${setting.policy === null ? "" : `, and the policy has ${usual}`}`,
+  }[setting.source];
+}

@@ -1,0 +1,98 @@
+"use client";
+
+import { Gauge } from "lucide-react";
+import Link from "next/link";
+import { useLive } from "@/components/data/use-live";
+import { LadderPanel } from "@/components/ladder/ladder-panel";
+import { buttonStyle } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded } from "@/components/ui/loaded";
+import { PageHeader, Section } from "@/components/ui/page-header";
+import type { Wire } from "@/lib/core/wire.contract";
+import type { LimitsReport } from "@/lib/limits/report/report.contract";
+import { BottleneckTable } from "./bottleneck-table";
+import { BudgetList } from "./budget-list";
+import { CapList } from "./cap-list";
+import { PoolCard } from "./pool-card";
+import { ResourceCard } from "./resource-card";
+import { UrgentList } from "./urgent-list";
+
+export function LimitsPage() {
+  const live = useLive<LimitsReport>("/v1/limits");
+  return (
+    <>
+      <PageHeader title="Limits" about="What holds each queue back, and use against every limit." />
+      <Loaded live={live}>
+        {(report) => (
+          <>
+            <Section title="Bottlenecks">
+              <BottleneckTable queues={report.queues} />
+            </Section>
+            <Meters report={report} />
+            <LadderPanel />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Meters({ report }: { report: Wire<LimitsReport> }) {
+  const { pools, caps, resources, budgets, taskBudgets, urgent } = report;
+  const hasBudgets = budgets.length + taskBudgets.length > 0;
+  const usesUrgent = urgent.some(({ used, quota }) => used > 0 || quota.source !== "default");
+  if (pools.length + caps.length + resources.length === 0 && !hasBudgets && !usesUrgent) {
+    return <NoLimits />;
+  }
+  return (
+    <div className="gap-6 lg:columns-2 [&>section]:mt-0 [&>section]:break-inside-avoid [&>section]:pt-2 [&>section]:pb-4">
+      {pools.length > 0 && (
+        <Section title="Pools" aside={<Key>A line marks each class’s share</Key>}>
+          {pools.map((pool) => (
+            <PoolCard key={pool.name} pool={pool} />
+          ))}
+        </Section>
+      )}
+      {caps.length > 0 && (
+        <Section title="Caps">
+          <CapList caps={caps} />
+        </Section>
+      )}
+      {resources.length > 0 && (
+        <Section title="Resources">
+          {resources.map((resource) => (
+            <ResourceCard key={resource.name} resource={resource} />
+          ))}
+        </Section>
+      )}
+      {hasBudgets && (
+        <Section title="Budgets" aside={budgets.length > 0 && <Key>A line marks the warning</Key>}>
+          <BudgetList budgets={budgets} taskBudgets={taskBudgets} />
+        </Section>
+      )}
+      <Section title="Urgent lane">
+        <UrgentList lanes={urgent} />
+      </Section>
+    </div>
+  );
+}
+
+function Key({ children }: { children: string }) {
+  return <p className="text-xs text-muted">{children}</p>;
+}
+
+function NoLimits() {
+  return (
+    <EmptyState
+      icon={Gauge}
+      title="No limits are set"
+      action={
+        <Link href="/policy" className={buttonStyle({ look: "primary" })}>
+          Open the policy
+        </Link>
+      }
+    >
+      Add a pool, a cap, a provider’s rate limits or a budget to the policy, and its use shows here.
+    </EmptyState>
+  );
+}

@@ -1,0 +1,34 @@
+import { countOf, formatCount, formatShare } from "@/lib/core/words";
+import type { PoolReport } from "@/lib/limits/report/report.contract";
+import { LimitRow } from "./limit-row";
+import { OwnerLink } from "./owner-link";
+
+export function PoolCard({ pool: { name, slots, running, classes } }: { pool: PoolReport }) {
+  return (
+    <ul aria-label={`Pool ${name}`} className="card">
+      <LimitRow
+        label={<bdi className="font-semibold">{name}</bdi>}
+        figures={`${formatCount(running)} of ${countOf(slots.value, "slot")}`}
+        meter={{ used: running, most: slots.value }}
+        setting={slots}
+        target={{ pool: name }}
+        limit="slots"
+      />
+      {classes.map((one) => (
+        <LimitRow
+          key={one.name}
+          label={<OwnerLink kind="class" name={one.name} />}
+          figures={`${formatCount(one.running)} running, ${formatCount(one.ready)} ready`}
+          meter={{ used: one.running, most: slots.value, mark: one.part }}
+          notes={[
+            one.reservedSlots > 0 && `${countOf(one.reservedSlots, "slot")} reserved`,
+            `Share ${formatCount(one.share.value)}, or ${formatShare(one.part)} of the pool`,
+          ]}
+          setting={one.share}
+          target={{ class: one.name }}
+          limit="share"
+        />
+      ))}
+    </ul>
+  );
+}

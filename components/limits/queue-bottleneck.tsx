@@ -1,0 +1,26 @@
+import Link from "next/link";
+import { useLive } from "@/components/data/use-live";
+import { Badge } from "@/components/ui/badge";
+import { UNKNOWN } from "@/components/ui/format";
+import type { Bottleneck } from "@/lib/limits/report/report.contract";
+import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";
+
+/** It is there when there is none too, so that one coming or going moves nothing below. */
+export function QueueBottleneck({ queue }: { queue: string }) {
+  const { data } = useLive<Bottleneck>("/v1/limits/bottleneck", { queue });
+  return (
+    <section
+      aria-label="Bottleneck"
+      className="flex min-h-11 flex-wrap items-center gap-x-3 gap-y-1 card px-4 py-2"
+    >
+      <h2 className="font-medium">Bottleneck</h2>
+      {data ? <Badge {...BOTTLENECK_LOOKS[data.kind]} /> : UNKNOWN}
+      <p className="min-w-0 flex-1 wrap-anywhere max-md:order-last max-md:basis-full">
+        {data?.reason} <span className="text-muted">{data && adviceOn(data)}</span>
+      </p>
+      <Link href="/limits" className="ms-auto link underline">
+        All limits
+      </Link>
+    </section>
+  );
+}

@@ -1,0 +1,100 @@
+import { Ban, CircleHelp, Hourglass } from "lucide-react";
+import { Badge } from "@/components/ui/badge";
+import { Fact } from "@/components/ui/facts";
+import { Time } from "@/components/ui/time";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatCount, formatShare } from "@/lib/core/words";
+import type { ResourceReport } from "@/lib/limits/report/report.contract";
+import { LimitRow } from "./limit-row";
+
+type Props = { resource: Wire<ResourceReport> };
+
+const LABELS = {
+  requestsPerMinute: "Requests a minute",
+  inputTokensPerMinute: "Input tokens a minute",
+  outputTokensPerMinute: "Output tokens a minute",
+  tokensPerMinute: "Tokens a minute",
+  concurrency: "Calls in flight",
+};
+
+export function ResourceCard({ resource }: Props) {
+  const { name, inPolicy, closedUntil, waitingQueues, window } = resource;
+  const limitsTokens = resource.uses.some(({ limit, setting }) => setting && /tokens/i.test(limit));
+  const uses = resource.uses.filter(
+    ({ limit, setting }) =>
+      setting !== null || (limit === "tokensPerMinute" ? !limitsTokens : !limit.includes("Tokens")),
+  );
+  return (
+    <article aria-label={`Resource ${name}`} className="card">
+      <div className="flex flex-col gap-2 border-b border-line px-4 py-3">
+        <div className="flex min-h-5.5 flex-wrap items-center gap-2">
+          <h3 className="min-w-0 font-semibold wrap-anywhere">
+            <bdi>{name}</bdi>
+          </h3>
+          {!inPolicy && <Badge label="Not in the policy" tone="warn" icon={CircleHelp} />}
+          {closedUntil && <Badge label="Closed by a 429" tone="bad" icon={Ban} />}
+          {waitingQueues.length > 0 && (
+            <Badge
+              label={`${countOf(waitingQueues.length, "queue")} waiting`}
+              tone="neutral"
+              icon={Hourglass}
+            />
+          )}
+        </div>
+        {!inPolicy && (
+          <p className="text-xs text-muted">
+            Workers use this name, but the policy does not have it. If it is a typo, their calls
+            escape the limits that were meant for them.
+          </p>
+        )}
+        <Facts resource={resource} />
+      </div>
+      <ul>
+        {uses.map(({ limit, used, setting }) => {
+          const most = limit === "concurrency" ? (window ?? setting?.value) : setting?.value;
+          const isAdaptive = most !== setting?.value;
+          return (
+            <LimitRow
+              key={limit}
+              label={LABELS[limit]}
+              figures={formatCount(used) + (most === undefined ? "" : ` of ${formatCount(most)}`)}
+              meter={most === undefined ? undefined : { used, most }}
+              notes={[
+                isAdaptive &&
+                  `The adaptive window${setting ? `, which can grow to ${formatCount(setting.value)}` : ""}`,
+              ]}
+              setting={setting}
+              target={{ resource: name }}
+              limit={limit}
+            />
+          );
+        })}
+      </ul>
+    </article>
+  );
+}
+
+function Facts({ resource }: Props) {
+  const { calls, rateLimited, reserved, window, closedUntil, lastCallAt } = resource;
+  const share = formatShare(Math.min(1, rateLimited / calls));
+  return (
+    <dl className="grid grid-cols-2 gap-x-4 gap-y-2">
+      <Fact label="429s in 15 minutes">
+        {calls === 0
+          ? "No calls"
+          : `${formatCount(rateLimited)} of ${countOf(calls, "call")} (${share})`}
+      </Fact>
+      <Fact label="Adaptive window">{window === null ? "Off" : countOf(window, "call")}</Fact>
+      <Fact label="Reserved">
+        {reserved.map((one) => `${formatShare(one.part)} for ${one.class}`).join(", ") || "None"}
+      </Fact>
+      {closedUntil ? (
+        <Fact label="Closed until">
+          <Time at={closedUntil} />
+        </Fact>
+      ) : (
+        <Fact label="Last call">{lastCallAt ? <Time at={lastCallAt} /> : "None yet"}</Fact>
+      )}
+    </dl>
+  );
+}

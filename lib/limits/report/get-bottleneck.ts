@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { query } from "@/lib/auth/operation";
+import { name } from "@/lib/core/fields.contract";
+import { Problem } from "@/lib/core/problem";
+import { readAsOf } from "@/lib/metrics/read-window";
+import { readQueues } from "@/lib/policy/read-queues";
+import { reportQueues } from "./report-queues";
+import { bottleneck } from "./report.contract";
+
+export const getBottleneck = query({
+  permission: "read",
+  input: z.strictObject({ queue: name }),
+  output: bottleneck,
+  async run({ db }, { queue }) {
+    const known = (await readQueues(db)).filter((one) => one.name === queue);
+    const [report] = await reportQueues(db, known, await readAsOf(db));
+    if (!report) {
+      throw Problem.about(404, "queue", "is not a queue in this database");
+    }
+    return report.bottleneck;
+  },
+});

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { query } from "@/lib/auth/operation";
+import { joinTransaction } from "@/lib/engine/client/session";
+import { readBacklogs } from "@/lib/metrics/read-backlogs";
+import { readAsOf } from "@/lib/metrics/read-window";
+import { readQueues } from "@/lib/policy/read-queues";
+import { readLimits } from "../limits";
+import { reportBudgets, reportTaskBudgets } from "./report-budgets";
+import { reportQueues } from "./report-queues";
+import { reportResources } from "./report-resources";
+import { reportCaps, reportPools } from "./report-slots";
+import { reportUrgent } from "./report-urgent";
+import { limitsReport } from "./report.contract";
+
+export const getLimits = query({
+  permission: "read",
+  input: z.strictObject({}),
+  output: limitsReport,
+  async run({ db }) {
+    const asOf = await readAsOf(db);
+    const limits = await readLimits(joinTransaction(db));
+    const backlogs = await readBacklogs(db);
+    const withWork = (await readQueues(db)).filter(({ name, listed }) => {
+      const { ready = 0, running = 0 } = backlogs.get(name)?.counts ?? {};
+      return listed && ready + running > 0;
+    });
+    return {
+      asOf,
+      queues: await reportQueues(db, withWork, asOf),
+      pools: reportPools(limits, backlogs),
+      caps: reportCaps(limits, backlogs),
+      resources: await reportResources(db, limits),
+      budgets: await reportBudgets(db, limits),
+      taskBudgets: reportTaskBudgets(limits),
+      urgent: await reportUrgent(db, limits),
+    };
+  },
+});

@@ -1,0 +1,30 @@
+import type { Db } from "@/lib/db/client";
+import type { Limits } from "../limits";
+import type { Resource } from "../resources/find-room";
+import type { ResourceRow } from "../resources/resource-rows";
+import { stateAt } from "../resources/resource-state";
+
+/** Workers choose the names of resources, so there can be any number of them. */
+export const MOST_RESOURCES = 200;
+
+/** Those that have kept a queue waiting lately. Their calls in flight are not counted. */
+export async function readAwaitedResources(db: Db, limits: Limits): Promise<Resource[]> {
+  const rows = await db.$queryRaw<ResourceRow[]>`
+    SELECT name, state FROM spillway.resource_use
+    WHERE EXISTS (
+      SELECT FROM jsonb_array_elements(state -> 'waiters') waiter
+      WHERE (waiter ->> 'until')::float8 > ${limits.now}::float8)
+    ORDER BY name LIMIT ${MOST_RESOURCES}`;
+  return rows.map((row) => resourceOf(row, limits));
+}
+
+export function resourceOf({ name, state }: ResourceRow, limits: Limits): Resource {
+  return {
+    name,
+    now: limits.now,
+    limits: limits.resources.get(name) ?? {},
+    state: stateAt(state, limits.now),
+    inFlight: new Map(),
+    shareOf: (className) => limits.shareOf(className),
+  };
+}

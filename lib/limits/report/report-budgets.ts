@@ -1,0 +1,71 @@
+import { Usd } from "@/lib/cost/usd";
+import type { Db } from "@/lib/db/client";
+import { joinTransaction } from "@/lib/engine/client/session";
+import { WINDOWS } from "@/lib/metrics/windows.contract";
+import { budgetsOf, type BudgetUse, readBudgetUse } from "../budgets";
+import type { Limits } from "../limits";
+import { periodAt } from "./budget-period";
+import { limitsOf, ownersIn, queuesOf } from "./owners";
+import type { BudgetReport, BudgetStanding, TaskBudgetReport } from "./report.contract";
+import { settingOf } from "./setting";
+
+const WORST_FIRST = ["spent", "warning", "within"];
+
+/** Every daily and monthly budget, worst first. With none, it makes no query. */
+export async function readBudgetStandings(db: Db, limits: Limits): Promise<BudgetStanding[]> {
+  const budgets = ownersIn(limits).flatMap(({ kind, name }) => budgetsOf(limits, kind, name));
+  const policy = limits.withoutOverrides();
+  const standings = (await readBudgetUse(joinTransaction(db), limits, budgets)).map((use) => {
+    const { kind, name, period, warningShare } = use;
+    const lasting = budgetsOf(policy, kind, name).find((one) => one.period === period);
+    return {
+      ...{ kind, name, period, warningShare },
+      budget: settingOf(use.limitUsd, lasting?.limitUsd),
+      spentUsd: use.spentUsd.toFixed(),
+      state: stateOf(use),
+      resetsAt: periodAt(period, limits.now).resetsAt,
+    };
+  });
+  return standings.sort(
+    (one, other) => WORST_FIRST.indexOf(one.state) - WORST_FIRST.indexOf(other.state),
+  );
+}
+
+export async function reportBudgets(db: Db, limits: Limits): Promise<BudgetReport[]> {
+  const reports = [];
+  for (const standing of await readBudgetStandings(db, limits)) {
+    const { _sum: sum } = await db.rollup.aggregate({
+      where: {
+        step: WINDOWS["30d"].step,
+        queue: { in: queuesOf(limits, standing) },
+        bucket: { gte: periodAt(standing.period, limits.now).startsAt },
+      },
+      _sum: { attempts: true, priced: true },
+    });
+    const unpricedAttempts = Math.max(0, (sum.attempts ?? 0) - (sum.priced ?? 0));
+    reports.push({ ...standing, unpricedAttempts });
+  }
+  return reports;
+}
+
+export function reportTaskBudgets(limits: Limits): TaskBudgetReport[] {
+  const policy = limits.withoutOverrides();
+  return ownersIn(limits).flatMap((owner) => {
+    const { budgetPerTask } = limitsOf(limits, owner);
+    return budgetPerTask === undefined
+      ? []
+      : { ...owner, budget: settingOf(budgetPerTask, limitsOf(policy, owner).budgetPerTask) };
+  });
+}
+
+function stateOf({
+  isSpent,
+  spentUsd,
+  limitUsd,
+  warningShare,
+}: BudgetUse): BudgetStanding["state"] {
+  if (isSpent) {
+    return "spent";
+  }
+  return spentUsd.gte(new Usd(limitUsd).times(warningShare)) ? "warning" : "within";
+}

@@ -1,0 +1,80 @@
+import { DAY } from "@/lib/core/time";
+import type { Db } from "@/lib/db/client";
+import { raw } from "@/lib/db/sql";
+import { isRunAlive } from "@/lib/engine/client/read-line";
+import { engineName } from "@/lib/engine/schema";
+import type { Limits } from "../limits";
+import type { ResourceLimits } from "../limits.contract";
+import { concurrencyOf, rateLimitOf, type Resource } from "../resources/find-room";
+import type { ResourceRow } from "../resources/resource-rows";
+import { type Rate, RATES, usedOf } from "../resources/resource-state";
+import { MOST_RESOURCES, resourceOf } from "./read-resources";
+import type { ResourceReport, Setting } from "./report.contract";
+import { settingOf } from "./setting";
+
+/** Those that have limits, and any other that a worker has called in the last day. */
+export async function reportResources(db: Db, limits: Limits): Promise<ResourceReport[]> {
+  const named = [...limits.resources.keys()];
+  const used = await db.$queryRaw<(ResourceRow & { inFlight: number })[]>`
+    SELECT name, state, (
+      SELECT count(*)::int FROM spillway.reservation
+      WHERE resource = resource_use.name AND ${raw(isRunAlive(engineName("job"), "reservation"))}
+    ) AS "inFlight"
+    FROM spillway.resource_use
+    WHERE name = ANY(${named}::text[]) OR (state ->> 'lastCallAt')::float8 > ${limits.now - DAY}::float8
+    ORDER BY name = ANY(${named}::text[]) DESC, name LIMIT ${named.length + MOST_RESOURCES}`;
+
+  const policy = limits.withoutOverrides().resources;
+  const rows = new Map(used.map((row) => [row.name, row]));
+  return [...new Set([...named, ...rows.keys()])].sort().map((name) => {
+    const row = rows.get(name) ?? { name, state: null, inFlight: 0 };
+    return reportOf(resourceOf(row, limits), policy.get(name), row.inFlight);
+  });
+}
+
+function reportOf(
+  resource: Resource,
+  policy: ResourceLimits | undefined,
+  inFlight: number,
+): ResourceReport {
+  const { name, now, limits, state } = resource;
+  const { concurrency, adaptive, reserved = {} } = limits;
+  return {
+    name,
+    inPolicy: policy !== undefined,
+    lastCallAt: state.lastCallAt === 0 ? null : new Date(state.lastCallAt * 1000),
+    uses: [
+      ...RATES.map((rate) => ({
+        limit: `${rate}PerMinute` as const,
+        used: Math.max(0, usedOf(state, rate)),
+        setting: rateSetting(resource, policy, rate),
+      })),
+      {
+        limit: "concurrency",
+        used: inFlight,
+        setting: concurrency === undefined ? null : settingOf(concurrency, policy?.concurrency),
+      },
+    ],
+    window: adaptive === false ? null : concurrencyOf(resource),
+    reserved: Object.entries(reserved).map(([className, part]) => ({ class: className, part })),
+    calls: state.minutes.reduce((sum, { calls }) => sum + calls, 0),
+    rateLimited: state.minutes.reduce((sum, { rateLimited }) => sum + rateLimited, 0),
+    closedUntil: state.opensAt > now ? new Date(state.opensAt * 1000) : null,
+    waitingQueues: state.waiters.map(({ queue }) => queue).sort(),
+  };
+}
+
+function rateSetting(
+  resource: Resource,
+  policy: ResourceLimits | undefined,
+  rate: Rate,
+): Setting | null {
+  const value = rateLimitOf(resource, rate);
+  const lasting = policy?.[`${rate}PerMinute`];
+  if (value === Infinity) {
+    return null;
+  }
+  return value === resource.limits[`${rate}PerMinute`]
+    ? settingOf(value, lasting)
+    : { value, source: "provider", policy: lasting ?? null };
+}
