@@ -45,10 +45,12 @@ async function admitWithinLimits(
   transaction: Session,
   { queue, policy, count, takesTurns }: Destination & { count: number; takesTurns: boolean },
 ): Promise<Admitted> {
-  await transaction.query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [
-    `spillway admit ${queue}`,
-  ]);
   const dispatch = takesTurns ? await lockDispatch(transaction) : undefined;
+  if (!dispatch) {
+    await transaction.query("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", [
+      `spillway admit ${queue}`,
+    ]);
+  }
   const awaited = await lockAwaitedBy(transaction, queue);
   const limits = await readLimits(transaction);
   const resources = await openResources(engine, transaction, awaited, limits);

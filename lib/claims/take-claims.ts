@@ -9,13 +9,13 @@ import { type Claim, readClaims } from "./claim";
 import { turnAwayOverdue } from "./deadlines";
 import { parkForPerson } from "./park-claim";
 
-/** Up to `count` tasks that may start now. With none, `retrySeconds` says when a limit may lift. */
+/** Up to `count` tasks that may start now. With `restSeconds`, no more could, unless the queue is announced. */
 export async function takeClaims(engine: Engine, from: Destination, count: number) {
   for (;;) {
     const limits = await knownLimits(engine).read();
     const { leases, retrySeconds } = await admit(engine, from, count, limits);
     if (leases.length === 0) {
-      return { claims: [], retrySeconds };
+      return { claims: [], restSeconds: retrySeconds };
     }
     const policy = { ...from.policy, ...limits.runLimitsOf(from.queue) };
     const claims = [];
@@ -25,7 +25,9 @@ export async function takeClaims(engine: Engine, from: Destination, count: numbe
       }
     }
     if (claims.length > 0) {
-      return { claims, retrySeconds };
+      // A fetch takes one task for each key, and may stop short of those with other keys.
+      const isAll = leases.length < count && claims.length === leases.length && !policy.perKey;
+      return { claims, restSeconds: isAll ? retrySeconds : undefined };
     }
   }
 }

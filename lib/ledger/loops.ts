@@ -3,6 +3,7 @@ import type { Loop } from "@/lib/core/loop";
 import { MINUTE } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
 import { shedAutomatically } from "@/lib/ladder/shed-automatically";
+import { keepRunLimits } from "@/lib/policy/run-limits";
 import { checkCapture } from "./check-capture";
 import { collect } from "./collect";
 import { enforceRetention } from "./enforce-retention";
@@ -16,6 +17,7 @@ export function backgroundLoops(database: Database): Loop[] {
     { name: "capture check", restSeconds: 3, step: () => checkCapture(database) },
     { name: "controls", restSeconds: 0.5, step: () => settleControls(database) },
     { name: "shedding", restSeconds: 1, step: () => shedAutomatically(database) },
+    { name: "run limits", restSeconds: 5, step: () => keepRunLimits(database) },
     { name: "retention", restSeconds: MINUTE, step: () => enforceRetention(database) },
   ];
 }

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import type { ConstructorOptions } from "pg-boss";
-import { POLL_SECONDS } from "@/lib/claims/await-claims";
+import { POLL_SECONDS } from "@/lib/claims/claimer";
 import { log } from "@/lib/core/log";
 import { SetupError } from "@/lib/core/setup-error";
 import { errorCode } from "@/lib/db/errors";

@@ -1,9 +1,11 @@
-import { awaitClaims } from "@/lib/claims/await-claims";
 import type { Claim } from "@/lib/claims/claim";
+import { Claimer } from "@/lib/claims/claimer";
+import { makeWay } from "@/lib/claims/make-way";
 import { giveBackUnrun } from "@/lib/claims/park-claim";
 import { removeWorker, reportSdkWorker, type WorkerIdentity } from "@/lib/claims/presence";
 import { runLoop } from "@/lib/core/loop";
 import { cancellationIn } from "@/lib/engine/channel";
+import { Bell } from "@/lib/engine/client/bell";
 import type { Engine } from "@/lib/engine/client/engine";
 import { renewLeases } from "@/lib/engine/client/lease";
 import type { TaskDefinition } from "./define-task";
@@ -26,6 +28,8 @@ export interface WorkerSetUp {
 /** Keeps one queue's slots in one process filled, and its claims alive. */
 export class Worker {
   private readonly slots: Slots;
+  private readonly slotFreed = new Bell();
+  private readonly claimer: Claimer;
   private readonly runs = new Map<Run, Promise<void>>();
   private readonly stopTaking = new AbortController();
   private readonly stopBeating = new AbortController();
@@ -41,6 +45,12 @@ export class Worker {
     const { queue, slots } = setUp.identity;
     const { onError } = engine.options;
     this.slots = new Slots(slots);
+    this.claimer = new Claimer(engine, {
+      ...setUp.definition,
+      pollSeconds: setUp.pollSeconds,
+      gatherSeconds: setUp.batch?.waitSeconds,
+      room: () => setUp.batch?.size ?? this.slots.free,
+    });
     this.stopListening = engine.on(cancellationIn(queue), () => void this.renew().catch(onError));
     this.beating = runLoop(
       {
@@ -63,19 +73,17 @@ export class Worker {
   }
 
   private async take(): Promise<boolean> {
-    const { definition, pollSeconds, batch } = this.setUp;
-    const wanted = {
-      ...definition,
-      pollSeconds,
-      gatherSeconds: batch?.waitSeconds,
-      room: () => (batch && this.slots.free > 0 ? batch.size : this.slots.free),
-    };
-    const claims = await awaitClaims(this.engine, wanted, this.stopTaking.signal);
+    if (this.slots.free === 0) {
+      this.slotFreed.reset();
+      await this.slotFreed.wait(this.setUp.pollSeconds, this.stopTaking.signal);
+      return true;
+    }
+    const claims = await this.claimer.next(this.stopTaking.signal);
     if (this.stopTaking.signal.aborted) {
       await giveBackUnrun(this.engine, claims);
       return false;
     }
-    const groups = batch ? [claims] : claims.map((claim) => [claim]);
+    const groups = this.setUp.batch ? [claims] : claims.map((claim) => [claim]);
     groups.filter((group) => group.length > 0).forEach((group) => this.fillSlot(group));
     return true;
   }
@@ -83,19 +91,18 @@ export class Worker {
   private fillSlot(claims: Claim[]) {
     const { engine, slots } = this;
     const runs = claims.map((claim) => new Run(engine, claim));
-    const ring = () => engine.ring(this.setUp.identity.queue);
     slots.change(1);
-    // The next task is fetched while this one's ending is written, which then frees its key or its cap.
+    // The next task is fetched while this one's ending is being written.
     void Promise.all(runs.map(({ decided }) => decided)).then(() => {
       slots.change(-1);
-      ring();
+      this.slotFreed.ring();
     });
     const done = Promise.all(
       this.setUp.handle(runs).map((settling) => settling.catch(engine.options.onError)),
-    ).then(() => {
-      runs.forEach((run) => this.runs.delete(run));
-      ring();
-    });
+    )
+      .then(() => claims[0] && makeWay(engine, claims[0]))
+      .catch(engine.options.onError)
+      .then(() => runs.forEach((run) => this.runs.delete(run)));
     runs.forEach((run) => this.runs.set(run, done));
   }
 
@@ -119,6 +126,7 @@ export class Worker {
     const giveBack = () => this.runs.forEach((_, run) => run.giveBack());
     this.stopTaking.abort();
     await this.taking;
+    this.claimer.close();
     const impatience = setTimeout(giveBack, graceSeconds * 1000);
     await Promise.all(this.runs.values());
     clearTimeout(impatience);

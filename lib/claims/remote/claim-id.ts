@@ -9,6 +9,7 @@ import { findLease, type Lease } from "@/lib/engine/client/lease";
 import { readTaskPolicy } from "@/lib/policy/definitions";
 import { queueName } from "@/lib/policy/task-policy.contract";
 import { type Claim, readClaims } from "../claim";
+import { makeWay } from "../make-way";
 import { seeHttpWorker } from "../presence";
 
 /** A claim's id says all there is to know of it, so any replica can take a worker's next call. */
@@ -58,6 +59,20 @@ export async function withClaim<Result>(
     throw lost();
   }
   return result;
+}
+
+/** The same, for a change that ends the claim. */
+export function endClaim<Result>(
+  context: { engine: Engine; actor: Actor },
+  claimId: string,
+  end: (claim: Claim) => Promise<Result | false | undefined>,
+): Promise<Result> {
+  const { engine } = context;
+  return withClaim(context, claimId, async (claim) => {
+    const result = await end(claim);
+    await makeWay(engine, claim).catch(engine.options.onError);
+    return result;
+  });
 }
 
 function lost(): Problem {

@@ -7,8 +7,8 @@ import { Problem } from "@/lib/core/problem";
 import type { Engine } from "@/lib/engine/client/engine";
 import { readPayloadText } from "@/lib/engine/client/lease";
 import { readTaskPolicy } from "@/lib/policy/definitions";
-import { awaitClaims, POLL_SECONDS } from "../await-claims";
 import { attemptOf, type Claim } from "../claim";
+import { Claimer, POLL_SECONDS } from "../claimer";
 import { giveBackUnrun } from "../park-claim";
 import { meetHttpWorker, seeHttpWorker } from "../presence";
 import { claimedTask, claimRequest } from "./claim.contract";
@@ -27,9 +27,15 @@ export const claimTasks = engineCommand({
     await meetHttpWorker(engine, worker);
     await seeHttpWorker(engine, worker, { aliveSeconds: waitSeconds + LEEWAY_SECONDS });
 
+    const claimer = new Claimer(engine, {
+      queue,
+      policy,
+      room: () => max,
+      pollSeconds: POLL_SECONDS,
+    });
     const claims = await longPoll(caller.signal, waitSeconds, (signal) =>
-      awaitClaims(engine, { queue, policy, room: () => max, pollSeconds: POLL_SECONDS }, signal),
-    );
+      claimer.next(signal),
+    ).finally(claimer.close);
     try {
       const items = await Promise.all(claims.map((claim) => describe(engine, claim, id)));
       if (claims.length > 0) {

@@ -7,7 +7,7 @@ import { completeClaim } from "../complete-claim";
 import { failClaim } from "../fail-claim";
 import { parkClaim } from "../park-claim";
 import { completion, failureOutcome, failureReport, release } from "./claim.contract";
-import { withClaim } from "./claim-id";
+import { endClaim } from "./claim-id";
 
 const MOST_MESSAGE_CHARACTERS = 2000;
 
@@ -16,7 +16,7 @@ export const completeClaimedTask = engineCommand({
   input: completion,
   output: z.object({ state: z.literal("completed") }),
   async run(context, { id, output }) {
-    await withClaim(context, id, (claim) => completeClaim(context.engine, claim, toJson(output)));
+    await endClaim(context, id, (claim) => completeClaim(context.engine, claim, toJson(output)));
     return { state: "completed" as const };
   },
 });
@@ -32,7 +32,7 @@ export const failClaimedTask = engineCommand({
       .toWellFormed();
     const kind = report.kind ?? classifyThrown({ message, status: report.status });
     const failure = { ...report, message, kind, transient: report.transient ?? isTransient(kind) };
-    return withClaim(context, id, (claim) => failClaim(context.engine, claim, failure));
+    return endClaim(context, id, (claim) => failClaim(context.engine, claim, failure));
   },
 });
 
@@ -41,7 +41,7 @@ export const releaseClaimedTask = engineCommand({
   input: release,
   output: z.object({ state: z.literal("released") }),
   async run(context, { id, delaySeconds: seconds }) {
-    await withClaim(context, id, (claim) =>
+    await endClaim(context, id, (claim) =>
       parkClaim(context.engine, claim, { note: "parked", seconds }),
     );
     return { state: "released" as const };

@@ -8,6 +8,7 @@ import { settle } from "@/lib/limits/resources/reservations";
 import type { Claim } from "../claim";
 import { type Clearance, clearCall } from "../clear-call";
 import { failClaim } from "../fail-claim";
+import { makeWay } from "../make-way";
 import { parkClaim, parkForPerson } from "../park-claim";
 import { findClaim, withClaim } from "./claim-id";
 import { reservationAnswer, reservationRequest, settlement } from "./reservation.contract";
@@ -20,9 +21,12 @@ export const reserveForClaim = engineCommand({
     const call = { id: randomUUID(), resources, inputTokens, outputTokens, costsMoney: true };
     return withClaim(context, id, async (claim) => {
       const clearance = await clearCall(context.engine, claim, call);
-      return clearance.state === "reserved"
-        ? { state: "reserved" as const, reservationId: call.id }
-        : turnDown(context.engine, claim, clearance);
+      if (clearance.state === "reserved") {
+        return { state: "reserved" as const, reservationId: call.id };
+      }
+      const answer = await turnDown(context.engine, claim, clearance);
+      await makeWay(context.engine, claim).catch(context.engine.options.onError);
+      return answer;
     });
   },
 });

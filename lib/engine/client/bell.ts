@@ -1,6 +1,6 @@
 /** Remembers a ring until it is reset, so that none is lost between a look at a queue and a wait. */
 export class Bell {
-  private hasRung = false;
+  hasRung = false;
   private wake: (() => void) | undefined;
 
   readonly ring = () => {

@@ -2,7 +2,7 @@ import { type ConstructorOptions, type Db, PgBoss } from "pg-boss";
 import { NIL } from "uuid";
 import { SetupError } from "@/lib/core/setup-error";
 import { channelOf } from "../channel";
-import { type Session, sessionOn } from "./session";
+import { queryRow, type Session, sessionOn } from "./session";
 
 export interface EngineOptions {
   url: string;
@@ -28,6 +28,7 @@ export class Engine {
   private constructor(
     readonly boss: PgBoss,
     readonly options: EngineOptions,
+    private readonly defaultIsolation: string,
   ) {
     this.pool = boss.getDb() as Required<Db>;
     this.session = sessionOn(this.pool);
@@ -46,18 +47,24 @@ export class Engine {
     boss.on("error", options.onError);
     try {
       await boss.start();
+      const { isolation } = await queryRow<{ isolation: string }>(
+        sessionOn(boss.getDb()),
+        "SELECT current_setting('default_transaction_isolation') AS isolation",
+      );
+      return new Engine(boss, options, isolation);
     } catch (error) {
       await boss.stop({ graceful: false });
       throw explain(error, options.schema);
     }
-    return new Engine(boss, options);
   }
 
   async transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
     const transaction = await this.pool.beginTransaction();
     try {
-      // Writers take a lock and then read, which needs a fresh snapshot whatever the default is.
-      await transaction.db.executeSql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+      // Writers take a lock and then read, which needs a fresh snapshot.
+      if (this.defaultIsolation !== "read committed") {
+        await transaction.db.executeSql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+      }
       const result = await work(sessionOn(transaction.db));
       await transaction.commit();
       return result;
@@ -83,15 +90,6 @@ export class Engine {
     await session.query("SELECT pg_notify($1, $2)::text", [channelOf(this.options.schema), queue]);
   }
 
-  /** Tells this process alone. With no `message`, any may have been missed. */
-  ring(message?: string): void {
-    for (const listener of this.listeners) {
-      if (message === undefined || listener.message === message) {
-        listener.hear();
-      }
-    }
-  }
-
   /** Calls `hear` for each announcement of `message`. Returns what ends that. */
   on(message: string, hear: () => void): () => void {
     this.listening ??= this.listen();
@@ -103,6 +101,15 @@ export class Engine {
   async stop(): Promise<void> {
     await (await this.listening)?.close();
     await this.boss.stop({ graceful: false });
+  }
+
+  /** With no `message`, any may have been missed. */
+  private ring(message?: string): void {
+    for (const listener of this.listeners) {
+      if (message === undefined || listener.message === message) {
+        listener.hear();
+      }
+    }
   }
 
   private async listen() {

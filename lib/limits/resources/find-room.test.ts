@@ -168,7 +168,7 @@ describe("adaptive concurrency", () => {
     one.pass(9.9);
     expect(one.begin(callOf("interactive"))).toBeUndefined();
     one.pass(0.2);
-    const first = one.fill(call);
+    const first = one.fill(callOf("interactive"));
     expect(first).toHaveLength(1);
     one.end(first[0]);
     one.pass(6);

@@ -32,6 +32,9 @@ export interface NoRoom {
 
 /** How far calls may run ahead of an even pace. */
 export const BURST_SECONDS = 6;
+/** Workers that wait for the pace look this seldom, and start what has come due together. */
+const PACE_STEP_SECONDS = 0.2;
+const MOST_OWED_CALLS = 50;
 
 /** Why `count` calls like `request` cannot start now, if they cannot. */
 export function findShortage(resource: Resource, request: CallRequest, count = 1) {
@@ -98,6 +101,11 @@ export function paceOf(resource: Resource, call: Estimate): { rate: Rate; second
   return paces.reduce((slowest, pace) => (pace.seconds > slowest.seconds ? pace : slowest));
 }
 
+/** What a call adds to what its class has had for its share. */
+export function serviceOf(resource: Resource, call: CallRequest): number {
+  return (paceOf(resource, call).seconds || 1) / resource.shareOf(call.class);
+}
+
 export function reserveOf({ limits }: Resource, className: string): number {
   return new Map(Object.entries(limits.reserved ?? {})).get(className) ?? 0;
 }
@@ -138,7 +146,9 @@ function paceShortage(resource: Resource, calls: Estimate[]): NoRoom | undefined
   const last = paces.pop();
   const before = paces.reduce((sum, { seconds }) => sum + seconds, 0);
   const seconds = Math.max(0, state.pacedUntil - now) + before - BURST_SECONDS;
-  return last && last.seconds > 0 && seconds > 0 ? { shortage: last.rate, seconds } : undefined;
+  return last && last.seconds > 0 && seconds > 0
+    ? { shortage: last.rate, seconds: Math.max(seconds, PACE_STEP_SECONDS) }
+    : undefined;
 }
 
 function concurrencyShortage(
@@ -170,17 +180,17 @@ function promisedCalls({ state }: Resource, request: CallRequest): CallRequest[]
  * Room is left for the queues that come first: urgent ones, then the class that has had least for
  * its share, then the longest wait. So small calls cannot starve a large one.
  */
-function waitersAhead({ state, limits, now }: Resource, request: CallRequest): CallRequest[] {
+function waitersAhead(resource: Resource, request: CallRequest): CallRequest[] {
+  const { state, limits, now } = resource;
   const since = state.waiters.find(({ queue }) => queue === request.queue)?.since ?? now;
-  return state.waiters.filter((waiter) => {
-    if (waiter.since === null || waiter.queue === request.queue) {
-      return false;
+  return state.waiters.flatMap((waiter) => {
+    if (waiter.since === null || waiter.queue === request.queue || findMisfit(limits, waiter)) {
+      return [];
     }
-    const order =
-      Number(request.urgent) - Number(waiter.urgent) ||
-      servedOf(state, waiter.class) - servedOf(state, request.class) ||
-      waiter.since - since;
-    return order < 0 && !findMisfit(limits, waiter);
+    const lead = servedOf(state, request.class) - servedOf(state, waiter.class);
+    const order = Number(request.urgent) - Number(waiter.urgent) || -lead || waiter.since - since;
+    const owed = Math.min(MOST_OWED_CALLS, Math.ceil(lead / serviceOf(resource, waiter)));
+    return order < 0 ? Array<CallRequest>(Math.max(1, owed)).fill(waiter) : [];
   });
 }
 

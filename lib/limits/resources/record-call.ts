@@ -6,6 +6,7 @@ import {
   paceOf,
   reserveOf,
   type Resource,
+  serviceOf,
   totalInFlight,
 } from "./find-room";
 import type { RateHeaders } from "./rate-headers";
@@ -21,7 +22,7 @@ const PROMISE_SECONDS = 1;
 const MOST_LEAD_CALLS = 8;
 const CLOSED_SECONDS = { usual: 1, most: 300 };
 /** After a 429, calls start one at a time for this long, and a full window takes half of it. */
-const RECOVERY_SECONDS = 4;
+export const RECOVERY_SECONDS = 4;
 /** A window that has been cut grows by a tenth in each round of calls, or by one if that is more. */
 const RECOVERY_GROWTH = 0.1;
 
@@ -116,7 +117,7 @@ export function endCall(resource: Resource, call: EndedCall, outcome: CallOutcom
 
 function serve(resource: Resource, request: CallRequest) {
   const { state } = resource;
-  const step = (paceOf(resource, request).seconds || 1) / resource.shareOf(request.class);
+  const step = serviceOf(resource, request);
   const amount = servedOf(state, request.class) + step;
   const forgiven = Math.max(0, amount - MOST_LEAD_CALLS * step);
   state.served = [

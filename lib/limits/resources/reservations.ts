@@ -24,7 +24,7 @@ const RATE_WORDS: Record<Rate, string> = {
   tokens: "tokens",
 };
 
-/** Takes room in every one of the call's resources, or in none. Making it twice changes nothing. */
+/** Takes room in every one of the call's resources, or in none. */
 export async function reserve(
   engine: Engine,
   transaction: Session,
@@ -32,12 +32,6 @@ export async function reserve(
   call: Call,
 ): Promise<Reservation> {
   const rows = await lockResources(transaction, call.resources);
-  if (
-    (await transaction.query("SELECT FROM spillway.reservation WHERE id = $1", [call.id])).length >
-    0
-  ) {
-    return { state: "reserved" };
-  }
   const limits = await readLimits(transaction);
   const resources = await openResources(engine, transaction, rows, limits);
   const { inputTokens, outputTokens } = call;
@@ -64,7 +58,7 @@ export async function reserve(
   await transaction.query(
     `INSERT INTO spillway.reservation
        (id, resource, queue, class, engine_id, run_started_at, reserved_at, input_tokens, output_tokens)
-     SELECT $1, unnest($2::text[]), $3, $4, $5, $6, $7, $8, $9`,
+     SELECT $1, unnest($2::text[]), $3, $4, $5, $6, $7, $8, $9 ON CONFLICT DO NOTHING`,
     [
       ...[call.id, resources.map(({ name }) => name), queue, request.class],
       ...[lease.id, lease.startedAt, limits.now, inputTokens, outputTokens],

@@ -63,6 +63,25 @@ export async function takeTurn<Started>(
   return started;
 }
 
+/** Wakes the queues whose turn it is for slots that have come free. */
+export async function passTurn(engine: Engine, limits: Limits): Promise<void> {
+  // The lock waits for a worker that has found no slot, and has yet to say that it wants one.
+  const { state } = await queryRow<{ state: DispatchState | null }>(
+    engine.session,
+    "SELECT state FROM spillway.dispatch FOR SHARE",
+  );
+  const wants = state?.wants.filter(({ until }) => until > limits.now) ?? [];
+  if (state && wants.length > 0) {
+    const running = await countRunning(engine, engine.session, [
+      ...limits.queues.keys(),
+      ...wants.map(({ queue }) => queue),
+    ]);
+    for (const queue of new Slots(limits, { ...state, wants }, running).handOut().keys()) {
+      await engine.announce(engine.session, queue);
+    }
+  }
+}
+
 /** The want of a queue stands for all of its workers, so one with less room does not lessen it. */
 function withWant({ state, limits: { now }, queue, count, urgent, isAll }: Turn): DispatchState {
   const live = state.wants.filter(({ until }) => until > now);
