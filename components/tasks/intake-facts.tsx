@@ -10,7 +10,6 @@ export function IntakeFacts({ intake }: { intake: NonNullable<Wire<TaskDetail>["
   const facts = {
     Source: SOURCES[intake.source],
     Owner: intake.owner,
-    Lane: intake.urgentAt && "Urgent",
     Priority: intake.priority === 0 ? null : intake.priority,
     Deadline: intake.deadline && <Time at={intake.deadline} />,
     "Operation key": intake.operationKey,

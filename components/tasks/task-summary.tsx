@@ -1,3 +1,4 @@
+import { Zap } from "lucide-react";
 import { useNow } from "@/components/shell/session";
 import { Badge } from "@/components/ui/badge";
 import { Fact } from "@/components/ui/facts";
@@ -18,6 +19,7 @@ export function TaskSummary({ task }: { task: Wire<TaskDetail> }) {
       <dl className="grid grid-cols-2 gap-4 p-4 md:grid-cols-3 xl:grid-cols-6">
         <Fact label="State">
           <Badge {...STATE_LOOKS[task.state]} />{" "}
+          {task.intake?.urgentAt && <Badge label="Urgent" tone="accent" icon={Zap} />}{" "}
           <span className="text-xs font-normal text-muted">{timeInState(task, now)}</span>
         </Fact>
         <Fact label={`Queue, in ${task.class}`}>

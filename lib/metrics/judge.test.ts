@@ -19,6 +19,7 @@ const STEADY = {
   quietSeconds: 0,
   waitTargetSeconds: 30,
   pausedBy: null,
+  restraint: null,
   needsAction: 0,
   pendingApprovals: 0,
   approvalQuota: null,
@@ -28,7 +29,33 @@ const LATE = { ready: 15, oldestReadySeconds: 45 };
 const FULL = { needsAction: 3, pendingApprovals: 3, approvalQuota: 3 };
 const UNTOUCHED = { ...STILL, ...LATE, quietSeconds: Infinity };
 
+const BUDGET = {
+  restraint: {
+    kind: "budget",
+    budget: { kind: "class", name: "batch", period: "day", limitUsd: 5 },
+  },
+};
+const POOL = { restraint: { kind: "pool", name: "heavy", limit: 4 } };
+
 const judged = (change) => judge({ ...STEADY, ...change });
+
+it.each([
+  [{ ...UNTOUCHED, ...BUDGET }, "held", "budget", "batch has spent its daily budget of $5.00"],
+  [{ ...UNTOUCHED, ...BUDGET, ...FULL }, "held", "budget", "15 tasks are held"],
+  [{ ...UNTOUCHED, ...FULL }, "held", "approvals", "approval quota"],
+  [{ ...LATE, ...BUDGET, pausedBy: "ada" }, "paused", null, "Paused by ada"],
+  [{ ...UNTOUCHED, ...POOL }, "falling_behind", "pool", "The pool heavy has 4 slots"],
+  [{ ...LATE, ...POOL, runP50: 12 }, "falling_behind", "pool", "usual 4s. The pool heavy"],
+  [{ ...LATE, ...POOL, quietSeconds: 45 }, "stalled", null, "running far longer than usual"],
+  [{ ...POOL, ready: 1 }, "healthy", null, "Nothing is waiting past"],
+  [LATE, "falling_behind", null, "60 arrive and 60 finish"],
+])("says what limits a queue: case %#", (change, verdict, limitedBy, words) => {
+  expect(judged(change)).toMatchObject({
+    verdict,
+    limitedBy,
+    reason: expect.stringContaining(words),
+  });
+});
 
 it.each([
   ["a queue that keeps up", "healthy", null, {}],

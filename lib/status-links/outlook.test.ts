@@ -23,6 +23,9 @@ const QUEUE = {
   pausedBy: null,
 };
 
+const SPENT = { kind: "budget", budget: { kind: "queue", period: "day", limitUsd: 5 } };
+const AWAITED = { kind: "resource", name: "ai", shortage: "rate_limited" };
+
 function outlook({ state, inSeconds = 0, tries = 0, carriedRun = 0, ...surroundings }) {
   const { ahead = 0, aheadIsCapped = false, rateLimited = false, ...queue } = surroundings;
   const place = { situation: { ...QUEUE, ...queue }, ahead, aheadIsCapped, rateLimited };
@@ -51,6 +54,7 @@ it.each([
   [{ state: "scheduled", inSeconds: 60, carriedRun: 1 }, "parked"],
   [{ state: "ready", carriedRun: 1 }, "parked"],
   [{ state: "deferred" }, "held"],
+  [{ state: "ready", restraint: SPENT }, "held"],
   [{ state: "ready", pausedBy: "ada" }, "held"],
   [{ state: "ready", oldestReadySeconds: 600, quietSeconds: 600 }, "held"],
 ])("makes up no estimate for %j", (given, note) => {
@@ -60,6 +64,9 @@ it.each([
 it.each([
   [{ state: "ready" }, null],
   [{ state: "ready", rateLimited: true }, "rate_limit"],
+  [{ state: "ready", restraint: AWAITED }, "rate_limit"],
+  [{ state: "scheduled", inSeconds: 600, restraint: AWAITED }, null],
+  [{ state: "ready", restraint: SPENT, rateLimited: true }, "stall"],
   [{ state: "ready", failures: 60 }, "stall"],
   [{ state: "ready", failures: 60, rateLimited: true }, "rate_limit"],
   [{ state: "ready", pausedBy: "ada", rateLimited: true }, "pause"],

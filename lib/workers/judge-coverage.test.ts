@@ -4,6 +4,7 @@ import { judgeCoverage } from "./judge-coverage";
 const STRANDED = {
   liveWorkers: 0,
   paused: false,
+  isRestrained: false,
   ready: 3,
   running: 0,
   offeredSeconds: 600,
@@ -18,6 +19,12 @@ it.each([
   ["tasks wait and nothing starts", {}, "no_worker"],
   ["a worker is alive", { liveWorkers: 1 }, "covered"],
   ["it is paused", { paused: true }, "paused"],
+  ["a limit holds its tasks", { isRestrained: true }, "held"],
+  [
+    "a limit holds it, but a lost worker had tasks",
+    { ...LOST, isRestrained: true, running: 2 },
+    "no_worker",
+  ],
   ["it has no work", { ready: 0 }, "unknown"],
   ["its task has only just arrived", { offeredSeconds: 5 }, "unknown"],
   ["the registry shows nobody after 31 s", { offeredSeconds: 31 }, "no_worker"],

@@ -6,6 +6,7 @@ import { engineName } from "@/lib/engine/schema";
 import type { Limits } from "../limits";
 import type { ResourceLimits } from "../limits.contract";
 import { concurrencyOf, rateLimitOf, type Resource } from "../resources/find-room";
+import { RECOVERY_SECONDS } from "../resources/record-call";
 import type { ResourceRow } from "../resources/resource-rows";
 import { type Rate, RATES, usedOf } from "../resources/resource-state";
 import { MOST_RESOURCES, resourceOf } from "./read-resources";
@@ -39,6 +40,8 @@ function reportOf(
 ): ResourceReport {
   const { name, now, limits, state } = resource;
   const { concurrency, adaptive, reserved = {} } = limits;
+  // `opensAt` also spaces out the calls of a recovery, which is no closure.
+  const reopensAt = state.recoversAt - RECOVERY_SECONDS;
   return {
     name,
     inPolicy: policy !== undefined,
@@ -59,7 +62,7 @@ function reportOf(
     reserved: Object.entries(reserved).map(([className, part]) => ({ class: className, part })),
     calls: state.minutes.reduce((sum, { calls }) => sum + calls, 0),
     rateLimited: state.minutes.reduce((sum, { rateLimited }) => sum + rateLimited, 0),
-    closedUntil: state.opensAt > now ? new Date(state.opensAt * 1000) : null,
+    closedUntil: reopensAt > now ? new Date(reopensAt * 1000) : null,
     waitingQueues: state.waiters.map(({ queue }) => queue).sort(),
   };
 }

@@ -1,0 +1,112 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { z } from "zod";
+import { connect, defineTask } from "../lib/sdk";
+import { expect, test } from "./support/fixtures";
+import { signIn } from "./support/site";
+
+const POLICY = {
+  classes: { experimental: { budgetPerDay: 2, budgetPerTask: 5 }, batch: { budgetPerMonth: 500 } },
+  queues: {
+    chat: { class: "interactive" },
+    import: { class: "batch" },
+    reports: { class: "batch", concurrency: 1 },
+    trial: { class: "experimental" },
+  },
+  pools: { default: { slots: 20, reserved: { interactive: 0.2 } } },
+  resources: { openai: { tokensPerMinute: 90_000, concurrency: 2 } },
+};
+
+test("the Limits page names each bottleneck, and the rest of the console agrees", async ({
+  page,
+  ownSite: site,
+  consoleErrors,
+}) => {
+  test.slow();
+  await signIn(page, site.url, site.admin, "/limits");
+  await expect(page.getByText("No limits are set")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Open the policy" })).toHaveAttribute(
+    "href",
+    "/policy",
+  );
+
+  await site.api("PUT", "/policy/document", { policy: POLICY });
+  const spillway = await connect({ url: site.databaseUrl, stopOnSignals: false });
+  async function run(queue, count, concurrency, handler, options = {}) {
+    const definition = defineTask(queue, z.any());
+    await spillway.work(definition, handler, { concurrency });
+    return spillway.sendMany(definition, Array(count).fill({ payload: 1, ...options }));
+  }
+  const hang = () => new Promise(() => undefined);
+  const call = (resource) => (_, task) =>
+    task.step("call", hang, { resource, estimate: { inputTokens: 3000 } });
+
+  try {
+    const [urgent] = await run("chat", 1, 2, call("opnai"), { urgent: true });
+    await run("import", 40, 4, call("openai"));
+    await run("reports", 12, 4, hang);
+    await run("emails", 9, 2, hang);
+    await run("trial", 5, 1, (_, task) => task.usage({ usd: "1" }));
+
+    const row = (name) =>
+      page.getByRole("table", { name: "Bottlenecks by queue" }).getByRole("row", { name });
+    await expect(row("import")).toContainText(/openai.*2 concurrent calls.*would not help/);
+    await expect(row("reports")).toContainText(/Queue cap.*would not help/);
+    await expect(row("trial")).toContainText(/Budget.*daily budget of \$2\.00/);
+    await expect(row("emails")).toContainText("More workers would help");
+    await expect(row("chat")).toContainText("Nothing is waiting");
+    await expect(page.getByRole("article", { name: "Resource openai" })).toContainText(
+      /Calls in flight\s*2 of 2/,
+    );
+    await expect(page.getByRole("article", { name: "Resource opnai" })).toContainText(
+      "Not in the policy",
+    );
+    await expect(page.getByRole("region", { name: "Pools" })).toContainText("6 of 20 slots");
+    await expect(page.getByRole("region", { name: "Urgent lane" })).toContainText("1 of 10");
+    await expect(page.getByRole("region", { name: "Budgets" })).toContainText(
+      /Spent.*\$2\.00 of \$2\.00 a day/,
+    );
+
+    for (const [colorScheme, width] of [
+      ["light", 390],
+      ["dark", 390],
+      ["dark", 1280],
+      ["light", 1280],
+    ]) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize({ width, height: 900 });
+      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+      expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(
+        width,
+      );
+      // SHOT
+    }
+
+    await page.goto(`${site.url}/tasks/${urgent.id}`);
+    await expect(page.getByText("Urgent", { exact: true })).toBeVisible();
+    const notice = page.getByRole("list", { name: "Budget warnings" });
+    await expect(notice).toContainText("experimental has spent its daily budget of $2.00");
+    await expect
+      .poll(async () => (await site.api("GET", "/audit")).items)
+      .toContainEqual(expect.objectContaining({ actor: "spillway", action: "budget.hold" }));
+
+    await page.goto(`${site.url}/queues/trial`);
+    await expect(page.getByRole("region", { name: "Verdict" })).toContainText("Held by a budget");
+    const bottleneck = page.getByRole("region", { name: "Bottleneck" });
+    await expect(bottleneck).toContainText("More workers would not help");
+    // QUEUESHOT
+    await bottleneck.getByRole("link", { name: "All limits" }).click();
+
+    await page.getByRole("button", { name: "Override the daily budget: experimental" }).click();
+    const dialog = page.getByRole("dialog");
+    await dialog.getByLabel("New value").fill("50");
+    await dialog.getByLabel("Reason").fill("Finish the trial");
+    await dialog.getByRole("button", { name: "Override" }).click();
+    await expect(page.getByRole("region", { name: "Budgets" })).toContainText(
+      /\$5\.00 of \$50\.00 a day.*Overridden, and otherwise \$2\.00/,
+    );
+    await expect(notice).toHaveCount(0);
+    expect(consoleErrors).toEqual([]);
+  } finally {
+    await spillway.stop({ graceSeconds: 0 });
+  }
+});
