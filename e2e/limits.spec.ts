@@ -78,7 +78,6 @@ test("the Limits page names each bottleneck, and the rest of the console agrees"
       expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(
         width,
       );
-      // SHOT
     }
 
     await page.goto(`${site.url}/tasks/${urgent.id}`);
@@ -93,7 +92,6 @@ test("the Limits page names each bottleneck, and the rest of the console agrees"
     await expect(page.getByRole("region", { name: "Verdict" })).toContainText("Held by a budget");
     const bottleneck = page.getByRole("region", { name: "Bottleneck" });
     await expect(bottleneck).toContainText("More workers would not help");
-    // QUEUESHOT
     await bottleneck.getByRole("link", { name: "All limits" }).click();
 
     await page.getByRole("button", { name: "Override the daily budget: experimental" }).click();

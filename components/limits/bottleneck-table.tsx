@@ -11,7 +11,7 @@ import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";
 export function BottleneckTable({ queues }: { queues: QueueReport[] }) {
   const { rows, newcomers, watchPointer } = useSteadyRows(queues, ({ name }) => name);
   if (rows.length + newcomers.length === 0) {
-    return <p className="card p-4 text-muted">No queue has a task ready or running.</p>;
+    return <p className="card p-4 text-muted">No queue has had work in the last five minutes.</p>;
   }
   return (
     <div className="card" {...watchPointer}>

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import { OverrideButton } from "@/components/controls/override-button";
 import type { Overridden } from "@/components/controls/override-dialog";
@@ -13,12 +14,20 @@ interface Props extends Pick<Overridden, "target" | "limit"> {
   /** Null where there is no limit. */
   setting: Setting | null;
   notes?: (string | false)[];
+  /** It is a part of the limit above it. */
+  isNested?: boolean;
 }
 
 /** One limit: how much of it is in use, who set it, and the way to change it for a while. */
-export function LimitRow({ label, figures, meter, setting, notes = [], target, limit }: Props) {
+export function LimitRow(props: Props) {
+  const { label, figures, meter, setting, notes = [], isNested, target, limit } = props;
   return (
-    <li className="flex items-center gap-4 border-t border-line px-4 py-2.5 first:border-t-0">
+    <li
+      className={clsx(
+        "flex items-center gap-4 border-t border-line px-4 py-2.5 first:border-t-0",
+        isNested && "sm:ps-8",
+      )}
+    >
       <div className="flex min-w-0 flex-1 flex-col gap-1.5">
         <div className="flex flex-wrap items-baseline justify-between gap-x-3">
           <span className="min-w-0 wrap-anywhere">{label}</span>

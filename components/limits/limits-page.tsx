@@ -17,6 +17,8 @@ import { PoolCard } from "./pool-card";
 import { ResourceCard } from "./resource-card";
 import { UrgentList } from "./urgent-list";
 
+const COLUMN = "flex min-w-0 flex-1 flex-col gap-4 empty:hidden max-lg:contents";
+
 export function LimitsPage() {
   const live = useLive<LimitsReport>("/v1/limits");
   return (
@@ -45,34 +47,43 @@ function Meters({ report }: { report: Wire<LimitsReport> }) {
     return <NoLimits />;
   }
   return (
-    <div className="gap-6 lg:columns-2 [&>section]:mt-0 [&>section]:break-inside-avoid [&>section]:pt-2 [&>section]:pb-4">
-      {pools.length > 0 && (
-        <Section title="Pools" aside={<Key>A line marks each class’s share</Key>}>
-          {pools.map((pool) => (
-            <PoolCard key={pool.name} pool={pool} />
-          ))}
-        </Section>
-      )}
-      {caps.length > 0 && (
-        <Section title="Caps">
-          <CapList caps={caps} />
-        </Section>
-      )}
-      {resources.length > 0 && (
-        <Section title="Resources">
-          {resources.map((resource) => (
-            <ResourceCard key={resource.name} resource={resource} />
-          ))}
-        </Section>
-      )}
-      {hasBudgets && (
-        <Section title="Budgets" aside={budgets.length > 0 && <Key>A line marks the warning</Key>}>
-          <BudgetList budgets={budgets} taskBudgets={taskBudgets} />
-        </Section>
-      )}
-      <Section title="Urgent lane">
-        <UrgentList lanes={urgent} />
-      </Section>
+    <div className="flex gap-4 max-lg:flex-col lg:gap-6">
+      <div className={COLUMN}>
+        {pools.length > 0 && (
+          <Section title="Pools" aside={<Key>A line marks each class’s share</Key>}>
+            {pools.map((pool) => (
+              <PoolCard key={pool.name} pool={pool} />
+            ))}
+          </Section>
+        )}
+        {caps.length > 0 && (
+          <Section title="Caps">
+            <CapList caps={caps} />
+          </Section>
+        )}
+        <div className="max-lg:order-last">
+          <Section title="Urgent lane">
+            <UrgentList lanes={urgent} />
+          </Section>
+        </div>
+      </div>
+      <div className={COLUMN}>
+        {resources.length > 0 && (
+          <Section title="Resources">
+            {resources.map((resource) => (
+              <ResourceCard key={resource.name} resource={resource} />
+            ))}
+          </Section>
+        )}
+        {hasBudgets && (
+          <Section
+            title="Budgets"
+            aside={budgets.length > 0 && <Key>A line marks the warning</Key>}
+          >
+            <BudgetList budgets={budgets} taskBudgets={taskBudgets} />
+          </Section>
+        )}
+      </div>{" "}
     </div>
   );
 }

@@ -7,7 +7,12 @@ export function PoolCard({ pool: { name, slots, running, classes } }: { pool: Po
   return (
     <ul aria-label={`Pool ${name}`} className="card">
       <LimitRow
-        label={<bdi className="font-semibold">{name}</bdi>}
+        label={
+          <>
+            <bdi className="font-semibold">{name}</bdi>{" "}
+            <span className="text-xs text-muted">pool</span>
+          </>
+        }
         figures={`${formatCount(running)} of ${countOf(slots.value, "slot")}`}
         meter={{ used: running, most: slots.value }}
         setting={slots}
@@ -17,6 +22,7 @@ export function PoolCard({ pool: { name, slots, running, classes } }: { pool: Po
       {classes.map((one) => (
         <LimitRow
           key={one.name}
+          isNested
           label={<OwnerLink kind="class" name={one.name} />}
           figures={`${formatCount(one.running)} running, ${formatCount(one.ready)} ready`}
           meter={{ used: one.running, most: slots.value, mark: one.part }}

@@ -6,7 +6,13 @@ import type { Bottleneck } from "@/lib/limits/report/report.contract";
 import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";
 
 /** It is there when there is none too, so that one coming or going moves nothing below. */
-export function QueueBottleneck({ queue }: { queue: string }) {
+export function QueueBottleneck({
+  queue,
+  verdictReason,
+}: {
+  queue: string;
+  verdictReason: string;
+}) {
   const { data } = useLive<Bottleneck>("/v1/limits/bottleneck", { queue });
   return (
     <section
@@ -16,7 +22,8 @@ export function QueueBottleneck({ queue }: { queue: string }) {
       <h2 className="font-medium">Bottleneck</h2>
       {data ? <Badge {...BOTTLENECK_LOOKS[data.kind]} /> : UNKNOWN}
       <p className="min-w-0 flex-1 wrap-anywhere max-md:order-last max-md:basis-full">
-        {data?.reason} <span className="text-muted">{data && adviceOn(data)}</span>
+        {data && !verdictReason.includes(data.reason) && data.reason}{" "}
+        <span className="text-muted">{data && adviceOn(data)}</span>
       </p>
       <Link href="/limits" className="ms-auto link underline">
         All limits

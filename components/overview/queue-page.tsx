@@ -55,7 +55,7 @@ export function QueuePage({ name }: { name: string }) {
                 <HeldByLink queue={queue} />
                 <ControlButtons target={scope} />
               </VerdictPanel>
-              <QueueBottleneck queue={name} />
+              <QueueBottleneck queue={name} verdictReason={queue.reason} />
               <NoWorkerNotice queue={name} />
               <Tiles overview={overview} scope={scope} />
               <History scope={scope} window={window} waitTargetSeconds={queue.waitTargetSeconds} />

@@ -51,11 +51,11 @@ function allFailing({ attempts, failures }: Situation): Finding | undefined {
   return { verdict: "stalled", reason, trouble: "running", drainSeconds: null };
 }
 
-function heldByBudget({ restraint, ready, oldestReadySeconds }: Situation): Finding | undefined {
+function heldByBudget({ restraint, ready }: Situation): Finding | undefined {
   if (restraint?.kind !== "budget") {
     return undefined;
   }
-  const reason = `${describeRestraint(restraint)} ${countOf(ready, "task is", "tasks are")} held, the oldest for ${formatDuration(oldestReadySeconds)}.`;
+  const reason = `${describeRestraint(restraint)} ${countOf(ready, "task is", "tasks are")} held.`;
   return { verdict: "held", reason, trouble: null, limitedBy: "budget", drainSeconds: null };
 }
 

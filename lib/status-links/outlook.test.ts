@@ -48,6 +48,8 @@ it.each([
   [{ state: "ready", usualRunP50: null, usualRunP95: null }, null],
   [{ state: "ready", ahead: 5, finishedPerSecond: 0 }, null],
   [{ state: "ready", ahead: 10_000, aheadIsCapped: true }, null],
+  [{ state: "ready", restraint: AWAITED }, null],
+  [{ state: "ready", restraint: { kind: "pool", limit: 1 }, finishedPerSecond: 0 }, null],
   [{ state: "blocked" }, null],
   [{ state: "running", inSeconds: -31 }, "slow"],
   [{ state: "running", carriedRun: 1 }, null],

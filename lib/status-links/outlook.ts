@@ -95,6 +95,12 @@ function waitingEstimate(task: Unfinished, place: PlaceInLine, now: Date): Outlo
   if (aheadIsCapped || (ahead > 0 && situation.finishedPerSecond === 0)) {
     return null;
   }
+  // Nothing says when a limit that lets no task through will open.
+  const { restraint, finishedPerSecond } = situation;
+  const isClosed = restraint?.kind === "resource" && restraint.shortage === "rate_limited";
+  if (isClosed || (restraint && finishedPerSecond === 0)) {
+    return null;
+  }
   const untilDue = secondsBetween(now, task.at);
   const inLine = ahead === 0 ? 0 : ahead / situation.finishedPerSecond;
   // Even the first in line may have to wait for a worker to finish what it has.

@@ -20,13 +20,11 @@ export const getLimits = query({
     const asOf = await readAsOf(db);
     const limits = await readLimits(joinTransaction(db));
     const backlogs = await readBacklogs(db);
-    const withWork = (await readQueues(db)).filter(({ name, listed }) => {
-      const { ready = 0, running = 0 } = backlogs.get(name)?.counts ?? {};
-      return listed && ready + running > 0;
-    });
+    const listed = (await readQueues(db)).filter((queue) => queue.listed);
     return {
       asOf,
-      queues: await reportQueues(db, withWork, asOf),
+      // A queue stays listed between its tasks, so that the page does not jump as each comes and goes.
+      queues: (await reportQueues(db, listed, asOf)).filter(({ verdict }) => verdict !== "idle"),
       pools: reportPools(limits, backlogs),
       caps: reportCaps(limits, backlogs),
       resources: await reportResources(db, limits),

@@ -95,7 +95,7 @@ const urgentReport = z.object({ class: z.string(), used: z.int(), quota: setting
 
 export const limitsReport = z.object({
   asOf: z.date(),
-  /** Those with tasks ready or running, worst first. */
+  /** Those that are not idle, worst first. */
   queues: z.array(queueReport),
   pools: z.array(poolReport),
   caps: z.array(capReport),
