@@ -6,7 +6,7 @@ import type { Destination } from "@/lib/intake/insert-tasks";
 import { budgetsOver, isBudgetSpent } from "@/lib/limits/budgets";
 import { knownLimits } from "@/lib/limits/known-limits";
 import { type Limits, readLimits } from "@/lib/limits/limits";
-import { countClaimable, promiseRoom } from "@/lib/limits/resources/record-call";
+import { countClaimable, recordClaims } from "@/lib/limits/resources/record-call";
 import { lockAwaitedBy, openResources, saveResources } from "@/lib/limits/resources/resource-rows";
 import { lockDispatch, sharesSlots, takeTurn } from "@/lib/limits/slots/take-turn";
 
@@ -65,11 +65,12 @@ async function admitWithinLimits(
     allowed = Math.max(0, Math.min(allowed, room));
   }
   let retrySeconds = ready.count > 0 ? ASK_AGAIN_SECONDS : Infinity;
-  for (const resource of resources) {
-    const claimable = countClaimable(resource, queue, allowed, ready.urgent > 0);
-    allowed = claimable.count;
-    retrySeconds = Math.min(retrySeconds, claimable.seconds);
-  }
+  const offers = resources.map((resource) => {
+    const room = countClaimable(resource, queue, allowed, ready.urgent > 0);
+    allowed = room.count;
+    retrySeconds = Math.min(retrySeconds, room.seconds);
+    return { resource, claimable: room.count };
+  });
 
   const start = (most: number) => takeLeases(engine, transaction, queue, most);
   const turn = { limits, queue, count: allowed, urgent: ready.urgent, isAll: allowed < count };
@@ -77,7 +78,9 @@ async function admitWithinLimits(
     ? await takeTurn(engine, transaction, { ...turn, state: dispatch }, start)
     : await (allowed > 0 ? start(allowed) : []);
 
-  resources.forEach((resource) => promiseRoom(resource, queue, leases.length));
+  for (const { resource, claimable } of offers) {
+    recordClaims(resource, queue, { claimed: leases.length, claimable });
+  }
   await saveResources(transaction, resources);
   if (resources.length === 0) {
     knownLimits(engine).throttled.delete(queue);

@@ -80,10 +80,19 @@ export function countClaimable(resource: Resource, queue: string, most: number, 
   return { count: most, seconds: Infinity };
 }
 
-export function promiseRoom({ state, now }: Resource, queue: string, count: number): void {
-  for (const waiter of state.waiters.filter((one) => count > 0 && one.queue === queue)) {
-    waiter.promised += count;
+/** A queue that has claimed less than it could waits for something else, so no room is left for it. */
+export function recordClaims(
+  { state, now }: Resource,
+  queue: string,
+  { claimed, claimable }: { claimed: number; claimable: number },
+): void {
+  const waiter = state.waiters.find((one) => one.queue === queue);
+  if (waiter && claimed > 0) {
+    waiter.promised += claimed;
     waiter.promisedUntil = now + PROMISE_SECONDS;
+  }
+  if (waiter && claimed < claimable) {
+    waiter.since = null;
   }
 }
 

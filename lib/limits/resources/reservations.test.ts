@@ -64,6 +64,29 @@ describe("with no room in a resource", () => {
     expect(batches).toEqual([[1, 1]]);
   });
 
+  it("a queue that its own cap holds keeps no room from the rest", async () => {
+    const world = await limitedWorld(
+      { ai: { concurrency: 4 } },
+      { queues: { chat: { class: "interactive", concurrency: 2 } } },
+    );
+    const first = gate();
+    const ask = (until, task) =>
+      task.step("ask", () => (until === "first" ? first : gate()).opened, { resource: "ai" });
+    await world.spillway.sendMany(define(), Array(4).fill({ payload: "first" }));
+    await world.spillway.work(define(), ask, { concurrency: 10 });
+    await expect.poll(() => world.database.reservation.count()).toBe(4);
+    for (const queue of ["chat", "work"]) {
+      await world.spillway.sendMany(define(queue), Array(10).fill({ payload: "never" }));
+    }
+    await world.spillway.work(define("chat"), ask, { concurrency: 10 });
+    await expect.poll(async () => (await world.resourceState("ai")).waiters).toHaveLength(2);
+
+    first.open();
+    const calls = async () =>
+      (await world.database.reservation.findMany()).map(({ queue }) => queue).sort();
+    await expect.poll(calls).toEqual(["chat", "chat", "work", "work"]);
+  });
+
   it("the class that holds a reserve goes on", async () => {
     const world = await limitedWorld(
       { ai: { inputTokensPerMinute: 10_000, reserved: { interactive: 0.4 } } },
