@@ -5,40 +5,47 @@ import type { Database } from "@/lib/db/client";
 import { collect } from "@/lib/ledger/collect";
 import { sweepPage } from "@/lib/ledger/sweep";
 import { PastTraffic } from "./past-traffic";
-import { DEMO_QUEUES } from "./scenario";
+import { factsFor } from "./scenario";
+import { definitionOf } from "./sdk-tasks";
 
 const HISTORY_SECONDS = 3 * HOUR;
 
-/**
- * Feeds the hours before `startedAt` through the real collector, then sends what is still
- * unfinished to pg-boss under the same ids, so that live workers carry on where history stops.
- */
-export async function feedHistory(
-  database: Database,
-  boss: PgBoss,
-  startedAt: Date,
-  signal: AbortSignal,
-) {
+/** Feeds the hours before `startedAt` through the real collector. */
+export async function feedHistory(database: Database, startedAt: Date, signal: AbortSignal) {
   // Depth is sampled only after the backfill, which on an empty engine is two pages.
   await drain(() => sweepPage(database));
   await database.ledger.updateMany({
     data: { watchedSince: addSeconds(startedAt, -HISTORY_SECONDS) },
   });
 
-  const queues = DEMO_QUEUES.map((queue) => new PastTraffic(queue, startedAt, -HISTORY_SECONDS));
+  const traffic = new PastTraffic(startedAt, -HISTORY_SECONDS);
   const present = () => Math.floor((Date.now() - startedAt.getTime()) / 1000);
   let second = -HISTORY_SECONDS;
   while (second < present() - 1 && !signal.aborted) {
     second = Math.min(present(), second + strideAt(second));
-    const events = queues.flatMap((queue) => queue.eventsUntil(second));
-    await database.event.createMany({ data: events });
+    await database.event.createMany({ data: traffic.eventsUntil(second) });
     await drain(() => collect(database, addSeconds(startedAt, second)));
   }
+  return traffic;
+}
 
-  for (const traffic of queues) {
-    const tasks = traffic.unfinished();
+/** Sends what is unfinished to pg-boss under the same ids, so that workers carry on where history stops. */
+export async function handOver(database: Database, boss: PgBoss, traffic: PastTraffic) {
+  for (const past of traffic.queues) {
+    const { name: queue } = past.queue;
+    const tasks = past.unfinished();
+    if (definitionOf(queue)) {
+      await database.intake.createMany({
+        data: tasks.map(({ id }) => ({
+          taskId: id,
+          queue,
+          source: "user",
+          ...factsFor(past.queue),
+        })),
+      });
+    }
     if (tasks.length > 0) {
-      await boss.insert(traffic.queue.name, tasks);
+      await boss.insert(queue, tasks);
     }
   }
 }

@@ -1,55 +1,74 @@
 import type { PgBoss } from "pg-boss";
 import type { Loop } from "@/lib/core/loop";
+import { secondsBetween } from "@/lib/core/time";
 import { errorCode } from "@/lib/db/errors";
 import { SHED_REFUSAL_CODE } from "@/lib/engine/controls-in-force";
-import type { Answer } from "./provider-model";
-import { readAnswer } from "./read-answer";
-import { arrivals, DEMO_QUEUES, type Payload } from "./scenario";
+import { ShedError, type Spillway } from "@/lib/sdk";
+import {
+  arrivals,
+  DEMO_QUEUES,
+  type DemoQueue,
+  factsFor,
+  INVOICES,
+  type Payload,
+  payloadFor,
+} from "./scenario";
+import { definitionOf } from "./sdk-tasks";
+import { REPLY_SUITE, runSuite } from "./shop/evals";
+import { APPROVAL_ABOVE_USD, extractFields } from "./shop/invoices";
 
-/** These are plain pg-boss producers and workers. Nothing in them knows of Spillway's ledger. */
+/** A busy machine is caught up with. A laptop that has slept is not. */
+const MOST_SECONDS_AT_ONCE = 10;
 
-export async function startWorkers(boss: PgBoss, providerUrl: string): Promise<void> {
-  for (const { name, model, workers } of DEMO_QUEUES) {
-    await boss.work<Payload>(
-      name,
-      { localConcurrency: workers, pollingIntervalSeconds: 1 },
-      async ([task]) => {
-        if (!task) {
-          return undefined;
-        }
-        const response = await fetch(providerUrl, {
-          method: "POST",
-          body: JSON.stringify({ model, inputTokens: task.data.inputTokens }),
-        });
-        const answer = {
-          status: response.status,
-          body: (await response.json()) as unknown,
-        } as Answer;
-        const result = readAnswer(answer, task.data);
-        if ("failure" in result) {
-          throw Object.assign(new Error(), result.failure);
-        }
-        return result.output;
-      },
+export function producers(spillway: Spillway, boss: PgBoss, startedAt: Date): Loop {
+  const present = () => Math.floor(secondsBetween(startedAt, new Date()));
+  let sentUntil = present();
+
+  function send(queue: DemoQueue, payloads: Payload[]): Promise<unknown> {
+    const definition = definitionOf(queue.name);
+    if (!definition) {
+      return boss.insert(
+        queue.name,
+        payloads.map((data) => ({ data })),
+      );
+    }
+    return spillway.sendMany(
+      definition,
+      payloads.map((payload) => ({ payload, ...factsFor(queue) })),
     );
   }
-}
 
-export function producers(boss: PgBoss, startedAt: Date): Loop {
-  async function sendOneSecond() {
-    const second = (Date.now() - startedAt.getTime()) / 1000;
+  async function sendWhatIsDue() {
+    const now = present();
+    const length = Math.min(MOST_SECONDS_AT_ONCE, now - sentUntil);
+    const seconds = Array.from({ length }, (_, ago) => now - ago);
+    sentUntil = now;
     for (const queue of DEMO_QUEUES) {
-      const tasks = arrivals(queue, second).map((data) => ({ data }));
-      if (tasks.length > 0) {
-        await boss.insert(queue.name, tasks).catch(unlessRefused);
+      const payloads = seconds.flatMap((second) => arrivals(queue, second));
+      if (payloads.length > 0) {
+        await send(queue, payloads).catch(unlessRefused);
       }
     }
   }
-  return { name: "demo producers", restSeconds: 1, step: sendOneSecond };
+  return { name: "demo producers", restSeconds: 1, step: sendWhatIsDue };
+}
+
+/** What is rare in the traffic, so that the first screen has it: approvals, a scan and a fan-out. */
+export async function sendOpeningTasks(spillway: Spillway) {
+  const large = [1240, 3875, 9410].map((more) => ({ totalUsd: APPROVAL_ABOVE_USD + more }));
+  const invoices = [...large, { totalUsd: 420 }, { totalUsd: 960, isScan: true }];
+  await spillway.sendMany(
+    extractFields,
+    invoices.map((fields) => ({
+      payload: { ...payloadFor(INVOICES), isScan: false, ...fields },
+      ...factsFor(INVOICES),
+    })),
+  );
+  await spillway.send(runSuite, REPLY_SUITE, { owner: "team-quality" });
 }
 
 function unlessRefused(error: unknown) {
-  if (errorCode(error) !== SHED_REFUSAL_CODE) {
+  if (!(error instanceof ShedError) && errorCode(error) !== SHED_REFUSAL_CODE) {
     throw error;
   }
 }

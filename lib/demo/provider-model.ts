@@ -1,9 +1,27 @@
 import { MINUTE } from "@/lib/core/time";
-import { around, DEMO_QUEUES } from "./scenario";
+import { around, CALLS, CATALOGUE, INVOICES, SAMPLES, SCANS, SEARCH, SUPPORT } from "./scenario";
 
+export const SHARED_TOKENS_PER_MINUTE = 200_000;
+const TOKENS_PER_SECOND = SHARED_TOKENS_PER_MINUTE / MINUTE;
 const CONTEXT_TOKENS = 200_000;
-const REQUESTS_PER_MINUTE = 94;
-const BURST = 12;
+
+interface Model {
+  seconds: number;
+  outputTokens: number;
+  sharesLimit?: boolean;
+  /** The share of answers that are not the JSON asked for. */
+  garbledShare?: number;
+}
+
+const MODELS = new Map<string, Model>([
+  [SUPPORT.model, { seconds: 3, outputTokens: 260, sharesLimit: true }],
+  [CATALOGUE.model, { seconds: 4, outputTokens: 480, sharesLimit: true }],
+  [SEARCH.model, { seconds: 1.6, outputTokens: 140 }],
+  [INVOICES.model, { seconds: 5, outputTokens: 610, garbledShare: 0.22 }],
+  [SCANS.model, { seconds: 11, outputTokens: 900 }],
+  [CALLS.model, { seconds: 14, outputTokens: 700 }],
+  [SAMPLES.model, { seconds: 18, outputTokens: 1100 }],
+]);
 
 export interface Completion {
   model: string;
@@ -11,60 +29,69 @@ export interface Completion {
   usage: { prompt_tokens: number; completion_tokens: number };
 }
 
-export type Answer = { seconds: number } & (
+export type Answer = { seconds: number; headers: Record<string, string> } & (
   { status: 200; body: Completion } | { status: 400 | 429; body: { error: { message: string } } }
 );
 
 /** How the mock AI provider behaves, apart from HTTP and from the clock, so history can use it too. */
 export class ProviderModel {
-  private readonly allowances = new Map<string, { requests: number; at: number }>();
+  /** A token bucket, which holds a minute's worth. */
+  private bucket = { tokens: SHARED_TOKENS_PER_MINUTE, at: -Infinity };
 
-  answer(model: string, inputTokens: number, nowSeconds: number): Answer {
-    const profile = DEMO_QUEUES.find((queue) => queue.model === model);
-    if (!profile) {
-      return refusal(400, `There is no model called ${model}.`);
-    }
-    const shortfall = this.spend(model, nowSeconds);
-    if (shortfall > 0) {
-      const limit = `${REQUESTS_PER_MINUTE} requests per minute`;
-      return refusal(
-        429,
-        `Rate limit of ${limit} reached for ${model}. Try again in ${shortfall}ms.`,
-      );
+  answer(name: string, inputTokens: number, nowSeconds: number): Answer {
+    const model = MODELS.get(name);
+    if (!model) {
+      return refusal(400, `There is no model called ${name}.`);
     }
     if (inputTokens > CONTEXT_TOKENS) {
-      return refusal(
-        400,
-        `The prompt is too long: ${inputTokens} tokens, and ${model} takes ${CONTEXT_TOKENS}.`,
-      );
+      const sizes = `${inputTokens} tokens, and ${name} takes ${CONTEXT_TOKENS}`;
+      return refusal(400, `The prompt is too long: ${sizes}.`);
     }
 
     const length = around(1, 0.35);
-    const isGarbled = Math.random() < (profile.garbledShare ?? 0);
+    const outputTokens = Math.round(model.outputTokens * length);
+    const wait = model.sharesLimit ? this.spend(inputTokens + outputTokens, nowSeconds) : 0;
+    const headers = model.sharesLimit ? this.rateHeaders() : {};
+    if (wait > 0) {
+      const limit = `${SHARED_TOKENS_PER_MINUTE} tokens per minute`;
+      const message = `Rate limit of ${limit} reached. Try again in ${wait}s.`;
+      return refusal(429, message, { ...headers, "retry-after": String(wait) });
+    }
+
+    const isGarbled = Math.random() < (model.garbledShare ?? 0);
     return {
       status: 200,
-      seconds: profile.typicalSeconds * length,
+      seconds: model.seconds * length,
+      headers,
       body: {
-        model,
+        model: name,
         content: isGarbled ? "Sure! Here is the JSON:" : '{"ok":true}',
-        usage: {
-          prompt_tokens: inputTokens,
-          completion_tokens: Math.round(profile.outputTokens * length),
-        },
+        usage: { prompt_tokens: inputTokens, completion_tokens: outputTokens },
       },
     };
   }
 
-  /** A token bucket per model. Returns the milliseconds until there is room, or 0 after taking it. */
-  private spend(model: string, now: number): number {
-    const perSecond = REQUESTS_PER_MINUTE / MINUTE;
-    const last = this.allowances.get(model) ?? { requests: BURST, at: now };
-    const requests = Math.min(BURST, last.requests + Math.max(0, now - last.at) * perSecond);
-    this.allowances.set(model, { requests: requests >= 1 ? requests - 1 : requests, at: now });
-    return requests >= 1 ? 0 : Math.ceil((1000 * (1 - requests)) / perSecond);
+  /** Returns the whole seconds until there is room, or 0 after taking it. */
+  private spend(wanted: number, now: number): number {
+    const at = Math.max(now, this.bucket.at);
+    const refilled = this.bucket.tokens + (at - this.bucket.at) * TOKENS_PER_SECOND;
+    const tokens = Math.min(SHARED_TOKENS_PER_MINUTE, refilled);
+    const fits = wanted <= tokens;
+    this.bucket = { tokens: fits ? tokens - wanted : tokens, at };
+    return fits ? 0 : Math.ceil((wanted - tokens) / TOKENS_PER_SECOND);
+  }
+
+  private rateHeaders() {
+    const { tokens } = this.bucket;
+    const resetSeconds = (SHARED_TOKENS_PER_MINUTE - tokens) / TOKENS_PER_SECOND;
+    return {
+      "x-ratelimit-limit-tokens": String(SHARED_TOKENS_PER_MINUTE),
+      "x-ratelimit-remaining-tokens": String(Math.floor(tokens)),
+      "x-ratelimit-reset-tokens": `${resetSeconds.toFixed(3)}s`,
+    };
   }
 }
 
-function refusal(status: 400 | 429, message: string): Answer {
-  return { status, seconds: around(0.15, 0.2), body: { error: { message } } };
+function refusal(status: 400 | 429, message: string, headers = {}): Answer {
+  return { status, seconds: around(0.15, 0.2), headers, body: { error: { message } } };
 }

@@ -1,113 +1,124 @@
 import { MINUTE } from "@/lib/core/time";
+import type { TaskOptions } from "@/lib/sdk";
 
-/** The imaginary shop whose queues the demo runs. Live traffic and history both follow this. */
+/** How much work the imaginary shop has. Live traffic and history both follow this. */
 export interface DemoQueue {
   name: string;
-  class: string;
-  waitTargetSeconds?: number;
+  subject: string;
+  /** What its producer sends. 0 where only other tasks or a schedule feed it. */
   tasksPerMinute: number;
   workers: number;
-  model: string;
-  typicalSeconds: number;
+  /** Null for a queue that calls no model. */
+  model: string | null;
   inputTokens: number;
-  outputTokens: number;
   /** The share of inputs that no model could take in. */
   oversizedShare?: number;
-  /** The share of answers that are not the JSON asked for. */
-  garbledShare?: number;
-  subject: string;
+  facts?: Pick<TaskOptions, "source" | "sourceVersion" | "promptVersion">;
 }
 
-export const CATALOGUE: DemoQueue = {
-  name: "catalogue/describe-product",
-  class: "batch",
-  waitTargetSeconds: 90,
+export const SUPPORT = {
+  name: "support/draft-reply",
+  subject: "ticket",
+  tasksPerMinute: 10,
+  workers: 3,
+  model: "gpt-4.1-mini",
+  inputTokens: 2200,
+  facts: { promptVersion: "reply-v12" },
+} satisfies DemoQueue;
+
+export const SEARCH = {
+  name: "search/answer-question",
+  subject: "question",
+  tasksPerMinute: 14,
+  workers: 2,
+  model: "gemini-2.5-flash",
+  inputTokens: 3100,
+} satisfies DemoQueue;
+
+export const INVOICES = {
+  name: "invoices/extract-fields",
+  subject: "invoice",
+  tasksPerMinute: 5,
+  workers: 3,
+  model: "claude-haiku-4-5",
+  inputTokens: 4800,
+  facts: { promptVersion: "invoice-v4" },
+} satisfies DemoQueue;
+
+export const SCANS = {
+  name: "invoices/ocr",
+  subject: "invoice",
+  tasksPerMinute: 0,
+  workers: 1,
+  model: "gemini-2.5-pro",
+  inputTokens: 4800,
+} satisfies DemoQueue;
+
+export const CALLS = {
+  name: "calls/summarise",
+  subject: "call",
   tasksPerMinute: 3,
-  workers: 8,
-  model: "gpt-4o-mini",
-  typicalSeconds: 4,
-  inputTokens: 1400,
-  outputTokens: 420,
+  workers: 2,
+  model: "claude-sonnet-4-5",
+  inputTokens: 14_000,
+  oversizedShare: 0.025,
+  facts: { promptVersion: "summary-v2" },
+} satisfies DemoQueue;
+
+export const CATALOGUE = {
+  name: "catalogue/describe-product",
   subject: "product",
-};
+  tasksPerMinute: 2,
+  workers: 10,
+  model: "gpt-4o-mini",
+  inputTokens: 2400,
+  facts: { source: "import", sourceVersion: "feed-v31", promptVersion: "describe-v7" },
+} satisfies DemoQueue;
+
+export const SUITES = {
+  name: "evals/run-suite",
+  subject: "suite",
+  tasksPerMinute: 0,
+  workers: 1,
+  model: null,
+  inputTokens: 5200,
+} satisfies DemoQueue;
+
+export const SAMPLES = {
+  name: "evals/grade-sample",
+  subject: "sample",
+  tasksPerMinute: 0,
+  workers: 2,
+  model: "gpt-5",
+  inputTokens: 5200,
+} satisfies DemoQueue;
+
+export const REPORTS = { ...SUITES, name: "evals/report" } satisfies DemoQueue;
 
 export const DEMO_QUEUES: DemoQueue[] = [
-  {
-    name: "support/draft-reply",
-    class: "interactive",
-    tasksPerMinute: 12,
-    workers: 3,
-    model: "claude-haiku-4-5",
-    typicalSeconds: 3,
-    inputTokens: 2200,
-    outputTokens: 260,
-    subject: "ticket",
-  },
-  {
-    name: "search/answer-question",
-    class: "interactive",
-    tasksPerMinute: 16,
-    workers: 3,
-    model: "gemini-2.5-flash",
-    typicalSeconds: 1.6,
-    inputTokens: 3100,
-    outputTokens: 140,
-    subject: "question",
-  },
-  {
-    name: "invoices/extract-fields",
-    class: "operational",
-    tasksPerMinute: 6,
-    workers: 2,
-    model: "gpt-5-mini",
-    typicalSeconds: 7,
-    inputTokens: 4800,
-    outputTokens: 610,
-    garbledShare: 0.22,
-    subject: "invoice",
-  },
-  {
-    name: "calls/summarise",
-    class: "operational",
-    tasksPerMinute: 3,
-    workers: 2,
-    model: "claude-sonnet-4-5",
-    typicalSeconds: 14,
-    inputTokens: 14_000,
-    outputTokens: 700,
-    oversizedShare: 0.025,
-    subject: "call",
-  },
-  CATALOGUE,
-  {
-    name: "evals/grade-prompt",
-    class: "experimental",
-    tasksPerMinute: 2,
-    workers: 1,
-    model: "gpt-5",
-    typicalSeconds: 18,
-    inputTokens: 5200,
-    outputTokens: 1100,
-    subject: "sample",
-  },
+  ...[SUPPORT, SEARCH, INVOICES, SCANS, CALLS],
+  ...[CATALOGUE, SUITES, SAMPLES, REPORTS],
 ];
 
-export const RETRY_LIMIT = 2;
-export const RETRY_DELAY_SECONDS = 3;
-export const DEAD_LETTER_QUEUE = "dead-letters";
+export const SUITE = { everyMinutes: 5, samples: 6 };
 
-/** The recurring incident: a catalogue import sends far more than the provider will take. */
-const IMPORT = { everySeconds: 30 * MINUTE, forSeconds: 5 * MINUTE, tasksPerSecond: 2.6 };
+/** The recurring incident: a catalogue import sends nearly twice what the provider will take. */
+const IMPORT = { everySeconds: 30 * MINUTE, forSeconds: 7 * MINUTE, tasksPerSecond: 1.5 };
 /** The demo opens this far into an import, so that there is something to act on. */
-const OPENS_AT_SECONDS = 150;
+const OPENS_AT_SECONDS = 3 * MINUTE;
+const SCANNED_SHARE = 0.1;
+const SHOPS = ["shop-berlin", "shop-lisbon", "shop-osaka", "shop-toronto"];
 
 export interface Payload {
   reference: string;
   inputTokens: number;
   callback: { url: string; apiKey: string };
+  /** Only invoices have these. */
+  totalUsd?: number;
+  isScan?: boolean;
 }
 
-/** The payloads that reach `queue` in one second, counted from the demo's start (earlier is negative). */
+/** What the producer of `queue` sends in one second, counted from the demo's start (earlier is negative). */
 export function arrivals(queue: DemoQueue, second: number): Payload[] {
   const { everySeconds, forSeconds, tasksPerSecond } = IMPORT;
   const phase = (((second + OPENS_AT_SECONDS) % everySeconds) + everySeconds) % everySeconds;
@@ -118,13 +129,25 @@ export function arrivals(queue: DemoQueue, second: number): Payload[] {
   return Array.from({ length: count }, () => payloadFor(queue));
 }
 
-function payloadFor({ subject, inputTokens, oversizedShare = 0 }: DemoQueue): Payload {
+export function payloadFor(queue: DemoQueue): Payload {
+  const { subject, inputTokens, oversizedShare = 0 } = queue;
   const isOversized = Math.random() < oversizedShare;
   return {
     reference: `${subject}-${10_000 + Math.floor(Math.random() * 90_000)}`,
-    inputTokens: Math.round(isOversized ? around(260_000, 0.08) : around(inputTokens, 0.4)),
+    inputTokens: Math.round(isOversized ? around(280_000, 0.08) : around(inputTokens, 0.4)),
     callback: { url: `https://shop.example/hooks/${subject}`, apiKey: "not-a-real-key" },
+    ...(queue === INVOICES && {
+      totalUsd: Math.round(around(1600, 1)),
+      isScan: Math.random() < SCANNED_SHARE,
+    }),
   };
+}
+
+/** What a producer says about a task, besides its payload. */
+export function factsFor(queue: DemoQueue) {
+  const shop = SHOPS[Math.floor(Math.random() * SHOPS.length)];
+  const owner = queue === CATALOGUE ? "team-catalogue" : shop;
+  return { owner, modelVersion: queue.model ?? undefined, ...queue.facts };
 }
 
 /** A log-normal draw: most near `typical`, with the long tail that sizes and latencies have. */

@@ -1,53 +1,91 @@
 import { PgBoss } from "pg-boss";
+import { SPILLWAY_ITSELF } from "@/lib/auth/roles.contract";
 import { log } from "@/lib/core/log";
 import { runLoop } from "@/lib/core/loop";
-import { DAY } from "@/lib/core/time";
+import { HOUR } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
 import { engineSchema } from "@/lib/engine/schema";
 import { syncQueues } from "@/lib/engine/sync-queues";
-import { feedHistory } from "./feed-history";
-import { producers, startWorkers } from "./live-traffic";
-import { startMockProvider } from "./mock-provider";
-import { DEAD_LETTER_QUEUE, DEMO_QUEUES, RETRY_DELAY_SECONDS, RETRY_LIMIT } from "./scenario";
+import { applyPolicy } from "@/lib/policy/apply-policy";
+import { connect } from "@/lib/sdk";
+import { DEMO_POLICY } from "./demo-policy";
+import { feedHistory, handOver } from "./feed-history";
+import { producers, sendOpeningTasks } from "./live-traffic";
+import { startMockServices } from "./mock-services";
+import { reviewer } from "./reviewer";
+import { DEMO_QUEUES } from "./scenario";
+import { workCalls } from "./shop/calls";
+import { workCatalogue } from "./shop/catalogue";
+import { workEvals } from "./shop/evals";
+import { workInvoices } from "./shop/invoices";
+import { workSearch } from "./shop/search";
+import { Services } from "./shop/services";
+import { workSupport } from "./shop/support";
+
+/** The database has one session, so every further connection only lengthens a page's wait for it. */
+const EMBEDDED = { backend: "pglite", max: 3, connectionTimeoutMillis: 60_000 } as const;
 
 /** Runs the demo's traffic on the embedded database until `signal`. Returns what winds it down. */
-export async function startDemo(database: Database, connectionString: string, signal: AbortSignal) {
-  const boss = new PgBoss({ connectionString, schema: engineSchema(), backend: "pglite", max: 4 });
+export async function startDemo(database: Database, url: string, signal: AbortSignal) {
+  const schema = engineSchema();
+  const boss = new PgBoss({
+    ...EMBEDDED,
+    connectionString: url,
+    schema,
+    // The SDK's client does these for every queue.
+    supervise: false,
+    schedule: false,
+  });
   boss.on("error", (error) => log.warn({ err: error }, "the demo's pg-boss reported an error"));
   await boss.start();
 
   const startedAt = new Date();
-  if ((await database.taskCount.count()) === 0) {
-    console.error("Preparing the demo's history, which takes about half a minute…");
-    await createQueues(database, boss);
-    await feedHistory(database, boss, startedAt, signal);
+  const isFirstStart = (await database.taskCount.count()) === 0;
+  const history = isFirstStart ? await prepare(database, boss, startedAt, signal) : undefined;
+
+  const mocks = await startMockServices();
+  const services = new Services(mocks.url);
+  const spillway = await connect({
+    url,
+    schema,
+    name: "shop-worker-1",
+    version: "2.14.0",
+    graceSeconds: 3,
+    stopOnSignals: false,
+    pollSeconds: 5,
+    pgBoss: EMBEDDED,
+  });
+  for (const work of [workSupport, workInvoices, workCalls, workCatalogue, workEvals]) {
+    await work(spillway, services);
+  }
+  await workSearch(boss, services);
+  if (history) {
+    await handOver(database, boss, history);
+    await sendOpeningTasks(spillway);
   }
 
-  const provider = await startMockProvider();
-  await startWorkers(boss, provider.url);
-  const producing = runLoop(producers(boss, startedAt), signal);
+  const loops = [producers(spillway, boss, startedAt), reviewer(database, mocks.wasBooked)];
+  const running = Promise.all(loops.map((loop) => runLoop(loop, signal)));
 
   return async () => {
-    await producing;
-    provider.hurry();
-    await boss.stop({ timeout: 5000 });
-    await provider.close();
+    await running;
+    const stopping = Promise.all([spillway.stop(), boss.stop({ timeout: 5000 })]);
+    mocks.hurry();
+    await stopping;
+    await mocks.close();
   };
 }
 
-async function createQueues(database: Database, boss: PgBoss) {
-  await boss.createQueue(DEAD_LETTER_QUEUE);
+/** Only the first start applies the policy, so that a visitor's edits stay. */
+async function prepare(database: Database, boss: PgBoss, startedAt: Date, signal: AbortSignal) {
+  console.error("Preparing the demo's history, which takes about half a minute…");
   for (const { name } of DEMO_QUEUES) {
-    await boss.createQueue(name, {
-      retryLimit: RETRY_LIMIT,
-      retryDelay: RETRY_DELAY_SECONDS,
-      deadLetter: DEAD_LETTER_QUEUE,
-      expireInSeconds: 120,
-      deleteAfterSeconds: DAY,
-    });
+    await boss.createQueue(name, { deleteAfterSeconds: 6 * HOUR });
   }
   await syncQueues(database);
-  for (const { name, class: className, waitTargetSeconds } of DEMO_QUEUES) {
-    await database.queue.update({ where: { name }, data: { className, waitTargetSeconds } });
-  }
+  await applyPolicy(database, SPILLWAY_ITSELF, {
+    policy: DEMO_POLICY,
+    reason: "Keep imports from using up the tokens that support needs",
+  });
+  return feedHistory(database, startedAt, signal);
 }

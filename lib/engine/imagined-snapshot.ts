@@ -7,7 +7,6 @@ interface ImaginedFailure {
   error: object;
   retryLimit: number;
   retryDelaySeconds: number;
-  deadLetterQueue: string;
   createdAt: Date;
   failedAt: Date;
 }
@@ -27,7 +26,6 @@ export function imaginedSnapshot(failure: ImaginedFailure): Prisma.InputJsonObje
       retry_count: failure.retryLimit,
       retry_limit: failure.retryLimit,
       retry_delay: failure.retryDelaySeconds,
-      dead_letter: failure.deadLetterQueue,
       created_on: failure.createdAt.toISOString(),
       start_after: failedOn,
       completed_on: failedOn,

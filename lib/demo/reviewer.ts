@@ -1,0 +1,33 @@
+import { decideAction } from "@/lib/actions/decide-action";
+import { listActions } from "@/lib/actions/list-actions";
+import type { Actor } from "@/lib/auth/roles.contract";
+import type { Loop } from "@/lib/core/loop";
+import { Problem } from "@/lib/core/problem";
+import { MINUTE, secondsBetween } from "@/lib/core/time";
+import type { Database } from "@/lib/db/client";
+import { INVOICES } from "./scenario";
+
+const REVIEWER: Actor = { name: "simulated-reviewer", role: "operator" };
+/** Long enough for a visitor to decide first, and short enough that the quota is seldom full. */
+const PATIENCE_SECONDS = 5 * MINUTE;
+
+/** Answers the invoices' questions that nobody else has. */
+export function reviewer(database: Database, wasBooked: (key: string) => boolean): Loop {
+  async function decideOldOnes() {
+    const { items } = await listActions(database, REVIEWER, { queue: INVOICES.name });
+    const now = new Date();
+    const old = items.filter(({ askedAt }) => secondsBetween(askedAt, now) > PATIENCE_SECONDS);
+    for (const { id, effectKey } of old) {
+      const decision = effectKey === null || wasBooked(effectKey) ? "approve" : "reject";
+      const note = effectKey === null ? "Matches its order" : "Looked for its key in the accounts";
+      await decideAction(database, REVIEWER, { id, decision, note }).catch(unlessDecided);
+    }
+  }
+  return { name: "demo reviewer", restSeconds: 15, step: decideOldOnes };
+}
+
+function unlessDecided(error: unknown) {
+  if (!(error instanceof Problem && error.status === 409)) {
+    throw error;
+  }
+}
