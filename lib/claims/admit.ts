@@ -6,7 +6,7 @@ import type { Destination } from "@/lib/intake/insert-tasks";
 import { budgetsOver, isBudgetSpent } from "@/lib/limits/budgets";
 import { knownLimits } from "@/lib/limits/known-limits";
 import { type Limits, readLimits } from "@/lib/limits/limits";
-import { countClaimable, recordClaims } from "@/lib/limits/resources/record-call";
+import { countClaimable, recordClaims, reviseWaiters } from "@/lib/limits/resources/record-call";
 import { lockAwaitedBy, openResources, saveResources } from "@/lib/limits/resources/resource-rows";
 import { lockDispatch, sharesSlots, takeTurn } from "@/lib/limits/slots/take-turn";
 
@@ -66,6 +66,7 @@ async function admitWithinLimits(
   }
   let retrySeconds = ready.count > 0 ? ASK_AGAIN_SECONDS : Infinity;
   const offers = resources.map((resource) => {
+    reviseWaiters(resource, limits);
     const room = countClaimable(resource, queue, allowed, ready.urgent > 0);
     allowed = room.count;
     retrySeconds = Math.min(retrySeconds, room.seconds);

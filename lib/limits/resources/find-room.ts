@@ -1,3 +1,4 @@
+import type { Limits } from "../limits";
 import type { ResourceLimits } from "../limits.contract";
 import { keptForOthers, partOf } from "../reserves";
 import {
@@ -65,6 +66,14 @@ export function findMisfit(limits: ResourceLimits, request: CallRequest) {
     const amount = amountOf(rate, request);
     return amount > usable ? { rate, amount, limit, usable } : [];
   })[0];
+}
+
+/** A limit that an override has lowered will rise again, and one that it has raised holds now. */
+export function findLastingMisfit(limits: Limits, resource: Resource, request: CallRequest) {
+  return (
+    findMisfit(resource.limits, request) &&
+    findMisfit(limits.withoutOverrides().resources.get(resource.name) ?? {}, request)
+  );
 }
 
 /** The most calls at once, now. */

@@ -1,5 +1,7 @@
+import type { Limits } from "../limits";
 import {
   BURST_SECONDS,
+  findLastingMisfit,
   findShortage,
   isWithinReserve,
   type NoRoom,
@@ -60,6 +62,14 @@ export function recordWait({ state, now }: Resource, request: CallRequest, { sho
       promisedUntil: earlier?.promisedUntil ?? 0,
     },
   ];
+}
+
+/** After a change of policy, a queue must not wait for room that will never come. */
+export function reviseWaiters(resource: Resource, limits: Limits): void {
+  const { state } = resource;
+  state.waiters = state.waiters
+    .map((waiter) => ({ ...waiter, class: limits.classOf(waiter.queue) }))
+    .filter((waiter) => !findLastingMisfit(limits, resource, waiter));
 }
 
 /** How many tasks of a waiting queue are worth claiming, if each makes a call like its last. */

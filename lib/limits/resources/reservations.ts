@@ -2,7 +2,7 @@ import type { Engine } from "@/lib/engine/client/engine";
 import type { Lease } from "@/lib/engine/client/lease";
 import type { Session } from "@/lib/engine/client/session";
 import { readLimits } from "../limits";
-import { findMisfit, findShortage, type Resource } from "./find-room";
+import { findLastingMisfit, findShortage, type Resource } from "./find-room";
 import { beginCall, type CallOutcome, endCall, type EndedCall, recordWait } from "./record-call";
 import { lockResources, openResources, saveResources } from "./resource-rows";
 import type { CallRequest, Estimate, Rate } from "./resource-state";
@@ -38,11 +38,8 @@ export async function reserve(
   const { queue, isUrgent: urgent } = lease;
   const request = { queue, class: limits.classOf(queue), urgent, inputTokens, outputTokens };
 
-  const lasting = limits.withoutOverrides().resources;
   for (const resource of resources) {
-    // A limit that an override has lowered will rise again, and one that it has raised holds now.
-    const misfit =
-      findMisfit(resource.limits, request) && findMisfit(lasting.get(resource.name) ?? {}, request);
+    const misfit = findLastingMisfit(limits, resource, request);
     if (misfit) {
       return { state: "never_fits", reason: explainMisfit(resource.name, request, misfit) };
     }
@@ -110,7 +107,7 @@ function noteShortage(resource: Resource, request: CallRequest): boolean {
 function explainMisfit(
   resource: string,
   request: CallRequest,
-  { rate, amount, limit, usable }: NonNullable<ReturnType<typeof findMisfit>>,
+  { rate, amount, limit, usable }: NonNullable<ReturnType<typeof findLastingMisfit>>,
 ): string {
   const forClass = usable < limit ? `, of which the class ${request.class} may use ${usable}` : "";
   return (
