@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { clearCall } from "@/lib/claims/clear-call";
+import { type Clearance, clearCall } from "@/lib/claims/clear-call";
+import { Bell } from "@/lib/engine/client/bell";
 import { limitName } from "@/lib/limits/limits.contract";
 import { readRateHeaders } from "@/lib/limits/resources/rate-headers";
 import type { CallOutcome } from "@/lib/limits/resources/record-call";
-import { settle } from "@/lib/limits/resources/reservations";
+import { type Call, settle } from "@/lib/limits/resources/reservations";
 import type { Estimate } from "@/lib/limits/resources/resource-state";
+import { enclose, enclosingCalls } from "./enclosing";
 import { tokensOf } from "./meter";
 import { readFailure } from "./read-failure";
 import { mistake, type Run } from "./run";
@@ -31,36 +33,105 @@ const callOptions = z.object({
 });
 const NOTHING = { inputTokens: 0, outputTokens: 0 };
 
+/** Room in a rate comes back without a word. */
+const ASK_AGAIN_SECONDS = 0.2;
+
 /** Returns once budgets and resources allow the call. Until they do, it parks `runs`, which share it. */
 export async function permitCall(
   runs: [Run, ...Run[]],
   options: CallOptions,
-  costsMoney: boolean,
+  nature: { costsMoney: boolean; isKept: boolean },
 ): Promise<Permit> {
   const parsed = callOptions.safeParse(options);
   if (!parsed.success) {
     throw mistake("A call's resource or estimate is not valid.", parsed.error);
   }
   const [run, ...others] = runs;
+  const { costsMoney, isKept } = nature;
   const { resource: resources, estimate } = parsed.data;
+  const held = enclosingCalls(run).flatMap((outer) => outer.resources);
+  const twice = resources.find((name) => held.includes(name));
+  if (twice !== undefined) {
+    throw mistake(
+      `A call to "${twice}" is inside another, whose place it could wait for without end. Name the resource on the inner one alone.`,
+    );
+  }
   const call = { id: randomUUID(), resources, ...estimate, costsMoney };
-  const clearance = await run.write(() => clearCall(run.engine, run.claim, call));
+  const clearance = await clearOrWait(run, call, held.length > 0);
 
   switch (clearance.state) {
     case "reserved":
-      runs.forEach((one) => (one.hasCalled ||= costsMoney || resources.length > 0));
+      for (const one of runs) {
+        one.hasCalled ||= costsMoney || resources.length > 0;
+        one.calls.wouldRepeat ||= !isKept;
+      }
       return (work) =>
-        resources.length === 0 ? Promise.resolve(work()) : makeCall(run, call.id, work);
+        enclose({ run, resources, isKept }, () =>
+          resources.length === 0 ? work() : makeCall(run, call.id, work),
+        );
     case "never_fits":
       throw new TaskError(clearance.reason, { kind: "too_large" });
-    case "lost":
-      throw run.lose();
+    case "lost": {
+      const ended = run.lose();
+      const [next, ...rest] = others;
+      if (!next) {
+        throw ended;
+      }
+      return permitCall([next, ...rest], options, nature);
+    }
     default:
       others.forEach((other) => other.parkLater({ seconds: 0, isHeldBack: true }));
       return run.park(
         clearance.state === "over_task_budget" ? clearance : { seconds: 0, isHeldBack: true },
       );
   }
+}
+
+/**
+ * A run that is given back makes again every call that left no checkpoint. That call would take the
+ * room that this one waited for, without end. So after such a call, or beside one that may yet fail,
+ * this one waits where it is.
+ */
+async function clearOrWait(
+  run: Run,
+  call: Call & { costsMoney: boolean },
+  isNested: boolean,
+): Promise<Clearance> {
+  const { engine, claim, calls } = run;
+  const mustWait = ({ state }: Clearance) =>
+    state === "no_room" && (calls.wouldRepeat || (calls.inFlight > 0 && !isNested));
+
+  async function clear() {
+    const clearance = await run.write(() => clearCall(engine, claim, call));
+    calls.inFlight += clearance.state === "reserved" && call.resources.length > 0 ? 1 : 0;
+    return clearance;
+  }
+
+  async function wait() {
+    const bell = new Bell();
+    const stopListening = engine.on(claim.lease.queue, bell.ring);
+    try {
+      for (;;) {
+        run.requireHope();
+        bell.reset();
+        const clearance = await clear();
+        if (!mustWait(clearance)) {
+          return clearance;
+        }
+        await bell.wait(ASK_AGAIN_SECONDS, run.signal);
+      }
+    } finally {
+      stopListening();
+    }
+  }
+
+  const first = await clear();
+  if (!mustWait(first)) {
+    return first;
+  }
+  const waiting = calls.line.then(wait);
+  calls.line = waiting.catch(() => undefined);
+  return waiting;
 }
 
 async function makeCall<Result>(
@@ -79,6 +150,7 @@ async function makeCall<Result>(
     await end({ succeeded: true, used, headers: headersOf(sources) });
     return result;
   } catch (error) {
+    run.calls.wouldRepeat = true;
     const { kind, refused, retryAfterSeconds } = readFailure(error);
     await end({
       succeeded: false,
@@ -87,6 +159,8 @@ async function makeCall<Result>(
       headers: headersOf(causeChain(error)),
     });
     throw error;
+  } finally {
+    run.calls.inFlight -= 1;
   }
 }
 

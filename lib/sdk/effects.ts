@@ -48,8 +48,11 @@ export class Effect<Result> {
   }
 
   private async make(): Promise<Stored> {
-    const permit = await permitCall([this.run], this.options, false);
-    await this.intend();
+    const permit = await permitCall([this.run], this.options, { costsMoney: false, isKept: true });
+    const recorded = await this.intend();
+    if (recorded) {
+      return permit(() => recorded);
+    }
     let result: Result;
     try {
       result = await permit(() => this.write(this.key));
@@ -94,26 +97,31 @@ export class Effect<Result> {
     return this.run.park({ question: { kind: "reconciliation", name: this.name, details } });
   }
 
-  /** Fenced, so that a zombie or a cancelled task writes nothing outside. */
-  private async intend() {
+  /**
+   * Fenced, so that a zombie or a cancelled task writes nothing outside. Returns the record of an
+   * earlier run's write, if that has landed since it was looked for.
+   */
+  private async intend(): Promise<Stored | undefined> {
     const { run } = this;
     run.signal.throwIfAborted();
+    let intents: unknown[] = [];
     const isHeld = await run.write(() =>
-      whileHeld(run.engine, run.claim, (transaction) =>
-        transaction.query(
+      whileHeld(run.engine, run.claim, async (transaction) => {
+        intents = await transaction.query(
           `INSERT INTO spillway.effect (task_id, name, key, state, run_started_at)
            VALUES ($1, $2, $3, 'intended', $4)
            ON CONFLICT (task_id, name) DO UPDATE
            SET run_started_at = excluded.run_started_at, intended_at = excluded.intended_at
-           WHERE effect.state = 'intended'`,
+           WHERE effect.state = 'intended' RETURNING 1`,
           [...this.where, this.key, run.claim.lease.startedAt],
-        ),
-      ),
+        );
+      }),
     );
     if (!isHeld || run.signal.aborted) {
       await this.withdraw();
       throw run.lose();
     }
+    return intents.length > 0 ? undefined : persist(() => this.read());
   }
 
   /** Only this run's own intent: a later run may have begun the write again. */

@@ -89,7 +89,7 @@ function batchOf(runs: Run[]): Batch {
     async call<Result>(work: () => Result, options = {}): Promise<Awaited<Result>> {
       aborter.signal.throwIfAborted();
       const live = runs.filter(({ signal }) => !signal.aborted) as [Run, ...Run[]];
-      return (await permitCall(live, options, true))(work);
+      return (await permitCall(live, options, { costsMoney: true, isKept: false }))(work);
     },
     async usage(source, options = {}) {
       if (options.weights && options.weights.length !== runs.length) {

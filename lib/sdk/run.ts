@@ -32,6 +32,8 @@ export class Run {
   readonly successors: Successors = { followUps: [] };
   /** Until a call has been let through, being held back is still waiting to start. */
   hasCalled = false;
+  /** `wouldRepeat` is set by a call that left no checkpoint. Those that wait for room do so in `line`. */
+  readonly calls = { inFlight: 0, wouldRepeat: false, line: Promise.resolve<unknown>(undefined) };
   /** Resolves when the handler is done with, before its ending has been written. */
   readonly decided: Promise<Ending>;
   private readonly aborter = new AbortController();
@@ -42,6 +44,7 @@ export class Run {
   private readonly timer: NodeJS.Timeout;
   private parking: Ending | undefined;
   private isClosed = false;
+  private hasFailed = false;
 
   constructor(
     readonly engine: Engine,
@@ -62,6 +65,7 @@ export class Run {
       .catch(failure)
       .then(async (ending) => {
         this.isClosed = true;
+        this.hasFailed = ending.as === "failed";
         // Steps under way beside one that threw are being paid for, so they reach their checkpoints.
         await Promise.allSettled(this.activities);
         this.decide(this.parking ?? ending);
@@ -103,7 +107,36 @@ export class Run {
   }
 
   /** Runs a step, an effect or an approval, unless the run is over. */
-  async perform<Result>(kind: string, name: string, activity: () => Promise<Result>) {
+  perform<Result>(kind: string, name: string, activity: () => Promise<Result>): Promise<Result> {
+    return this.quietOnceOver(this.performOnce(kind, name, activity));
+  }
+
+  /**
+   * The end of a run rejects all that it has begun. A handler that awaits those one by one stops at
+   * the first, and the rest would end the process as unhandled.
+   */
+  quietOnceOver<Result>(pending: Promise<Result>): Promise<Result> {
+    const handed: Promise<Result> = pending.catch((error: unknown) => {
+      if (this.isHopeless) {
+        handed.catch(() => undefined);
+      }
+      throw error;
+    });
+    return handed;
+  }
+
+  /** Throws unless the run may still complete. */
+  requireHope(): void {
+    if (this.isHopeless) {
+      this.requireOpen();
+    }
+  }
+
+  private get isHopeless(): boolean {
+    return this.signal.aborted || this.parking !== undefined || this.hasFailed;
+  }
+
+  private async performOnce<Result>(kind: string, name: string, activity: () => Promise<Result>) {
     this.requireOpen();
     if (!/^\P{Cc}{1,200}$/u.test(name)) {
       throw mistake(`The name of a ${kind} must be one line of 1 to 200 characters.`);

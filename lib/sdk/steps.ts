@@ -37,7 +37,8 @@ export class Steps {
       if (checkpoint !== undefined) {
         return this.restore(checkpoint);
       }
-      const permit = await permitCall([this.run], call, kind === "model" && !isPaidFor);
+      const costsMoney = kind === "model" && !isPaidFor;
+      const permit = await permitCall([this.run], call, { costsMoney, isKept: true });
       return this.runStep(name, kind, () => permit(work));
     }) as Promise<Awaited<Result>>;
   }

@@ -5,6 +5,7 @@ import type { NewTask } from "@/lib/intake/insert-tasks";
 import { MOST_TASKS_AT_ONCE, type TaskOptions } from "@/lib/intake/intake.contract";
 import { ensureDefinition } from "@/lib/policy/definitions";
 import { newTaskOf, type TaskDefinition } from "./define-task";
+import { enclosingCalls } from "./enclosing";
 import { mistake, type Run } from "./run";
 
 /** Being sent with its parent's completion is what makes a successor happen once, so it takes no key. */
@@ -69,6 +70,11 @@ function successor(
   options: SuccessorOptions = {},
 ): NewTask {
   run.requireOpen();
+  if (enclosingCalls(run).some(({ isKept }) => isKept)) {
+    throw mistake(
+      `A task for "${definition.queue}" is sent inside a step or an effect, which a later run would skip. Send it outside.`,
+    );
+  }
   const { owner, source, sourceVersion, priority } = run.claim.facts;
   const inherited = { owner, source, sourceVersion, priority };
   try {

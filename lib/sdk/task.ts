@@ -101,7 +101,8 @@ export function taskOf(run: Run): Task {
     effect: (name, write, options = {}) => new Effect(run, name, write, options).perform(),
     approval: (name, details) => awaitApproval(run, name, details),
     park: (seconds) => run.park({ seconds: validate(delaySeconds, seconds, ["seconds"]) }),
-    providerBatch: (name, batch) => runProviderBatch({ run, steps, meter }, name, batch),
+    providerBatch: (name, batch) =>
+      run.quietOnceOver(runProviderBatch({ run, steps, meter }, name, batch)),
 
     followUp: (task, payload, options = {}) => addFollowUp(run, task, payload, options),
     fanOut: (children, join) => addFanOut(run, children, join),
