@@ -14,10 +14,10 @@ interface Model {
 }
 
 const MODELS = new Map<string, Model>([
-  [SUPPORT.model, { seconds: 3, outputTokens: 260, sharesLimit: true }],
-  [CATALOGUE.model, { seconds: 4, outputTokens: 480, sharesLimit: true }],
+  [SUPPORT.model, { seconds: 4, outputTokens: 260, sharesLimit: true }],
+  [CATALOGUE.model, { seconds: 8, outputTokens: 900, sharesLimit: true }],
   [SEARCH.model, { seconds: 1.6, outputTokens: 140 }],
-  [INVOICES.model, { seconds: 5, outputTokens: 610, garbledShare: 0.22 }],
+  [INVOICES.model, { seconds: 5, outputTokens: 610, garbledShare: 0.24 }],
   [SCANS.model, { seconds: 11, outputTokens: 900 }],
   [CALLS.model, { seconds: 14, outputTokens: 700 }],
   [SAMPLES.model, { seconds: 18, outputTokens: 1100 }],

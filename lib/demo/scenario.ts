@@ -19,17 +19,17 @@ export interface DemoQueue {
 export const SUPPORT = {
   name: "support/draft-reply",
   subject: "ticket",
-  tasksPerMinute: 10,
-  workers: 3,
+  tasksPerMinute: 6,
+  workers: 4,
   model: "gpt-4.1-mini",
-  inputTokens: 2200,
+  inputTokens: 3800,
   facts: { promptVersion: "reply-v12" },
 } satisfies DemoQueue;
 
 export const SEARCH = {
   name: "search/answer-question",
   subject: "question",
-  tasksPerMinute: 14,
+  tasksPerMinute: 11,
   workers: 2,
   model: "gemini-2.5-flash",
   inputTokens: 3100,
@@ -38,7 +38,7 @@ export const SEARCH = {
 export const INVOICES = {
   name: "invoices/extract-fields",
   subject: "invoice",
-  tasksPerMinute: 5,
+  tasksPerMinute: 4,
   workers: 3,
   model: "claude-haiku-4-5",
   inputTokens: 4800,
@@ -57,11 +57,11 @@ export const SCANS = {
 export const CALLS = {
   name: "calls/summarise",
   subject: "call",
-  tasksPerMinute: 3,
+  tasksPerMinute: 2,
   workers: 2,
   model: "claude-sonnet-4-5",
   inputTokens: 14_000,
-  oversizedShare: 0.025,
+  oversizedShare: 0.035,
   facts: { promptVersion: "summary-v2" },
 } satisfies DemoQueue;
 
@@ -69,9 +69,9 @@ export const CATALOGUE = {
   name: "catalogue/describe-product",
   subject: "product",
   tasksPerMinute: 2,
-  workers: 10,
+  workers: 8,
   model: "gpt-4o-mini",
-  inputTokens: 2400,
+  inputTokens: 4600,
   facts: { source: "import", sourceVersion: "feed-v31", promptVersion: "describe-v7" },
 } satisfies DemoQueue;
 
@@ -103,7 +103,7 @@ export const DEMO_QUEUES: DemoQueue[] = [
 export const SUITE = { everyMinutes: 5, samples: 6 };
 
 /** The recurring incident: a catalogue import sends nearly twice what the provider will take. */
-const IMPORT = { everySeconds: 30 * MINUTE, forSeconds: 7 * MINUTE, tasksPerSecond: 1.5 };
+const IMPORT = { everySeconds: 30 * MINUTE, forSeconds: 7 * MINUTE, tasksPerSecond: 0.85 };
 /** The demo opens this far into an import, so that there is something to act on. */
 const OPENS_AT_SECONDS = 3 * MINUTE;
 const SCANNED_SHARE = 0.1;

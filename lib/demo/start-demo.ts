@@ -22,8 +22,8 @@ import { workSearch } from "./shop/search";
 import { Services } from "./shop/services";
 import { workSupport } from "./shop/support";
 
-/** The database has one session, so every further connection only lengthens a page's wait for it. */
-const EMBEDDED = { backend: "pglite", max: 3, connectionTimeoutMillis: 60_000 } as const;
+/** Connections take turns at the database's one session, so on a busy machine a turn can be slow to come. */
+const EMBEDDED = { backend: "pglite", max: 8, connectionTimeoutMillis: 60_000 } as const;
 
 /** Runs the demo's traffic on the embedded database until `signal`. Returns what winds it down. */
 export async function startDemo(database: Database, url: string, signal: AbortSignal) {

@@ -12,7 +12,7 @@ export function workCatalogue(spillway: Spillway, services: Services) {
       const { content } = await task.step(
         "describe the product",
         () => services.complete(CATALOGUE.model, inputTokens, task.signal),
-        { resource: "openai", estimate: { inputTokens, outputTokens: 800 } },
+        { resource: "openai", estimate: { inputTokens, outputTokens: 1500 } },
       );
       return { description: content };
     },
