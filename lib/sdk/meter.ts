@@ -40,6 +40,18 @@ export class Meter {
     return [source, countsOf(source)].some((value) => isObject(value) && this.counted.has(value));
   }
 
+  /** What has been counted anywhere in `original` stays so in its JSON `copy`. */
+  carryCounted(original: unknown, copy: unknown): void {
+    if (isObject(original) && isObject(copy)) {
+      if (this.counted.has(original)) {
+        this.counted.add(copy);
+      }
+      for (const [key, part] of Object.entries(copy)) {
+        this.carryCounted(field(original, key), part);
+      }
+    }
+  }
+
   markCounted(value: unknown): void {
     if (isObject(value)) {
       this.counted.add(value);

@@ -133,6 +133,16 @@ describe("usage", () => {
     expect(task.costUsd).toBe("2.0075");
   });
 
+  it("counts a response once that one step returns in a list and the next picks out", async () => {
+    const [world, { askGpt }] = [await sdkWorld(), await mockClients()];
+    const task = await run(world, async (_, task) => {
+      const ask = (name) => task.step(name, () => askGpt(name));
+      const drafts = await task.step("drafts", () => Promise.all([ask("one"), ask("two")]));
+      await task.step("pick", () => drafts[0]);
+    });
+    expect(task.costUsd).toBe("0.015");
+  });
+
   it("is unknown, and no failure, when it cannot be read", async () => {
     const world = await sdkWorld();
     const task = await run(world, (_, task) => task.usage({ tokens: "many" }));

@@ -71,7 +71,9 @@ export class Steps {
     if (!(await run.write(() => whileHeld(run.engine, run.claim, save)))) {
       throw run.lose();
     }
-    return meter.hasCounted(result) ? this.restore(checkpoint) : parse(checkpoint);
+    const copy = meter.hasCounted(result) ? this.restore(checkpoint) : parse(checkpoint);
+    meter.carryCounted(result, copy);
+    return copy;
   }
 
   /** Whatever responses a checkpoint holds were counted by the run that paid for them. */
