@@ -3,6 +3,8 @@ import { defineTask } from "../lib/sdk";
 
 export const PRODUCTS = 5000;
 export const QUESTIONS_PER_SECOND = 3;
+/** Not measured: a cold start would flatter the ratio by raising the quiet value. */
+export const WARM_UP_SECONDS = 15;
 export const QUIET_SECONDS = 40;
 export const TOKENS_PER_MINUTE = 1_800_000;
 export const PROCESSES = 2;

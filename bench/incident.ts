@@ -82,7 +82,7 @@ async function run(clusterUrl, name) {
 
   const asking = new AbortController();
   const questions = askSteadily(producer, asking.signal);
-  await sleep(scenario.QUIET_SECONDS * 1000);
+  await sleep((scenario.WARM_UP_SECONDS + scenario.QUIET_SECONDS) * 1000);
   const began = Date.now();
   await producer.send(
     "product",
@@ -117,7 +117,9 @@ function measure(jobs, allCalls, began, ended) {
   const answered = calls.filter(({ isRefused }) => !isRefused);
   const seconds = (ended - began) / 1000;
   return {
-    quietP95: p95(({ sentAt }) => sentAt < began),
+    quietP95: p95(
+      ({ sentAt }) => sentAt < began && sentAt >= began - 1000 * scenario.QUIET_SECONDS,
+    ),
     busyP95: p95(({ sentAt }) => sentAt >= began),
     lostQuestions: questions.filter((job) => job.seconds === Infinity).length,
     refusedShare: 1 - answered.length / calls.length,

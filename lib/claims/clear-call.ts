@@ -1,15 +1,12 @@
 import type { Engine } from "@/lib/engine/client/engine";
 import { isBudgetSpent, questionOverBudget } from "@/lib/limits/budgets";
 import { knownLimits } from "@/lib/limits/known-limits";
-import { type Call, type Reservation, reserve } from "@/lib/limits/resources/reservations";
-import { type Claim, whileHeld } from "./claim";
+import { type Call, type Reservation, reserve } from "@/lib/limits/resources/reserve";
+import type { Claim } from "./claim";
 import type { Question } from "./park-claim";
 
 export type Clearance =
-  | Reservation
-  | { state: "budget_spent" }
-  | { state: "over_task_budget"; question: Question }
-  | { state: "lost" };
+  Reservation | { state: "budget_spent" } | { state: "over_task_budget"; question: Question };
 
 /** Whether a running task may make a call now. If it may, the call's room has been reserved. */
 export async function clearCall(
@@ -33,10 +30,7 @@ export async function clearCall(
     return { state: "reserved" };
   }
 
-  let clearance = { state: "lost" } as Clearance;
-  await whileHeld(engine, claim, async (transaction) => {
-    clearance = await reserve(engine, transaction, lease, call);
-  });
+  const clearance = await reserve(engine, { lease, call });
   if (clearance.state === "no_room") {
     known.throttled.add(lease.queue);
   }

@@ -5,8 +5,9 @@ import { Bell } from "@/lib/engine/client/bell";
 import { limitName } from "@/lib/limits/limits.contract";
 import { readRateHeaders } from "@/lib/limits/resources/rate-headers";
 import type { CallOutcome } from "@/lib/limits/resources/record-call";
-import { type Call, settle } from "@/lib/limits/resources/reservations";
+import type { Call } from "@/lib/limits/resources/reserve";
 import type { Estimate } from "@/lib/limits/resources/resource-state";
+import { settle } from "@/lib/limits/resources/settle";
 import { enclose, enclosingCalls } from "./enclosing";
 import { tokensOf } from "./meter";
 import { readFailure } from "./read-failure";
@@ -141,7 +142,7 @@ async function makeCall<Result>(
 ): Promise<Awaited<Result>> {
   const end = (outcome: CallOutcome) =>
     run
-      .write(() => settle(run.engine, run.claim.lease, id, outcome))
+      .write(() => settle(run.engine, { lease: run.claim.lease, id, outcome }))
       .catch(run.engine.options.onError);
   try {
     const { result, response } = await withResponse(work());

@@ -4,7 +4,7 @@ import { engineCommand } from "@/lib/auth/operation";
 import { Problem } from "@/lib/core/problem";
 import type { Engine } from "@/lib/engine/client/engine";
 import { readRateHeaders } from "@/lib/limits/resources/rate-headers";
-import { settle } from "@/lib/limits/resources/reservations";
+import { settle } from "@/lib/limits/resources/settle";
 import type { Claim } from "../claim";
 import { type Clearance, clearCall } from "../clear-call";
 import { failClaim } from "../fail-claim";
@@ -41,13 +41,13 @@ export const settleReservation = engineCommand({
       Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
     );
     const isRefused = status >= 400 && status < 500;
-    const wasHeld = await settle(engine, lease, reservationId, {
+    const outcome = {
       succeeded: status < 400,
       used: used ?? (isRefused ? { inputTokens: 0, outputTokens: 0 } : undefined),
       rateLimited: status === 429 ? { retryAfterSeconds } : undefined,
       headers: readRateHeaders((name) => byName.get(name)),
-    });
-    if (!wasHeld) {
+    };
+    if (!(await settle(engine, { lease, id: reservationId, outcome }))) {
       throw Problem.about(404, "reservationId", "has been settled, or has ended with its claim");
     }
     return { state: "settled" as const };

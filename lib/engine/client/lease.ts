@@ -1,6 +1,7 @@
 import type { JobWithMetadata } from "pg-boss";
 import { URGENT_PRIORITY } from "../urgent";
 import type { Engine } from "./engine";
+import { isRunAlive } from "./read-line";
 import type { Session } from "./session";
 
 /** One run's hold on a job. pg-boss fences a run by `id` and `retryCount`. */
@@ -44,6 +45,23 @@ export async function renewLeases(engine: Engine, queue: string, leases: Lease[]
   }
   const held = await Promise.all(leases.map((lease) => renewLease(engine, engine.session, lease)));
   return leases.filter((_, index) => !held[index]);
+}
+
+/** Those of the leases that have not been lost. It renews and locks none. */
+export async function findHeld(engine: Engine, session: Session, leases: Lease[]) {
+  const runs = leases.map(({ queue, id, startedAt }) => ({
+    queue,
+    engine_id: id,
+    run_started_at: startedAt,
+  }));
+  const rows = await session.query<{ isHeld: boolean }>(
+    `SELECT ${isRunAlive(engine.jobTable, "run")} AS "isHeld"
+     FROM ROWS FROM (json_to_recordset($1) AS (queue text, engine_id uuid, run_started_at timestamptz))
+       WITH ORDINALITY AS run
+     ORDER BY ordinality`,
+    [JSON.stringify(runs)],
+  );
+  return leases.filter((_, index) => rows[index]?.isHeld);
 }
 
 /** As JSON text, in which long numbers are whole. */

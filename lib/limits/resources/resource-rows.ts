@@ -20,6 +20,15 @@ export function lockResources(transaction: Session, names: string[]): Promise<Re
   );
 }
 
+export function lockReservedBy(transaction: Session, ids: string[]): Promise<ResourceRow[]> {
+  return transaction.query<ResourceRow>(
+    `SELECT name, state FROM spillway.resource_use
+     WHERE name IN (SELECT resource FROM spillway.reservation WHERE id = ANY($1))
+     ORDER BY name FOR UPDATE`,
+    [ids],
+  );
+}
+
 export function lockAwaitedBy(transaction: Session, queue: string): Promise<ResourceRow[]> {
   return transaction.query<ResourceRow>(
     `SELECT name, state FROM spillway.resource_use WHERE state -> 'waiters' @> $1
