@@ -85,6 +85,9 @@ test("caps, resources and budgets bind workers over HTTP", async ({ ownSite: sit
   expect(await reserve(second, 500)).toMatchObject({ state: "released" });
   expect(await queue.claims({ waitSeconds: 0 })).toEqual([]);
 
+  bodyOf(await queue.report(first, "usage", { usd: "0.5" }));
+  expect(await reserve(first, 500)).toMatchObject({ state: "wait" });
+
   const headers = { "X-RateLimit-Limit-Requests": "900", "X-RateLimit-Remaining-Requests": "899" };
   bodyOf(
     await queue.report(first, "settle", { reservationId, headers, used: { inputTokens: 300 } }),
@@ -93,7 +96,7 @@ test("caps, resources and budgets bind workers over HTTP", async ({ ownSite: sit
   const next = await queue.claim();
   expect(next.attempt).toBe(1);
 
-  bodyOf(await queue.report(first, "usage", { usd: "1" }));
+  bodyOf(await queue.report(first, "usage", { usd: "0.5" }));
   bodyOf(await queue.report(first, "complete"));
   expect(await reserve(next, 500)).toMatchObject({
     state: "released",

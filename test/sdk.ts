@@ -27,6 +27,14 @@ export async function sdkWorld(options = {}) {
     return spillway;
   }
 
+  async function startEngine() {
+    const pgBoss = { supervise: false, schedule: false };
+    const onError = (error) => errors.push(error);
+    const engine = await Engine.start({ url: world.url, schema: "pgboss", onError, pgBoss });
+    onTestFinished(() => engine.stop());
+    return engine;
+  }
+
   async function stateOf(id) {
     await world.collect();
     return (await world.database.task.findUnique({ where: { id } }))?.state;
@@ -37,6 +45,7 @@ export async function sdkWorld(options = {}) {
     connectSdk,
     spillway: await connectSdk(options),
     stateOf,
+    startEngine,
 
     /** Answers what a task is waiting for. */
     async decide(taskId, decision) {
@@ -46,10 +55,7 @@ export async function sdkWorld(options = {}) {
 
     /** Does what Spillway does as deadlines pass. */
     async closeOverdue() {
-      const pgBoss = { supervise: false, schedule: false };
-      const onError = (error) => errors.push(error);
-      const engine = await Engine.start({ url: world.url, schema: "pgboss", onError, pgBoss });
-      onTestFinished(() => engine.stop());
+      const engine = await startEngine();
       await world.collect();
       await closeOverdueTasks(world.database, async () => engine);
     },

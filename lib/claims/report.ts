@@ -34,6 +34,17 @@ export async function reportUsage(
   );
 }
 
+/** In this run of the task. */
+export async function hasReportedUsage(engine: Engine, { taskId, startedAt }: Lease) {
+  const found = await engine.session.query(
+    `SELECT FROM spillway.usage WHERE task_id = $1 AND started_at = $2
+     UNION ALL
+     SELECT FROM spillway.usage_report WHERE task_id = $1 AND started_at = $2`,
+    [taskId, startedAt],
+  );
+  return found.length > 0;
+}
+
 export function reportProgress(engine: Engine, claim: Claim, { share, label }: Progress) {
   return whileHeld(engine, claim, (transaction) =>
     transaction.query(

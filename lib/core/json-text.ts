@@ -21,7 +21,8 @@ export function spliceJsonText(serialised: string, escape = (text: string) => te
 }
 
 export function toJson(value: unknown): string {
-  return spliceJsonText((JSON.stringify(value) as string | undefined) ?? "null");
+  // What JSON has no word for, such as undefined, is null inside a list.
+  return spliceJsonText(JSON.stringify([value]).slice(1, -1));
 }
 
 /** PostgreSQL's jsonb holds neither NUL nor half of a surrogate pair, which `JSON.stringify` escapes. */

@@ -1,9 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
+import { isUnreachable } from "@/lib/db/errors";
 import { applyPolicy } from "@/lib/policy/apply-policy";
 import { defineTask } from "@/lib/sdk";
 import { gate, sdkWorld } from "@/test/sdk";
 import { ageTasks } from "./age-tasks";
+import { lockDispatch } from "./slots/take-turn";
 
 const define = (queue) => defineTask(queue, z.string());
 
@@ -56,6 +58,24 @@ describe("separate pools", () => {
     }
     await expect.poll(() => world.queue("label")).toMatchObject({ running: 3, ready: 3 });
     expect(await world.queue("video")).toMatchObject({ running: 2, ready: 4 });
+  });
+});
+
+describe("a worker that freezes in the middle of its turn", () => {
+  it("does not keep the pool from the rest", async () => {
+    const world = await sdkWorld();
+    await world.run(applyPolicy, { policy: { pools: { default: { slots: 1 } } } });
+    const [isLocked, thaw] = [gate(), gate()];
+    const frozen = (await world.startEngine()).transaction(async (transaction) => {
+      isLocked.open(await lockDispatch(transaction));
+      await thaw.opened;
+    });
+    await isLocked.opened;
+
+    await world.spillway.work(define("work"), () => "done");
+    await world.untilState((await world.spillway.send(define("work"), "")).id, "completed");
+    thaw.open();
+    await expect(frozen).rejects.toSatisfy(isUnreachable);
   });
 });
 

@@ -17,7 +17,9 @@ export const reservationRequest = z.strictObject({
 });
 
 export const reservationAnswer = z.object({
-  state: z.enum(["reserved", "released", "failed"]).describe("Unless reserved, the claim is over."),
+  state: z
+    .enum(["reserved", "wait", "released", "failed"])
+    .describe("On wait, ask again in a second. Released or failed, the claim is over."),
   reservationId: z.string().optional(),
   reason: z.string().optional(),
 });

@@ -10,6 +10,7 @@ import { type Clearance, clearCall } from "../clear-call";
 import { failClaim } from "../fail-claim";
 import { makeWay } from "../make-way";
 import { parkClaim, parkForPerson } from "../park-claim";
+import { hasReportedUsage } from "../report";
 import { findClaim, withClaim } from "./claim-id";
 import { reservationAnswer, reservationRequest, settlement } from "./reservation.contract";
 
@@ -23,6 +24,10 @@ export const reserveForClaim = engineCommand({
       const clearance = await clearCall(context.engine, claim, call);
       if (clearance.state === "reserved") {
         return { state: "reserved" as const, reservationId: call.id };
+      }
+      // Given back, it would pay for its earlier calls again, and they would take the room once more.
+      if (clearance.state === "no_room" && (await hasReportedUsage(context.engine, claim.lease))) {
+        return { state: "wait" as const, reason: `"${clearance.resource}" has no room now.` };
       }
       const answer = await turnDown(context.engine, claim, clearance);
       await makeWay(context.engine, claim).catch(context.engine.options.onError);

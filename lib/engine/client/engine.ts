@@ -15,6 +15,7 @@ export interface EngineOptions {
 
 /** pg-boss's default of a minute would leave a lost worker's tasks that long past their heartbeat. */
 const SUPERVISE_SECONDS = 10;
+const MOST_IDLE_SECONDS = 10;
 
 /** A pg-boss client, through which the SDK and the HTTP API move tasks. It never migrates. */
 export class Engine {
@@ -28,7 +29,7 @@ export class Engine {
   private constructor(
     readonly boss: PgBoss,
     readonly options: EngineOptions,
-    private readonly defaultIsolation: string,
+    private readonly prelude: string,
   ) {
     this.pool = boss.getDb() as Required<Db>;
     this.session = sessionOn(this.pool);
@@ -47,11 +48,7 @@ export class Engine {
     boss.on("error", options.onError);
     try {
       await boss.start();
-      const { isolation } = await queryRow<{ isolation: string }>(
-        sessionOn(boss.getDb()),
-        "SELECT current_setting('default_transaction_isolation') AS isolation",
-      );
-      return new Engine(boss, options, isolation);
+      return new Engine(boss, options, await preludeFor(sessionOn(boss.getDb())));
     } catch (error) {
       await boss.stop({ graceful: false });
       throw explain(error, options.schema);
@@ -61,10 +58,7 @@ export class Engine {
   async transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
     const transaction = await this.pool.beginTransaction();
     try {
-      // Writers take a lock and then read, which needs a fresh snapshot.
-      if (this.defaultIsolation !== "read committed") {
-        await transaction.db.executeSql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-      }
+      await transaction.db.executeSql(this.prelude);
       const result = await work(sessionOn(transaction.db));
       await transaction.commit();
       return result;
@@ -128,6 +122,21 @@ export class Engine {
       return undefined;
     }
   }
+}
+
+/**
+ * Writers take a lock and then read, which needs a fresh snapshot whatever the database's default.
+ * A worker that freezes or is cut off must not keep that lock from the rest. The embedded database
+ * has one session for everybody, which must never be ended.
+ */
+async function preludeFor(session: Session): Promise<string> {
+  const { isEmbedded } = await queryRow<{ isEmbedded: boolean }>(
+    session,
+    `SELECT version() ~* 'emscripten|wasm' AS "isEmbedded"`,
+  );
+  return `
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL idle_in_transaction_session_timeout = '${isEmbedded ? 0 : MOST_IDLE_SECONDS}s'`;
 }
 
 function explain(error: unknown, schema: string): unknown {
