@@ -31,6 +31,7 @@ export async function startDemo(database: Database, url: string, signal: AbortSi
   const boss = new PgBoss({
     ...EMBEDDED,
     connectionString: url,
+    instanceName: "shop-search-1",
     schema,
     // The SDK's client does these for every queue.
     supervise: false,
