@@ -8,9 +8,8 @@ import { ProviderModel } from "./provider-model";
 import { around } from "./scenario";
 
 const prompt = z.object({ model: z.string(), inputTokens: z.int().min(0) });
-const booking = z.object({ key: z.string() });
 
-/** The first booking's answer is lost, and then one in this many. */
+/** Every booking is made, but the first one's answer is lost, and then one in this many. */
 const BOOKINGS_PER_LOST_ANSWER = 60;
 
 interface Reply {
@@ -24,14 +23,12 @@ interface Reply {
 export async function startMockServices() {
   const provider = new ProviderModel();
   const closing = new AbortController();
-  const bookedUnanswered = new Set<string>();
   let bookings = 0;
 
-  function book(key: string): Reply {
+  function book(): Reply {
     if (bookings++ % BOOKINGS_PER_LOST_ANSWER > 0) {
       return { status: 200, seconds: around(0.3, 0.3), body: { entry: bookings } };
     }
-    bookedUnanswered.add(key);
     const message = "The accounts system did not answer in time.";
     return { status: 504, seconds: 2, body: { error: { message } } };
   }
@@ -43,7 +40,7 @@ export async function startMockServices() {
         return provider.answer(model, inputTokens, Date.now() / 1000);
       }
       case "/bookings":
-        return book(booking.parse(body).key);
+        return book();
       case "/documents":
         return { status: 200, seconds: around(0.2, 0.3), body: { found: true } };
       default:
@@ -67,8 +64,6 @@ export async function startMockServices() {
 
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    /** What a person would find in the accounts, for a booking whose answer was lost. */
-    wasBooked: (key: string) => bookedUnanswered.has(key),
     hurry: () => closing.abort(),
     async close() {
       server.close().closeAllConnections();

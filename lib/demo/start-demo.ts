@@ -65,7 +65,7 @@ export async function startDemo(database: Database, url: string, signal: AbortSi
     await sendOpeningTasks(spillway);
   }
 
-  const loops = [producers(spillway, boss, startedAt), reviewer(database, mocks.wasBooked)];
+  const loops = [producers(spillway, boss, startedAt), reviewer(database)];
   const running = Promise.all(loops.map((loop) => runLoop(loop, signal)));
 
   return async () => {
