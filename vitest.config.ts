@@ -10,6 +10,9 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000 } },
     unstubEnvs: true,
-    maxWorkers: 2,
+    // The drills mostly wait, so there is one more worker than a small machine has cores.
+    maxWorkers: 3,
+    // Loading Prisma and pg-boss afresh for each file would add minutes.
+    isolate: false,
   },
 });

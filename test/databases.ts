@@ -37,6 +37,11 @@ export async function createDatabase(clusterUrl) {
   return clusterUrl.replace(/\/postgres$/, `/${name}`);
 }
 
+/** Hundreds left behind would fill the disk, and keep autovacuum busy. */
+export function dropDatabase(clusterUrl, url) {
+  return runSql(clusterUrl, `DROP DATABASE ${url.split("/").at(-1)} WITH (FORCE)`);
+}
+
 /** A pg-boss client with its background work off, so that only the test moves tasks. */
 export async function startBoss(url, { version = "current", ...options } = {}) {
   const Boss = PG_BOSS_VERSIONS[version];

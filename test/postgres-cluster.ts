@@ -30,6 +30,7 @@ export async function startCluster() {
     "listen_addresses=127.0.0.1",
     `unix_socket_directories=${folder}`,
     "fsync=off",
+    "full_page_writes=off",
     "max_connections=300",
     "timezone=Asia/Kolkata",
   ];

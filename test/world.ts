@@ -10,7 +10,7 @@ import { collect } from "@/lib/ledger/collect";
 import { sweepPage } from "@/lib/ledger/sweep";
 import { getOverview } from "@/lib/metrics/get-overview";
 import { getTask } from "@/lib/tasks/get-task";
-import { createDatabase, runSql, startBoss, uniqueName } from "./databases";
+import { createDatabase, dropDatabase, runSql, startBoss, uniqueName } from "./databases";
 
 export const ADMIN = { name: "admin@example.com", role: "admin" };
 export const VIEWER = { name: "viewer@example.com", role: "viewer" };
@@ -18,6 +18,7 @@ export const VIEWER = { name: "viewer@example.com", role: "viewer" };
 /** A database of its own with pg-boss in it, and Spillway not yet attached. */
 export async function bareWorld({ queues = { work: {} }, ...bossOptions } = {}) {
   const url = await createDatabase(inject("clusterUrl"));
+  onTestFinished(() => dropDatabase(inject("clusterUrl"), url));
 
   async function client(options = {}, address = url) {
     const boss = await startBoss(address, { ...bossOptions, ...options });

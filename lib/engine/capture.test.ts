@@ -111,7 +111,7 @@ describe("a fault of Spillway's", () => {
 
   it("does not abort the transaction that a producer sends in", async () => {
     const world = await attachedWorld();
-    await world.sql("DROP TABLE spillway.event, spillway.control");
+    await world.sql("DROP TABLE spillway.event, spillway.control CASCADE");
     const producer = await world.begin();
     const id = await world.boss.send("work", {}, { db: producer });
     expect(await producer.query("COMMIT")).toMatchObject({ command: "COMMIT" });
