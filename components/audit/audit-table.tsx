@@ -46,7 +46,7 @@ export function AuditTable({
                   <Target {...entry} />
                 </td>
                 <td className="col-span-full">
-                  <p className="font-medium">{entry.summary}</p>
+                  <Summary text={entry.summary} />
                   {entry.reason && (
                     <p className="text-muted">
                       “<bdi>{entry.reason}</bdi>”
@@ -77,5 +77,27 @@ function Target({ targetKind, target }: Pick<AuditEntry, "targetKind" | "target"
         name
       )}
     </>
+  );
+}
+
+const LONG_SUMMARY_CHARACTERS = 240;
+
+/** A new policy can be dozens of changes. */
+function Summary({ text }: { text: string }) {
+  const [first, ...rest] = text.split(". ");
+  if (text.length <= LONG_SUMMARY_CHARACTERS || rest.length === 0) {
+    return <p className="font-medium">{text}</p>;
+  }
+  return (
+    <details>
+      <summary className="cursor-pointer font-medium">
+        {first} <span className="font-normal text-muted">and {rest.length} more</span>
+      </summary>
+      <ul className="mt-1 space-y-0.5 ps-4">
+        {rest.map((change, index) => (
+          <li key={index}>{change}</li>
+        ))}
+      </ul>
+    </details>
   );
 }

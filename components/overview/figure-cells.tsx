@@ -32,7 +32,9 @@ export function FigureCells({ figures, scope, from }: Props) {
   const links = figureLinks(scope, from);
   const isQueue = scope.queue !== undefined;
   const detail = (text: string) => (isQueue ? text : undefined);
-  const beside = besideDepth(figures).map(({ state, count }) => `${formatCount(count)} ${state}`);
+  const beside = besideDepth(figures)
+    .filter(({ count }, _, all) => count > 0 || all.length === 1)
+    .map(({ state, count }) => `${formatCount(count)} ${state}`);
   const isLate = isQueue && figures.oldestReadySeconds > figures.waitTargetSeconds;
   return (
     <>

@@ -66,9 +66,6 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
   await applyMigrations(root, url);
   const createdEngine = await ensureEngine(database, url);
   const caveats = await attach(database, stopping);
-  if (simulated) {
-    defer(await startDemo(database, url, stopping));
-  }
 
   Object.assign(process.env, {
     NODE_ENV: "production",
@@ -78,6 +75,12 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     AUTH_TRUST_HOST: "true",
     NEXT_TELEMETRY_DISABLED: "1",
   });
+  // Loading blocks the process for seconds, so it comes before anything that keeps time.
+  const openConsole = await server.loadConsole(root);
+  if (simulated) {
+    defer(await startDemo(database, url, stopping));
+  }
+
   defer(stopConsoleEngine);
   const loops = [
     ...backgroundLoops(database),
@@ -87,7 +90,7 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
   const running = Promise.all(loops.map((loop) => runLoop(loop, stopping)));
   defer(() => running);
 
-  await server.serveConsole(root);
+  openConsole();
   defer(() => server.close().then(() => consoleDatabase().$disconnect()));
   stopping.addEventListener("abort", stopLongPolls);
 

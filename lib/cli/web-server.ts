@@ -23,16 +23,18 @@ export async function listen(host: string, wantedPort: number) {
   return {
     url: `http://${host.includes(":") ? `[${host}]` : host}:${port}`,
 
-    /** Starts Next from the build in `root`. It reads its settings from the environment. */
-    async serveConsole(root: string) {
+    /** Loads Next from the build in `root`, with the environment's settings. Returns what opens it. */
+    async loadConsole(root: string) {
       const { default: next } = await import("next");
       const app = next({ dir: root, hostname: host, port, httpServer: server });
       await app.prepare();
       const handleInNext = app.getRequestHandler();
       const behindProxy = settings().SPILLWAY_BEHIND_PROXY;
-      handle = (request, response) => {
-        request.headers[CLIENT_ADDRESS_HEADER] = clientAddress(request, behindProxy);
-        void handleInNext(request, response);
+      return () => {
+        handle = (request, response) => {
+          request.headers[CLIENT_ADDRESS_HEADER] = clientAddress(request, behindProxy);
+          void handleInNext(request, response);
+        };
       };
     },
 
