@@ -44,8 +44,8 @@ const CONTENDERS = {
 
 /** Questions come steadily. After a quiet time, an import arrives all at once. */
 export async function incident(clusterUrl) {
-  const plain = await run(clusterUrl, "plain");
   const ours = await run(clusterUrl, "spillway");
+  const plain = await run(clusterUrl, "plain");
   const row = (read, digits) => ({
     "plain pg-boss": Number(read(plain).toFixed(digits)),
     Spillway: Number(read(ours).toFixed(digits)),

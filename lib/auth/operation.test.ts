@@ -7,11 +7,14 @@ import { command } from "./operation";
 import { can, PERMISSIONS } from "./roles.contract";
 
 it.each([
-  ["viewer", ["read"]],
-  ["operator", ["read", "readPayloads", "operate", "shareStatus"]],
+  ["viewer", ["read", "follow"]],
+  [
+    "operator",
+    ["read", "readPayloads", "operate", "decide", "submit", "cancel", "follow", "shareStatus"],
+  ],
   ["admin", Object.keys(PERMISSIONS)],
-  ["producer", ["shareStatus"]],
-  ["worker", []],
+  ["producer", ["submit", "cancel", "follow", "shareStatus"]],
+  ["worker", ["work", "define"]],
 ])("gives the role %s its permissions and no others", (role, permissions) => {
   expect(Object.keys(PERMISSIONS).filter((each) => can({ role }, each))).toEqual(permissions);
 });
@@ -19,7 +22,8 @@ it.each([
 it("checks the permission before the input or the database", async () => {
   await expect(createControl(undefined, VIEWER, { kind: "nonsense" })).rejects.toMatchObject({
     status: 403,
-    message: "The role viewer may not pause, shed, cancel or replay. That needs operator or admin.",
+    message:
+      "The role viewer may not pause, shed, replay or run a schedule. That needs operator or admin.",
   });
 });
 
