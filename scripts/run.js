@@ -11,10 +11,12 @@ export function run(program, args, env = {}) {
   requireSuccess([program, ...args], status, error);
 }
 
-/** The same, while this process goes on. */
-export async function runBeside(program, args) {
-  const [status] = await once(spawn(program, args, optionsWith({})), "exit");
-  requireSuccess([program, ...args], status);
+/** Runs commands side by side, and ends this process once all have ended if any failed. */
+export async function runTogether(commands) {
+  const exits = await Promise.all(
+    commands.map(([program, ...args]) => once(spawn(program, args, optionsWith({})), "exit")),
+  );
+  exits.forEach(([status], index) => requireSuccess(commands[index], status));
 }
 
 /** Output goes to stderr, because stdout belongs to the `spillway` command that follows a build. */

@@ -10,6 +10,9 @@ const POSTGRES_FOLDERS = [
   ["/Applications/Postgres.app/Contents/Versions", /^\d+$/],
 ];
 
+/** The headless shell comes first, because it needs the least processor time. */
+const CHROMIUM_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+
 /** The folder that holds PostgreSQL's server programs, if there is one. */
 export function findPostgres() {
   const installed = POSTGRES_FOLDERS.filter(([parent]) => existsSync(parent)).flatMap(
@@ -33,7 +36,7 @@ export async function findChromium() {
   const chosen = process.env.CHROMIUM_BIN;
   const installed = [
     chromium.executablePath(),
-    ...["chromium", "chromium-browser", "google-chrome"].flatMap(onPath),
+    ...CHROMIUM_NAMES.flatMap(onPath),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
   ];
   return (chosen ? [chosen] : installed).find(existsSync);
@@ -60,7 +63,7 @@ export async function ensureTestPrograms() {
     stop(`The tests need PostgreSQL's server programs (or POSTGRES_BIN). Run:\n\n  ${command}`);
   }
 
-  if (!(await findChromium()) && !installWithApt("chromium")) {
+  if (!(await findChromium()) && !["chromium-headless-shell", "chromium"].some(installWithApt)) {
     spawnSync("npx", ["playwright", "install", "chromium"], { stdio: "inherit" });
   }
   if (!(await findChromium())) {

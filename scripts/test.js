@@ -1,19 +1,13 @@
-import { buildCommand, buildConsole, buildSdkTypes } from "./prepare.js";
-import { run, runBeside } from "./run.js";
+import { buildCommand } from "./prepare.js";
+import { run, runTogether } from "./run.js";
 import { ensureTestPrograms } from "./test-programs.js";
 
 buildCommand();
 await ensureTestPrograms();
-buildConsole();
 
-console.error("\n── check:lint, beside the other checks");
-const linting = runBeside("npm", ["run", "--silent", "check:lint"]);
-buildSdkTypes();
-["check:format", "check:types", "check:drift"].forEach(runScript);
-await linting;
-["test:unit", "test:e2e"].forEach(runScript);
-
-function runScript(script) {
-  console.error(`\n── ${script}`);
-  run("npm", ["run", "--silent", script]);
-}
+// The database tests mostly wait, so the build and the checks take the processor time they leave.
+await runTogether([
+  ["npm", "run", "--silent", "test:unit"],
+  ["nice", "npm", "run", "--silent", "check"],
+]);
+run("npm", ["run", "--silent", "test:e2e"]);
