@@ -69,10 +69,13 @@ describe("with no room in a resource", () => {
       { ai: { concurrency: 4 } },
       { queues: { chat: { class: "interactive", concurrency: 2 } } },
     );
-    const first = gate();
-    const ask = (until, task) =>
-      task.step("ask", () => (until === "first" ? first : gate()).opened, { resource: "ai" });
-    await world.spillway.sendMany(define(), Array(4).fill({ payload: "first" }));
+    const ends = Array.from({ length: 4 }, gate);
+    const ask = (index, task) =>
+      task.step("ask", () => (ends[index] ?? gate()).opened, { resource: "ai" });
+    await world.spillway.sendMany(
+      define(),
+      ends.map((_, payload) => ({ payload })),
+    );
     await world.spillway.work(define(), ask, { concurrency: 10 });
     await expect.poll(() => world.database.reservation.count()).toBe(4);
     for (const queue of ["chat", "work"]) {
@@ -81,10 +84,18 @@ describe("with no room in a resource", () => {
     await world.spillway.work(define("chat"), ask, { concurrency: 10 });
     await expect.poll(async () => (await world.resourceState("ai")).waiters).toHaveLength(2);
 
-    first.open();
     const calls = async () =>
       (await world.database.reservation.findMany()).map(({ queue }) => queue).sort();
-    await expect.poll(calls).toEqual(["chat", "chat", "work", "work"]);
+    for (const [index, end] of ends.entries()) {
+      // A task that found no room counts against its cap until it is back in line.
+      await expect
+        .poll(() => world.sql("SELECT id FROM pgboss.job WHERE state = 'active'"))
+        .toHaveLength(4);
+      end.open();
+      await expect.poll(() => world.queue()).toMatchObject({ completed: index + 1 });
+      await expect.poll(calls).toHaveLength(4);
+    }
+    expect(await calls()).toEqual(["chat", "chat", "work", "work"]);
   });
 
   it("the class that holds a reserve goes on", async () => {
