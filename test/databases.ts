@@ -31,15 +31,19 @@ export function cureIn(message) {
   return message.match(/(GRANT|ALTER|CREATE) .*;/g).join("\n");
 }
 
-export async function createDatabase(clusterUrl) {
+export async function createDatabase(clusterUrl, template = "template1") {
   const name = uniqueName("test");
-  await runSql(clusterUrl, `CREATE DATABASE ${name}`);
+  await runSql(clusterUrl, `CREATE DATABASE ${name} TEMPLATE ${template}`);
   return clusterUrl.replace(/\/postgres$/, `/${name}`);
 }
 
 /** Hundreds left behind would fill the disk, and keep autovacuum busy. */
 export function dropDatabase(clusterUrl, url) {
-  return runSql(clusterUrl, `DROP DATABASE ${url.split("/").at(-1)} WITH (FORCE)`);
+  return runSql(clusterUrl, `DROP DATABASE ${nameOf(url)} WITH (FORCE)`);
+}
+
+export function nameOf(url) {
+  return url.split("/").at(-1);
 }
 
 /** A pg-boss client with its background work off, so that only the test moves tasks. */

@@ -16,8 +16,11 @@ export const ADMIN = { name: "admin@example.com", role: "admin" };
 export const VIEWER = { name: "viewer@example.com", role: "viewer" };
 
 /** A database of its own with pg-boss in it, and Spillway not yet attached. */
-export async function bareWorld({ queues = { work: {} }, ...bossOptions } = {}) {
-  const url = await createDatabase(inject("clusterUrl"));
+export async function bareWorld(
+  { queues = { work: {} }, ...bossOptions } = {},
+  template = undefined,
+) {
+  const url = await createDatabase(inject("clusterUrl"), template);
   onTestFinished(() => dropDatabase(inject("clusterUrl"), url));
 
   async function client(options = {}, address = url) {
@@ -156,7 +159,8 @@ export async function bareWorld({ queues = { work: {} }, ...bossOptions } = {}) 
 }
 
 export async function attachedWorld(options = {}) {
-  const world = await bareWorld(options);
+  const isUsualEngine = Object.keys(options).every((key) => key === "queues");
+  const world = await bareWorld(options, isUsualEngine ? inject("template") : undefined);
   await world.attach();
   await world.reconcile();
   return world;
