@@ -1,11 +1,10 @@
 import { buildCommand, buildConsole, buildSdkTypes } from "./prepare.js";
-import { run } from "./run.js";
+import { runTogether } from "./run.js";
 
 buildCommand();
 buildConsole();
 buildSdkTypes();
 
-for (const script of ["check:format", "check:lint", "check:types", "check:drift"]) {
-  run("npm", ["run", "--silent", script]);
-  console.error(`── ${script} passed`);
-}
+const checks = ["check:format", "check:lint", "check:types", "check:drift"];
+await runTogether(checks.map((script) => ["npm", "run", "--silent", script]));
+console.error("The checks passed.");

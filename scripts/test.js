@@ -1,13 +1,11 @@
 import { buildCommand } from "./prepare.js";
-import { run, runTogether } from "./run.js";
+import { run } from "./run.js";
 import { ensureTestPrograms } from "./test-programs.js";
 
 buildCommand();
 await ensureTestPrograms();
 
-// The database tests mostly wait, so the build and the checks take the processor time they leave.
-await runTogether([
-  ["npm", "run", "--silent", "test:unit"],
-  ["nice", "npm", "run", "--silent", "check"],
-]);
-run("npm", ["run", "--silent", "test:e2e"]);
+// Each of these fills two cores, so they gain nothing from running side by side.
+for (const script of ["check", "test:unit", "test:e2e"]) {
+  run("npm", ["run", "--silent", script]);
+}
