@@ -37,6 +37,8 @@ describe("with worker processes and the providers' real clients", { timeout: 120
     // Both slots are stuck: one between a write and its acknowledgement, one in a call to the model.
     const first = await startWorker();
     await expect.poll(() => [crm.stopped, callsOf("t09")], LONG).toEqual([["t08"], 1]);
+    // A slot is free before its last ending has been written, and a kill would lose that ending.
+    await expect.poll(() => world.queue("tickets"), LONG).toMatchObject({ running: 2 });
     await first.stop("SIGKILL");
     await startWorker();
     await expect

@@ -51,7 +51,7 @@ export class Run {
     readonly claim: Claim,
   ) {
     this.decided = new Promise((resolve) => (this.decide = resolve));
-    this.timer = setTimeout(() => this.timeOut(), claim.lease.timeoutSeconds * 1000);
+    this.timer = setTimeout(() => this.timeOut(), secondsToRun(claim.lease) * 1000);
   }
 
   get signal(): AbortSignal {
@@ -196,6 +196,11 @@ export class Run {
         return false;
     }
   }
+}
+
+/** Ends a run ahead of pg-boss, whose own expiry would count a timeout as a lost worker. */
+function secondsToRun({ timeoutSeconds }: Claim["lease"]): number {
+  return timeoutSeconds - Math.min(1, timeoutSeconds / 4);
 }
 
 /** A fault in the handler's own code, which no retry will mend. */
