@@ -1,11 +1,11 @@
 import { describe, expect, inject, it, onTestFinished } from "vitest";
-import { createDatabase, runSql } from "@/test/databases";
+import { createDatabase, nameOf, runSql } from "@/test/databases";
 import { connect } from "./client";
 
 describe("a connection", () => {
   it("reads times right, and sees others' commits, whatever the database's defaults", async () => {
     const url = await createDatabase(inject("clusterUrl"));
-    const name = new URL(url).pathname.slice(1);
+    const name = nameOf(url);
     await runSql(url, `ALTER DATABASE ${name} SET default_transaction_isolation = serializable`);
     const database = connect(url);
     onTestFinished(() => database.$disconnect());

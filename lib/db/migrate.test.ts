@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { describe, expect, inject, it, onTestFinished } from "vitest";
 import { SetupError } from "@/lib/core/setup-error";
-import { createDatabase, cureIn, runSql, uniqueName } from "@/test/databases";
+import { createDatabase, cureIn, nameOf, runSql, uniqueName } from "@/test/databases";
 import { migrate } from "./migrate";
 
 const FIRST = { "0001_first": "CREATE TABLE spillway.note (text text)" };
@@ -40,7 +40,7 @@ describe("migrating", () => {
     "applies each migration once when several start at once, on a %s database",
     async (isolation) => {
       const url = await newDatabase();
-      const name = new URL(url).pathname.slice(1);
+      const name = nameOf(url);
       await runSql(
         url,
         `ALTER DATABASE ${name} SET default_transaction_isolation = '${isolation}'`,
