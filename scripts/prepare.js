@@ -4,7 +4,12 @@ import path from "node:path";
 import { root, run } from "./run.js";
 
 const APP_SOURCES = ["app", "components", "lib", "proxy.ts", "next.config.ts"];
-const BUILD_INPUTS = ["package-lock.json", "prisma/schema.prisma", "scripts/prepare.js"];
+const BUILD_INPUTS = [
+  "package-lock.json",
+  "prisma/schema.prisma",
+  "prisma/models",
+  "scripts/prepare.js",
+];
 const NOT_SOURCE = /\.test\.ts$|^lib\/db\/generated/;
 
 export function install() {
@@ -16,7 +21,7 @@ export function install() {
 
 export function generateClient() {
   whenChanged("lib/db/generated", BUILD_INPUTS, () => {
-    run("prisma", ["generate", "--no-hints"], {
+    run("prisma", ["generate", "--schema=prisma", "--no-hints"], {
       // `generate` never runs the native schema engine, but downloads it unless given some file.
       PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
       CHECKPOINT_DISABLE: "1",

@@ -7,11 +7,11 @@ try {
   await migrate(cluster.url, "prisma/migrations");
   const drift = await schemaDrift(cluster.url);
   if (drift) {
-    console.error("prisma/schema.prisma is ahead of the migrations. A new migration needs:\n");
+    console.error("The Prisma schema is ahead of the migrations. A new migration needs:\n");
     console.log(drift);
     process.exitCode = 1;
   } else {
-    console.error("The migrations match prisma/schema.prisma.");
+    console.error("The migrations match the Prisma schema.");
   }
 } finally {
   cluster.remove();

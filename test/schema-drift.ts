@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { bindMigrationAwareSqlAdapterFactory } from "@prisma/driver-adapter-utils";
 import * as engine from "@prisma/schema-engine-wasm/schema_engine_bg";
@@ -16,13 +16,14 @@ const { exports } = new WebAssembly.Instance(wasm, { "./schema_engine_bg.js": en
 engine.__wbg_set_wasm(exports);
 exports.__wbindgen_start();
 
-/** The SQL that would bring a database to `schema.prisma`; empty when it is already there. */
+/** The SQL that would bring a database to the Prisma schema; empty when it is already there. */
 export async function schemaDrift(url) {
   const pool = poolWithTextCharacters(url);
-  const content = readFileSync("prisma/schema.prisma", "utf8");
-  const files = [{ path: "schema.prisma", content }];
+  const files = readdirSync("prisma", { recursive: true })
+    .filter((path) => path.endsWith(".prisma"))
+    .map((path) => ({ path, content: readFileSync(`prisma/${path}`, "utf8") }));
   const schemaEngine = await engine.SchemaEngine.new(
-    { datamodels: [["schema.prisma", content]] },
+    { datamodels: files.map(({ path, content }) => [path, content]) },
     () => {},
     bindMigrationAwareSqlAdapterFactory(new PrismaPg(pool)),
   );
