@@ -6,41 +6,11 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { FilterBar, SelectFilter, TextFilter, TimeFilter } from "@/components/ui/filters";
 import { Loaded } from "@/components/ui/loaded";
 import { PageHeader } from "@/components/ui/page-header";
-import type { AuditAction } from "@/lib/audit/actions.contract";
+import { AUDIT_LABELS } from "@/lib/audit/actions.contract";
 import type { AuditEntry } from "@/lib/audit/audit.contract";
 import { AuditTable } from "./audit-table";
 
 const FILTERS = ["action", "actor", "target", "from", "to"] as const;
-
-const ACTIONS: Record<AuditAction, string> = {
-  "control.pause": "Pause",
-  "control.shed": "Shed",
-  "control.lift": "Lift",
-  "control.expire": "Control expired",
-  "replay.start": "Replay",
-  "control.override": "Override limit",
-  "task.cancel": "Cancel task",
-  "task.drop": "Drop tasks",
-  "policy.apply": "Apply policy",
-  "budget.warn": "Budget warning",
-  "budget.hold": "Budget spent",
-  "action.approve": "Approve",
-  "action.reject": "Reject",
-  "schedule.run": "Run schedule",
-  "queue.define": "Define queue",
-  "dead_letter.erase": "Erase dead letter",
-  "status_link.create": "Create status link",
-  "status_link.revoke": "Revoke status links",
-  "queue.update": "Queue settings",
-  "class.update": "Class settings",
-  "user.add": "Add user",
-  "user.change_role": "Change role",
-  "user.reset_password": "Reset password",
-  "user.remove": "Remove user",
-  "token.create": "Create token",
-  "token.revoke": "Revoke token",
-  "spillway.uninstall": "Uninstall",
-};
 
 export function AuditPage() {
   const list = useList<AuditEntry, (typeof FILTERS)[number]>("/v1/audit", FILTERS);
@@ -52,7 +22,7 @@ export function AuditPage() {
         <SelectFilter
           label="Action"
           value={filters.action}
-          options={ACTIONS}
+          options={AUDIT_LABELS}
           onChange={(action) => setFilters({ action })}
         />
         <TextFilter

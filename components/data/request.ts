@@ -23,6 +23,24 @@ export async function request<Result>(
   url: string,
   body?: object,
 ): Promise<Wire<Result>> {
+  return (await (await send(method, url, body)).json()) as Wire<Result>;
+}
+
+/** Saves the file that a route answers with. Unlike a link, it can say why that was refused. */
+export async function requestFile(method: string, url: string, body?: object): Promise<void> {
+  const response = await send(method, url, body);
+  const [, name = "spillway"] =
+    /"(.+)"/.exec(response.headers.get("content-disposition") ?? "") ?? [];
+  saveFile(name, await response.blob());
+}
+
+export function saveFile(name: string, content: Blob): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+async function send(method: string, url: string, body: object | undefined): Promise<Response> {
   const response = await fetch(url, {
     method,
     headers: body && { "Content-Type": "application/json" },
@@ -43,5 +61,5 @@ export async function request<Result>(
       problem.detail ?? `Spillway answered ${response.status}.`,
     );
   }
-  return (await response.json()) as Wire<Result>;
+  return response;
 }

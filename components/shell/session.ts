@@ -1,11 +1,12 @@
 import { createContext, use } from "react";
-import { type Actor, can, type Permission } from "@/lib/auth/roles.contract";
+import { actingIn, type Actor, can, type Permission } from "@/lib/auth/roles.contract";
 
 export const SignedIn = createContext<Actor>({ name: "", role: "viewer" });
 
 /** Only decides what to offer. The server checks every request for itself. */
-export function useCan(permission: Permission): boolean {
-  return can(use(SignedIn), permission);
+export function useCan(permission: Permission, className?: string): boolean {
+  const actor = use(SignedIn);
+  return can(className === undefined ? actor : actingIn(actor, className), permission);
 }
 
 /** The database's clock at the last refresh. A browser's own may be minutes out. */

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Download, Eye, RefreshCw } from "lucide-react";
-import { request } from "@/components/data/request";
+import { request, saveFile } from "@/components/data/request";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/page-header";
@@ -75,7 +75,5 @@ async function save(id: string, part: JsonTextProps["part"]) {
   if (!whole || whole.truncated) {
     throw new Error("It is too large to download from here.");
   }
-  const href = URL.createObjectURL(new Blob([whole.text], { type: "application/json" }));
-  Object.assign(document.createElement("a"), { href, download: `${id}-${part}.json` }).click();
-  URL.revokeObjectURL(href);
+  saveFile(`${id}-${part}.json`, new Blob([whole.text], { type: "application/json" }));
 }

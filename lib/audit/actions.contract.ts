@@ -1,34 +1,47 @@
-export const AUDIT_ACTIONS = [
-  "control.pause",
-  "control.shed",
-  "control.override",
-  "control.lift",
-  "control.expire",
-  "replay.start",
-  "task.cancel",
-  "task.drop",
-  "action.approve",
-  "action.reject",
-  "schedule.run",
-  "dead_letter.erase",
-  "status_link.create",
-  "status_link.revoke",
-  "queue.define",
-  "queue.update",
-  "class.update",
-  "policy.apply",
-  "budget.warn",
-  "budget.hold",
-  "user.add",
-  "user.change_role",
-  "user.reset_password",
-  "user.remove",
-  "token.create",
-  "token.revoke",
-  "spillway.uninstall",
-] as const;
+import { ALERT_ACTIONS } from "@/lib/alerts/audit-actions.contract";
+import { ACCESS_ACTIONS } from "@/lib/auth/audit-actions.contract";
+import { DEAD_LETTER_ACTIONS } from "@/lib/dead-letters/audit-actions.contract";
 
-export type AuditAction = (typeof AUDIT_ACTIONS)[number];
+/** Every action that is audited, and what pages call it. */
+export const AUDIT_LABELS = {
+  "control.pause": "Pause",
+  "control.shed": "Shed",
+  "control.override": "Override limit",
+  "control.lift": "Lift",
+  "control.expire": "Control expired",
+  ...DEAD_LETTER_ACTIONS,
+  ...ALERT_ACTIONS,
+  "task.cancel": "Cancel task",
+  "task.drop": "Drop tasks",
+  "payload.view": "View payload",
+  "action.approve": "Approve",
+  "action.reject": "Reject",
+  "schedule.run": "Run schedule",
+  "status_link.create": "Create status link",
+  "status_link.revoke": "Revoke status links",
+  "queue.define": "Define queue",
+  "queue.update": "Queue settings",
+  "class.update": "Class settings",
+  "policy.apply": "Apply policy",
+  "budget.warn": "Budget warning",
+  "budget.hold": "Budget spent",
+  ...ACCESS_ACTIONS,
+  "spillway.uninstall": "Uninstall",
+};
+
+export type AuditAction = keyof typeof AUDIT_LABELS;
+
+export const AUDIT_ACTIONS = Object.keys(AUDIT_LABELS) as AuditAction[];
 
 export type AuditTargetKind =
-  "queue" | "class" | "pool" | "resource" | "task" | "user" | "token" | "policy" | "database";
+  | "queue"
+  | "class"
+  | "pool"
+  | "resource"
+  | "task"
+  | "user"
+  | "token"
+  | "policy"
+  | "database"
+  | "alert_rule"
+  | "destination";

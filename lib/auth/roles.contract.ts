@@ -17,6 +17,7 @@ export const PERMISSIONS = {
   shareStatus: { roles: ["operator", "admin", "producer"], to: "manage status links" },
   setPolicy: { roles: ["admin"], to: "change policy" },
   erase: { roles: ["admin"], to: "erase dead letters" },
+  manageAlerts: { roles: ["admin"], to: "manage alert rules and destinations" },
   manageAccess: { roles: ["admin"], to: "manage users and tokens" },
 } satisfies Record<string, { roles: Role[]; to: string }>;
 
@@ -28,6 +29,14 @@ export interface Actor {
   role: Role;
   /** The only queues that a producer's or worker's token may use. Empty or absent for all. */
   queues?: string[];
+  /** The only classes in which an operator is one. Empty or absent for all. */
+  classes?: string[];
+}
+
+/** Outside their classes, an operator is a viewer. */
+export function actingIn(actor: Actor, className: string): Actor {
+  const { classes = [] } = actor;
+  return classes.length === 0 || classes.includes(className) ? actor : { ...actor, role: "viewer" };
 }
 
 export function can(actor: Pick<Actor, "role">, permission: Permission): boolean {

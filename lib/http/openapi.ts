@@ -82,7 +82,11 @@ function describeRoute(method: string, path: string, { operation, summary, optio
     responses: {
       [options.status ?? 200]: {
         description: summary,
-        content: { "application/json": { schema: jsonSchemaOf(operation.output, "output") } },
+        content: options.fileTypes
+          ? Object.fromEntries(
+              options.fileTypes.map((type) => [type, { schema: { type: "string" } }]),
+            )
+          : { "application/json": { schema: jsonSchemaOf(operation.output, "output") } },
       },
       default: {
         description: "A refusal, as RFC 9457 problem JSON",

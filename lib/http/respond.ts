@@ -1,4 +1,5 @@
 import { STATUS_CODES } from "node:http";
+import { download } from "@/lib/core/download.contract";
 import { toJson } from "@/lib/core/json-text";
 import { log } from "@/lib/core/log";
 import { Problem } from "@/lib/core/problem";
@@ -11,16 +12,30 @@ const HEADERS_BY_STATUS: Record<number, Record<string, string>> = {
 };
 
 /** Answers with what `produce` gives, or with RFC 9457 problem JSON for what it throws. */
-export async function respond(produce: () => Promise<unknown>, status = 200): Promise<Response> {
-  try {
-    const headers = { ...NOT_CACHED, "Content-Type": "application/json" };
-    return new Response(toJson(await produce()), { status, headers });
-  } catch (error) {
-    return problemResponse(problemOf(error));
-  }
+export function respond(produce: () => Promise<unknown>, status = 200): Promise<Response> {
+  const headers = { ...NOT_CACHED, "Content-Type": "application/json" };
+  return produce()
+    .then((result) => new Response(toJson(result), { status, headers }))
+    .catch(problemResponse);
 }
 
-function problemResponse({ status, message, errors, retryAfterSeconds }: Problem): Response {
+/** The same for a file, which a browser saves. */
+export function respondWithFile(produce: () => Promise<unknown>): Promise<Response> {
+  return produce()
+    .then((result) => {
+      const { name, type, text } = download.parse(result);
+      const headers = {
+        ...NOT_CACHED,
+        "Content-Type": `${type}; charset=utf-8`,
+        "Content-Disposition": `attachment; filename="${name}"`,
+      };
+      return new Response(text, { headers });
+    })
+    .catch(problemResponse);
+}
+
+function problemResponse(error: unknown): Response {
+  const { status, message, errors, retryAfterSeconds } = problemOf(error);
   const body = { type: "about:blank", title: STATUS_CODES[status], status, detail: message };
   return Response.json(errors.length > 0 ? { ...body, errors } : body, {
     status,

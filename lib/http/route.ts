@@ -3,10 +3,12 @@ import { consoleDatabase } from "@/lib/db/client";
 import { authenticate } from "./authenticate";
 import { type InputOptions, readInput } from "./read-input";
 import { originOf } from "./request-headers";
-import { respond } from "./respond";
+import { respond, respondWithFile } from "./respond";
 
 export interface RouteOptions extends InputOptions {
   status?: number;
+  /** For an operation whose result is a `download`: the media types that it can have. */
+  fileTypes?: string[];
 }
 
 export type Route = ReturnType<typeof route>;
@@ -14,7 +16,7 @@ export type Route = ReturnType<typeof route>;
 /** Serves a command or query over HTTP, and describes it for OpenAPI. Every route under /api/v1 is one of these. */
 export function route(operation: Operation<unknown>, summary: string, options: RouteOptions = {}) {
   function handle(request: Request, { params }: { params: Promise<object> }) {
-    return respond(async () => {
+    return (options.fileTypes ? respondWithFile : respond)(async () => {
       const actor = await authenticate(request);
       // Before the body is read, so that a caller with no right to it learns nothing from errors.
       requirePermission(actor, operation.permission);

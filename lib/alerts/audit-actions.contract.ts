@@ -1,0 +1,3 @@
+export const ALERT_ACTIONS = {
+  "alert.acknowledge": "Acknowledge alert",
+};
