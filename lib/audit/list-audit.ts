@@ -1,15 +1,7 @@
-import { z } from "zod";
 import { query } from "@/lib/auth/operation";
 import { listOf } from "@/lib/core/fields.contract";
-import { pageOf, readCursor } from "@/lib/core/page";
+import { pageOf, readCursor, SERIAL_CURSOR } from "@/lib/core/page";
 import { auditEntry, auditFilter } from "./audit.contract";
-
-const cursor = z.tuple([
-  z
-    .string()
-    .regex(/^\d{1,18}$/)
-    .transform(BigInt),
-]);
 
 export const listAudit = query({
   permission: "read",
@@ -18,7 +10,7 @@ export const listAudit = query({
   async run({ db }, { actor, action, target, from, to, after, limit }) {
     const entries = await db.audit.findMany({
       where: {
-        id: { lt: readCursor(after, cursor)?.[0] },
+        id: { lt: readCursor(after, SERIAL_CURSOR)?.[0] },
         actor: containing(actor),
         target: containing(target),
         action,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { listAudit } from "@/lib/audit/list-audit";
-import { startReplay } from "@/lib/dead-letters/start-replay";
+import { startReplay } from "@/lib/replays/start-replay";
 import { SHED_REFUSAL_CODE } from "@/lib/engine/controls-in-force";
 import { updateQueue } from "@/lib/policy/update-queue";
 import { PG_BOSS_VERSIONS } from "@/test/databases";

@@ -1,6 +1,14 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { Problem } from "./problem";
 import type { List } from "./wire.contract";
+
+/** The key of a list that is in the order of one whole number. */
+export const SERIAL_CURSOR = z.tuple([
+  z
+    .string()
+    .regex(/^\d{1,18}$/)
+    .transform(BigInt),
+]);
 
 /** Makes a page of `limit` items from a read of `limit + 1` rows. */
 export function pageOf<Row>(rows: Row[], limit: number, keyOf: (row: Row) => string[]): List<Row> {

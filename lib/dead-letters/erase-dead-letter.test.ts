@@ -3,7 +3,7 @@ import { getPayload } from "@/lib/tasks/get-payload";
 import { attachedWorld } from "@/test/world";
 import { eraseDeadLetter } from "./erase-dead-letter";
 import { listDeadLetters } from "./list-dead-letters";
-import { startReplay } from "./start-replay";
+import { startReplay } from "@/lib/replays/start-replay";
 
 const reason = "the customer asked";
 

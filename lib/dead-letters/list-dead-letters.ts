@@ -1,26 +1,32 @@
+import { z } from "zod";
 import { query } from "@/lib/auth/operation";
-import { listOf } from "@/lib/core/fields.contract";
-import { readTaskPage } from "@/lib/tasks/task-page";
-import { visibleError } from "@/lib/tasks/visible-error";
+import { id, listOf, moment } from "@/lib/core/fields.contract";
+import { pageOf, readCursor } from "@/lib/core/page";
+import { empty, sql } from "@/lib/db/sql";
 import { deadLetter, deadLetterFilter } from "./dead-letter.contract";
+import { DEAD_LETTERS, matchDeadLetters } from "./match-dead-letters";
+import { readDeadLetters } from "./read-dead-letters";
 
 export const listDeadLetters = query({
   permission: "read",
   input: deadLetterFilter,
   output: listOf(deadLetter),
-  async run({ db, actor }, filter) {
-    const { items: tasks, next } = await readTaskPage(db, { ...filter, state: "dead" });
-    const letters = await db.deadLetter.findMany({
-      where: { taskId: { in: tasks.map(({ id }) => id) } },
-      omit: { snapshot: true },
-    });
-    const letterOf = new Map(letters.map((letter) => [letter.taskId, letter]));
-
-    const items = tasks.map(({ id, queue, at, attemptCount, costUsd }) => {
-      const { errorKind = "other", errorMessage = null } = letterOf.get(id) ?? {};
-      const error = visibleError(actor, errorKind, errorMessage);
-      return { taskId: id, queue, diedAt: at, attemptCount, costUsd, error };
-    });
-    return { items, next };
+  async run({ db, actor }, { after, limit, ...search }) {
+    const { queues, matches } = await matchDeadLetters(db, actor, search);
+    const last = readCursor(after, z.tuple([moment, id]));
+    const page = await db.$queryRaw<{ id: string }[]>`
+      SELECT id FROM unnest(${queues}::text[]) name, LATERAL (
+        SELECT task.id, task.at FROM ${DEAD_LETTERS}
+        WHERE task.queue = name AND ${matches}
+          ${last ? sql`AND (task.at, task.id) < (${last[0]}, ${last[1]}::uuid)` : empty}
+        ORDER BY task.at DESC, task.id DESC LIMIT ${limit + 1}
+      ) newest
+      ORDER BY at DESC, id DESC LIMIT ${limit + 1}`;
+    const letters = await readDeadLetters(
+      db,
+      actor,
+      page.map(({ id }) => id),
+    );
+    return pageOf(letters, limit, ({ diedAt, taskId }) => [diedAt.toISOString(), taskId]);
   },
 });

@@ -1,5 +1,5 @@
 import type { Db } from "@/lib/db/client";
-import { empty, queryOne, raw, sql } from "@/lib/db/sql";
+import { empty, queryOne, raw, type Sql, sql } from "@/lib/db/sql";
 import { EVENT_COLUMNS, eventValues, ledgerTime, TASK_STATE, taskJobs } from "./job-rows";
 import { engineName, engineTable } from "./schema";
 
@@ -105,4 +105,11 @@ export async function estimateJobs(db: Db): Promise<number> {
       WHERE inhparent = ${engineName("job")}::regclass`,
   );
   return jobs;
+}
+
+/** SQL that is true for a ledger's `task` whose job has gone, with no event left to say so. */
+export function hasVanished(): Sql {
+  return sql`
+    NOT EXISTS (SELECT FROM ${engineTable("job")} job WHERE job.name = task.queue AND job.id = task.engine_id)
+    AND NOT EXISTS (SELECT FROM spillway.event WHERE event.engine_id = task.engine_id)`;
 }

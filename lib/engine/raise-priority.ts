@@ -17,3 +17,18 @@ export async function raisePriority(db: Db, queue: string, ids: string[]): Promi
         AND priority < (SELECT priority FROM top)
       FOR UPDATE SKIP LOCKED))`;
 }
+
+/** Ahead of every other job that waits in the queue, except the urgent ones. */
+export async function putFirst(db: Db, queue: string, taskIds: string[]): Promise<void> {
+  await db.$executeRaw`
+    WITH chosen AS (SELECT engine_id AS id FROM spillway.task WHERE id = ANY(${taskIds}::uuid[])),
+    front AS (
+      SELECT least(max(priority) + 1, ${URGENT_PRIORITY - 1}) AS priority FROM ${engineTable("job")}
+      WHERE name = ${queue} AND state < 'active' AND priority < ${URGENT_PRIORITY}
+        AND id <> ALL(ARRAY(SELECT id FROM chosen))
+      HAVING count(*) > 0
+    )
+    UPDATE ${engineTable("job")} SET priority = (SELECT priority FROM front)
+    WHERE name = ${queue} AND id = ANY(ARRAY(SELECT id FROM chosen)) AND state < 'active'
+      AND priority < (SELECT priority FROM front)`;
+}

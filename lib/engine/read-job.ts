@@ -12,6 +12,8 @@ export interface JobText {
   source: "engine" | "dead_letter";
   payload: string | null;
   output: string | null;
+  /** The payload that it was sent with, if an operator has corrected that. */
+  original: string | null;
 }
 
 /**
@@ -22,7 +24,10 @@ export async function readJobText(db: Db, task: TaskInEngine, maxLength: number)
   const pretty = (column: string) =>
     sql`left(jsonb_pretty(nullif(${raw(column)}, 'null')), ${maxLength}::int)`;
   const [found] = await db.$queryRaw<JobText[]>`
-    SELECT source, ${pretty("data")} AS payload, ${pretty("output")} AS output
+    SELECT source, ${pretty("data")} AS payload, ${pretty("output")} AS output, (
+      SELECT left(jsonb_pretty(payload), ${maxLength}::int) FROM spillway.note
+      WHERE subject_id = ${task.id}::uuid AND kind = 'correction' ORDER BY id LIMIT 1
+    ) AS original
     FROM (
       SELECT 'engine' AS source, data, output FROM ${engineTable("job")}
       WHERE name = ${task.queue} AND id = ${task.engineId}::uuid

@@ -1,55 +1,76 @@
 import type { Db } from "@/lib/db/client";
+import { errorCode } from "@/lib/db/errors";
 import { empty, queryOne, raw, sql } from "@/lib/db/sql";
-import { engineName, engineTable } from "./schema";
+import { jobColumns, lockCopies, removeCopies, removeOriginals } from "./dead-remains";
+import { engineTable } from "./schema";
 
-export type ReplayObstacle = "already_handled" | "conflict" | "queue_deleted";
+export type ReplayObstacle = "already_handled" | "conflict" | "queue_deleted" | "rejected";
 
 export interface DeadJob {
   taskId: string;
   /** A worker that timed out may still be running it, and must not be able to complete the replay. */
   mayHaveZombie: boolean;
+  hasOneAttempt: boolean;
 }
 
+/** The SQLSTATEs of a row that a type, a constraint or someone's trigger will not take. */
+const REJECTION = /^(22|23|P0)/;
+
 /**
- * Returns a function that puts a dead letter back in its queue from its snapshot, or says what is
- * in the way. pg-boss's own `redrive` would change the id and options, and its `retry` would grant
+ * Puts dead letters back in their queues from their snapshots, and returns what was in the way of
+ * the rest. pg-boss's own `redrive` would change the id and options, and its `retry` would grant
  * one attempt and leave the dead-letter copy to run as well.
  */
-export async function jobReplayer(transaction: Db) {
+export async function replayJobs(transaction: Db, dead: DeadJob[]) {
   const columns = await jobColumns(transaction);
-
-  return async function replayJob(dead: DeadJob): Promise<ReplayObstacle | null> {
-    const job = await readSnapshot(transaction, dead.taskId);
-    if (!job.queueExists) {
-      return "queue_deleted";
-    }
-
-    await transaction.$executeRaw`SAVEPOINT replay`;
-    await removeRemains(transaction, job, columns);
-    const obstacle = await obstacleOrInsert(transaction, dead, job, columns);
+  const copies = await lockCopies(
+    transaction,
+    dead.map(({ taskId }) => taskId),
+  );
+  const obstacles = new Map<string, ReplayObstacle>();
+  for (const one of dead) {
+    const obstacle = await replayJob(transaction, one, columns);
     if (obstacle) {
-      await transaction.$executeRaw`ROLLBACK TO SAVEPOINT replay`;
+      obstacles.set(one.taskId, obstacle);
     }
-    await transaction.$executeRaw`RELEASE SAVEPOINT replay`;
-    return obstacle;
-  };
+  }
+  await removeCopies(
+    transaction,
+    copies.filter(({ taskId }) => !obstacles.has(taskId)),
+  );
+  return obstacles;
+}
+
+async function replayJob(transaction: Db, dead: DeadJob, columns: Set<string>) {
+  const job = await readSnapshot(transaction, dead.taskId);
+  if (!job.queueExists) {
+    return "queue_deleted";
+  }
+
+  await transaction.$executeRaw`SAVEPOINT replay`;
+  await removeOriginals(transaction, [dead.taskId]);
+  const obstacle = await obstacleOrInsert(transaction, dead, job, columns).catch(
+    (error: unknown) => {
+      if (!REJECTION.test(errorCode(error) ?? "")) {
+        throw error;
+      }
+      return "rejected" as const;
+    },
+  );
+  if (obstacle) {
+    await transaction.$executeRaw`ROLLBACK TO SAVEPOINT replay`;
+  }
+  await transaction.$executeRaw`RELEASE SAVEPOINT replay`;
+  return obstacle;
 }
 
 interface Snapshot {
   taskId: string;
   id: string;
   queue: string;
-  deadLetterQueue: string | null;
   columns: string[];
   hasEdges: boolean;
   queueExists: boolean;
-}
-
-async function jobColumns(db: Db): Promise<Set<string>> {
-  const rows = await db.$queryRaw<{ name: string }[]>`
-    SELECT attname::text AS name FROM pg_attribute
-    WHERE attrelid = ${engineName("job")}::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`;
-  return new Set(rows.map(({ name }) => name));
 }
 
 function readSnapshot(db: Db, taskId: string) {
@@ -57,41 +78,12 @@ function readSnapshot(db: Db, taskId: string) {
     db,
     sql`
       SELECT task_id AS "taskId", job ->> 'id' AS id, job ->> 'name' AS queue,
-        job ->> 'dead_letter' AS "deadLetterQueue",
         ARRAY(SELECT jsonb_object_keys(job)) AS columns,
         snapshot -> 'edges' <> '[]' AS "hasEdges",
         EXISTS (SELECT FROM ${engineTable("queue")} WHERE name = job ->> 'name') AS "queueExists"
       FROM spillway.dead_letter, jsonb_extract_path(snapshot, 'job') job
       WHERE task_id = ${taskId}::uuid`,
   );
-}
-
-/**
- * Deletes the failed original and its waiting copy, where pg-boss still has them. This waits for
- * any `retry` or `redrive` that holds them, so the checks that follow see its result.
- */
-async function removeRemains(db: Db, job: Snapshot, columns: Set<string>) {
-  await db.$executeRaw`
-    DELETE FROM ${engineTable("job")}
-    WHERE name = ${job.queue} AND id = ${job.id}::uuid AND state = 'failed'`;
-  if (job.deadLetterQueue === null) {
-    return;
-  }
-
-  // A copy that names no source was made at the instant of the failure, with the same payload.
-  const bySource = columns.has("source_id") ? sql`copy.source_id = ${job.id}::uuid OR` : empty;
-  const hasNoSource = columns.has("source_id") ? sql`copy.source_id IS NULL AND` : empty;
-  await db.$executeRaw`
-    WITH original AS MATERIALIZED (
-      SELECT (snapshot #>> '{job,completed_on}')::timestamptz AS failed_on, snapshot #> '{job,data}' AS data
-      FROM spillway.dead_letter WHERE task_id = ${job.taskId}::uuid
-    )
-    DELETE FROM ${engineTable("job")}
-    WHERE name = ${job.deadLetterQueue} AND state < 'active' AND id = (
-      SELECT copy.id FROM ${engineTable("job")} copy, original
-      WHERE copy.name = ${job.deadLetterQueue} AND copy.state < 'active' AND (${bySource} (
-        ${hasNoSource} copy.created_on = original.failed_on AND coalesce(copy.data, 'null') = original.data))
-      LIMIT 1)`;
 }
 
 async function obstacleOrInsert(db: Db, dead: DeadJob, job: Snapshot, columns: Set<string>) {
@@ -147,7 +139,7 @@ async function insertFromSnapshot(db: Db, dead: DeadJob, columns: string[]): Pro
         jsonb_populate_record(failed, jsonb_build_object(
           'state', 'retry',
           'retry_count', first.count,
-          'retry_limit', first.count + dead_letter.retry_limit,
+          'retry_limit', first.count + CASE WHEN ${dead.hasOneAttempt} THEN 0 ELSE dead_letter.retry_limit END,
           'start_after', now(),
           'keep_until', now() + greatest(
             failed.keep_until - failed.start_after,

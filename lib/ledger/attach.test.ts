@@ -5,7 +5,7 @@ import { liftControl } from "@/lib/controls/lift-control";
 import { SetupError } from "@/lib/core/setup-error";
 import { connect } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
-import { startReplay } from "@/lib/dead-letters/start-replay";
+import { startReplay } from "@/lib/replays/start-replay";
 import { ensureEngine } from "@/lib/engine/ensure-engine";
 import { createDatabase, cureIn, runSql } from "@/test/databases";
 import { ADMIN, attachedWorld, bareWorld } from "@/test/world";

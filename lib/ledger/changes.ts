@@ -1,7 +1,7 @@
 import { bucketOf } from "@/lib/core/time";
 import type { PricedUsage } from "@/lib/cost/price-usage";
 import type { Attempt, Task, TaskState } from "@/lib/db/generated/client";
-import type { Death } from "@/lib/engine/keep-snapshots";
+import type { Death } from "@/lib/engine/snapshots";
 import { type BucketTally, emptyTally, type Tally } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 

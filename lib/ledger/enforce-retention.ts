@@ -3,15 +3,27 @@ import type { Database, Db } from "@/lib/db/client";
 import type { TaskState } from "@/lib/db/generated/client";
 import { databaseNow, raw } from "@/lib/db/sql";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
+import { PREVIEW_SECONDS } from "@/lib/replays/replay.contract";
 import { Changes } from "./changes";
 import { saveChanges } from "./save-changes";
 import { retainedSince } from "./sweep";
 import { withLedger } from "./with-ledger";
 
 const BATCH = 2000;
+const REPLAY_BATCH = 3;
 const RECORD_DAYS = 400;
 const RESOURCE_DAYS = 7;
-const KEPT_WITH_TASKS = ["attempt", "usage", "intake", "progress", "step", "effect", "action"];
+const KEPT_WITH_TASKS = [
+  "attempt",
+  "usage",
+  "intake",
+  "progress",
+  "step",
+  "effect",
+  "action",
+  "dead_letter",
+];
+const KEPT_WITH_SUBJECTS = ["triage", "note"];
 
 /** Removes one batch of each thing that has outlived its time. Returns true if there may be more. */
 export function enforceRetention(database: Database): Promise<boolean> {
@@ -30,7 +42,9 @@ export function enforceRetention(database: Database): Promise<boolean> {
       await removeBefore(transaction, "worker", "alive_until", addSeconds(now, -HOUR)),
       await removeBefore(transaction, "throttle", "expire", now),
       await removeBefore(transaction, "audit", "at", longAgo),
-      await removeBefore(transaction, "replay", "created_at", longAgo),
+      await removeReplays(transaction, now, longAgo),
+      await removeOfOldCauses(transaction, "triage", "changed_at", longAgo),
+      await removeOfOldCauses(transaction, "note", "at", longAgo),
       await removeBefore(transaction, "control", "ended_at", longAgo),
       await removeBefore(transaction, "gap", "ends_at", longAgo),
     ];
@@ -40,8 +54,8 @@ export function enforceRetention(database: Database): Promise<boolean> {
 
 /** Unfinished tasks and open dead letters are never removed. */
 async function removeTasks(db: Db, before: Date): Promise<number> {
-  const deleteFrom = (table: string) =>
-    `${table} AS (DELETE FROM spillway.${table} WHERE task_id = ANY(ARRAY(SELECT id FROM old)))`;
+  const deleteFrom = (table: string, column: string) =>
+    `${table} AS (DELETE FROM spillway.${table} WHERE ${column} = ANY(ARRAY(SELECT id FROM old)))`;
   const removed = await db.$queryRaw<{ queue: string; state: TaskState; count: number }[]>`
     WITH old AS (
       SELECT task.id FROM spillway.task_count finished, LATERAL (
@@ -52,7 +66,8 @@ async function removeTasks(db: Db, before: Date): Promise<number> {
       WHERE finished.state >= 'completed' AND finished.state <> 'dead' AND finished.count > 0
       LIMIT ${BATCH}
     ),
-    ${raw(KEPT_WITH_TASKS.map(deleteFrom).join())},
+    ${raw(KEPT_WITH_TASKS.map((table) => deleteFrom(table, "task_id")).join())},
+    ${raw(KEPT_WITH_SUBJECTS.map((table) => deleteFrom(table, "subject_id")).join())},
     tasks AS (DELETE FROM spillway.task WHERE id = ANY(ARRAY(SELECT id FROM old)) RETURNING queue, state)
     SELECT queue, state, count(*)::int AS count FROM tasks GROUP BY queue, state`;
 
@@ -85,6 +100,27 @@ function removeUnusedResources(db: Db, before: Date): Promise<number> {
       RETURNING name
     )
     DELETE FROM spillway.reservation WHERE resource IN (SELECT name FROM unused)`;
+}
+
+/** Each takes thousands of members with it, so a few are a full batch. */
+async function removeReplays(db: Db, now: Date, longAgo: Date): Promise<number> {
+  const removed = await db.$executeRaw`
+    DELETE FROM spillway.replay WHERE id = ANY(ARRAY(
+      SELECT id FROM spillway.replay
+      WHERE (state = 'preview' AND created_at < ${addSeconds(now, -PREVIEW_SECONDS)})
+        OR (state > 'running' AND created_at < ${longAgo})
+      LIMIT ${REPLAY_BATCH}))`;
+  return removed === REPLAY_BATCH ? BATCH : removed;
+}
+
+/** A cause keeps its owner and notes while it has no dead letters, in case it comes back. */
+function removeOfOldCauses(db: Db, table: string, column: string, before: Date): Promise<number> {
+  return db.$executeRaw`
+    DELETE FROM spillway.${raw(table)} WHERE ctid = ANY(ARRAY(
+      SELECT ctid FROM spillway.${raw(table)} WHERE ${raw(column)} < ${before}
+        AND NOT EXISTS (SELECT FROM spillway.task WHERE id = subject_id)
+        AND NOT EXISTS (SELECT FROM spillway.dead_letter WHERE cause_id = subject_id)
+      LIMIT ${BATCH}))`;
 }
 
 function removeBefore(db: Db, table: string, column: string, before: Date): Promise<number> {

@@ -1,5 +1,6 @@
 import { later, sameMoment, secondsBetween } from "@/lib/core/time";
 import type { Task, TaskState } from "@/lib/db/generated/client";
+import { causeIdOf } from "@/lib/dead-letters/cause-id";
 import type { Note } from "@/lib/engine/notes";
 import { record } from "@/lib/metrics/histogram";
 import { isFinished } from "@/lib/tasks/task-states.contract";
@@ -221,7 +222,9 @@ function readyTime(task: Task, known: Task | undefined, event: LedgerEvent): Dat
 
 function finish(task: Task, before: Task, event: LedgerEvent, changes: Changes) {
   if (task.state === "dead") {
-    changes.deadLetters.set(task.id, { taskId: task.id, eventId: event.id, ...errorOf(event) });
+    const error = errorOf(event);
+    const causeId = causeIdOf({ ...error, queue: task.queue, status: event.result?.status });
+    changes.deadLetters.set(task.id, { taskId: task.id, eventId: event.id, causeId, ...error });
   } else if (task.replays > 0 || before.state === "dead") {
     changes.deadLetters.set(task.id, null);
   }

@@ -2,12 +2,15 @@ import { settleControls } from "@/lib/controls/settle-controls";
 import type { Loop } from "@/lib/core/loop";
 import { MINUTE } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
+import { assignCauses } from "@/lib/dead-letters/assign-causes";
 import { shedAutomatically } from "@/lib/ladder/shed-automatically";
 import { keepRunLimits } from "@/lib/policy/run-limits";
+import { advanceReplays } from "@/lib/replays/advance-replay";
 import { checkCapture } from "./check-capture";
 import { collect } from "./collect";
 import { enforceRetention } from "./enforce-retention";
 import { sweepPage } from "./sweep";
+import { withLedger } from "./with-ledger";
 
 /** Everything that Spillway does unasked. Any number of replicas may run these at once. */
 export function backgroundLoops(database: Database): Loop[] {
@@ -16,6 +19,8 @@ export function backgroundLoops(database: Database): Loop[] {
     { name: "reconciler", restSeconds: 0.5, step: () => sweepPage(database) },
     { name: "capture check", restSeconds: 3, step: () => checkCapture(database) },
     { name: "controls", restSeconds: 0.5, step: () => settleControls(database) },
+    { name: "replays", restSeconds: 0.5, step: () => advanceReplays(database) },
+    { name: "causes", restSeconds: MINUTE, step: () => withLedger(database, assignCauses) },
     { name: "shedding", restSeconds: 1, step: () => shedAutomatically(database) },
     { name: "run limits", restSeconds: 5, step: () => keepRunLimits(database) },
     { name: "retention", restSeconds: MINUTE, step: () => enforceRetention(database) },

@@ -1,7 +1,7 @@
 import { bucketOf } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { upsertRows } from "@/lib/db/upsert-rows";
-import { keepSnapshots } from "@/lib/engine/keep-snapshots";
+import { keepSnapshots } from "@/lib/engine/snapshots";
 import { addInto, type BucketTally, emptyTally, tallyOf } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { isFinished } from "@/lib/tasks/task-states.contract";

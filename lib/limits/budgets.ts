@@ -61,7 +61,7 @@ export async function readBudgetUse(session: Session, limits: Limits, budgets: B
            date_trunc($2::text, now(), 'UTC') AS since
        )
        SELECT (
-         (SELECT coalesce(sum(cost_usd), 0) FROM spillway.rollup
+         (SELECT coalesce(sum(cost_usd - manual_usd), 0) FROM spillway.rollup
           WHERE step = ${WINDOWS["30d"].step} AND queue = ANY(queues) AND bucket >= since)
          + (SELECT coalesce(sum(cost_usd), 0) FROM spillway.usage_report
             WHERE queue = ANY(queues) AND at >= since)

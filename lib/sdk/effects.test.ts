@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { startReplay } from "@/lib/dead-letters/start-replay";
+import { startReplay } from "@/lib/replays/start-replay";
 import { sdkWorld } from "@/test/sdk";
 import { defineTask, TaskError } from ".";
 

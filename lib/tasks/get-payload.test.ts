@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { listAudit } from "@/lib/audit/list-audit";
 import { listDeadLetters } from "@/lib/dead-letters/list-dead-letters";
-import { startReplay } from "@/lib/dead-letters/start-replay";
+import { startReplay } from "@/lib/replays/start-replay";
 import { attachedWorld, VIEWER } from "@/test/world";
 import { getPayload } from "./get-payload";
 import { getTask } from "./get-task";

@@ -1,4 +1,6 @@
-import { query } from "@/lib/auth/operation";
+import { recordAudit } from "@/lib/audit/record-audit";
+import { command } from "@/lib/auth/operation";
+import { requireClassesOf } from "@/lib/auth/require-classes";
 import { Problem } from "@/lib/core/problem";
 import { readJobText } from "@/lib/engine/read-job";
 import { maskSecrets } from "./mask-secrets";
@@ -9,16 +11,26 @@ import { payloadRequest, taskPayload } from "./task.contract";
 const PREVIEW_LENGTH = 50_000;
 const FULL_LENGTH = 32_000_000;
 
-export const getPayload = query({
+/** A command, since each look is audited. */
+export const getPayload = command({
   permission: "readPayloads",
   input: payloadRequest,
   output: taskPayload,
-  async run({ db }, { id, full }) {
+  async run({ db, actor }, { id, full }) {
     const maxLength = full ? FULL_LENGTH : PREVIEW_LENGTH;
-    const found = await readJobText(db, await requireTask(db, id), maxLength + 1);
+    const task = await requireTask(db, id);
+    await requireClassesOf(db, actor, [task.queue]);
+    const found = await readJobText(db, task, maxLength + 1);
     if (!found) {
       throw new Problem(410, "pg-boss no longer holds this task, so its payload is gone.");
     }
+    await recordAudit(db, actor, {
+      action: "payload.view",
+      targetKind: "task",
+      target: id,
+      summary: `Viewed the ${full ? "whole " : ""}payload and output of a task of ${task.queue}`,
+    });
+
     const shown = (text: string | null) =>
       text === null
         ? null
@@ -26,6 +38,11 @@ export const getPayload = query({
             text: maskSecrets(text.slice(0, maxLength).toWellFormed()),
             truncated: text.length > maxLength,
           };
-    return { source: found.source, payload: shown(found.payload), output: shown(found.output) };
+    return {
+      source: found.source,
+      payload: shown(found.payload),
+      output: shown(found.output),
+      original: shown(found.original),
+    };
   },
 });

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, it } from "vitest";
 import { decideAction } from "@/lib/actions/decide-action";
-import { startReplay } from "@/lib/dead-letters/start-replay";
+import { startReplay } from "@/lib/replays/start-replay";
 import { park } from "@/test/parking";
 import { ADMIN, attachedWorld, VIEWER } from "@/test/world";
 import { getTask } from "./get-task";

@@ -1,5 +1,6 @@
 import { readActions } from "@/lib/actions/read-actions";
 import { query } from "@/lib/auth/operation";
+import { actingIn } from "@/lib/auth/roles.contract";
 import { byId } from "@/lib/core/fields.contract";
 import type { Intake, Task } from "@/lib/db/generated/client";
 import { databaseNow, sql } from "@/lib/db/sql";
@@ -18,14 +19,13 @@ export const getTask = query({
   permission: "read",
   input: byId,
   output: taskDetail,
-  async run({ db, actor }, { id }) {
+  async run({ db, actor: asker }, { id }) {
     const task = await requireTask(db, id);
     const { className } = await db.queue.findUniqueOrThrow({ where: { name: task.queue } });
+    const actor = actingIn(asker, className);
     const where = { taskId: id };
-    const deadLetter =
-      task.state === "dead"
-        ? await db.deadLetter.findUnique({ where, omit: { snapshot: true } })
-        : null;
+    const kept = await db.deadLetter.findUnique({ where, omit: { snapshot: true } });
+    const deadLetter = task.state === "dead" ? kept : null;
     const intake = await db.intake.findUnique({ where });
     const progress = await db.progress.findUnique({ where, select: { share: true, label: true } });
     const latestEffects = await db.effect.findMany({
@@ -48,6 +48,7 @@ export const getTask = query({
       late: task.late,
       waitingBecause: await explainWait(db, task, className),
       error: deadLetter && visibleError(actor, deadLetter.errorKind, deadLetter.errorMessage),
+      isErasable: kept?.replayId === null && ["dead", "discarded"].includes(task.state),
       statusLinks: await db.statusLink.count({
         where: { ...where, expiresAt: { gt: await databaseNow(db) } },
       }),

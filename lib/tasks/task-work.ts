@@ -16,7 +16,7 @@ export async function readWork(db: Db, taskId: string) {
   const calls = await db.$queryRaw<Placed<TaskWork["usage"][number]>[]>`
     SELECT ${attemptOf("started_at")}, at, model, input_tokens AS "inputTokens",
       cached_tokens AS "cachedTokens", output_tokens AS "outputTokens", trim_scale(cost_usd)::text AS "costUsd"
-    FROM spillway.usage work WHERE task_id = ${taskId}::uuid
+    FROM spillway.usage work WHERE task_id = ${taskId}::uuid AND NOT manual
     ORDER BY at DESC, id DESC LIMIT ${MOST_LISTED}`;
   const steps = await db.$queryRaw<Placed<TaskWork["steps"][number]>[]>`
     SELECT ${attemptOf("run_started_at")}, name, kind, ended_at AS "endedAt", seconds,
@@ -25,13 +25,15 @@ export async function readWork(db: Db, taskId: string) {
     ORDER BY id DESC LIMIT ${MOST_LISTED}`;
   const callTotals = await db.$queryRaw<Total[]>`
     SELECT ${attemptOf("started_at")}, count(*)::int AS count, sum(cost_usd)::text AS "costUsd"
-    FROM spillway.usage work WHERE task_id = ${taskId}::uuid GROUP BY task_id, started_at`;
+    FROM spillway.usage work WHERE task_id = ${taskId}::uuid AND NOT manual GROUP BY task_id, started_at`;
+  const manual = await db.$queryRaw<{ costUsd: string }[]>`
+    SELECT cost_usd::text AS "costUsd" FROM spillway.usage WHERE task_id = ${taskId}::uuid AND manual`;
   const stepTotals = await db.$queryRaw<Total[]>`
     SELECT ${attemptOf("run_started_at")}, count(*)::int AS count, NULL::text AS "costUsd"
     FROM spillway.step work WHERE task_id = ${taskId}::uuid GROUP BY task_id, run_started_at`;
 
   return {
-    costUsd: costOf(callTotals),
+    costUsd: costOf([...callTotals, ...manual]),
     costBefore: (number: number) =>
       costOf(callTotals.filter(({ attempt }) => attempt !== null && attempt < number)),
     of: (number: AttemptNumber): TaskWork => ({

@@ -107,6 +107,8 @@ export const taskDetail = taskSummary.extend({
   waitingBecause: z.string().nullable(),
   /** What made it a dead letter. */
   error: taskError.nullable(),
+  /** Spillway has a copy of its payload, and no replay is running it. */
+  isErasable: z.boolean(),
   statusLinks: z.int(),
   /** Null for a task that was sent with plain pg-boss. */
   intake: taskIntake.nullable(),
@@ -133,6 +135,8 @@ export const taskPayload = z.object({
   source: z.enum(["engine", "dead_letter"]),
   payload: jsonText,
   output: jsonText,
+  /** The payload that it was sent with, if an operator has corrected that. */
+  original: jsonText,
 });
 
 export type TaskFilter = z.output<typeof taskFilter>;

@@ -40,7 +40,7 @@ export async function readRestraints(db: Db, queues: string[], backlogs: Map<str
 }
 
 /** Of several spent budgets a month's is named, since it holds the longest. */
-async function readSpentBudgets(db: Db, limits: Limits, queues: string[]) {
+export async function readSpentBudgets(db: Db, limits: Limits, queues: string[]) {
   const classes = new Set(queues.map((queue) => limits.classOf(queue)));
   const uses = await readBudgetUse(joinTransaction(db), limits, [
     ...queues.flatMap((queue) => budgetsOf(limits, "queue", queue)),

@@ -5,8 +5,9 @@ import { cancelTask } from "@/lib/tasks/cancel-task";
 import { getPayload } from "@/lib/tasks/get-payload";
 import { PG_BOSS_VERSIONS } from "@/test/databases";
 import { attachedWorld } from "@/test/world";
+import { advanceReplays } from "./advance-replay";
 import { getReplay } from "./get-replay";
-import { listDeadLetters } from "./list-dead-letters";
+import { listDeadLetters } from "@/lib/dead-letters/list-dead-letters";
 import { startReplay } from "./start-replay";
 
 const EXACT = '{"order": 1970670598291982290, "score": 0.2345678901234568}';
@@ -52,6 +53,7 @@ describe.each(Object.keys(PG_BOSS_VERSIONS))("a replay on pg-boss %s", (version)
       });
       await world.failUntilDead(queue, id, { message: `still broken ${replays}` });
 
+      await advanceReplays(world.database);
       expect(await world.run(getReplay, { id: started.id })).toMatchObject({ state: "done" });
       expect(await deadIds(world)).toEqual([id, bystander]);
       expect(await rowsOf(world, "graveyard")).toHaveLength(2);
@@ -198,6 +200,7 @@ describe("a replay", () => {
     expect(await world.task(id)).toMatchObject({ state: "ready", error: null });
     await world.run(cancelTask, { id, reason: "no longer wanted" });
     expect(await deadIds(world)).toEqual([]);
+    await advanceReplays(world.database);
     expect(await world.run(getReplay, { id: started.id })).toMatchObject({ state: "done" });
   });
 
@@ -208,7 +211,13 @@ describe("a replay", () => {
       [{ taskIds: [] }, 400, "taskIds"],
       [{ taskIds: [id, "7"] }, 400, "taskIds.1"],
       [{ taskIds: [id, randomUUID()] }, 404, "taskIds.1"],
-      [{ taskIds: Array(501).fill(id) }, 400, "taskIds"],
+      [{ taskIds: Array(20_001).fill(id) }, 400, "taskIds"],
+      [{ taskIds: undefined }, 400, "taskIds"],
+      [{ causeId: id }, 400, "taskIds"],
+      [{ taskIds: undefined, causeId: id }, 404, "causeId"],
+      [{ taskIds: undefined, previewId: id }, 404, "previewId"],
+      [{ canary: -1 }, 400, "canary"],
+      [{ perMinute: 0 }, 400, "perMinute"],
       [{ reason: "" }, 400, "reason"],
     ]) {
       await expect(

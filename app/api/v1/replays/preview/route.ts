@@ -1,0 +1,8 @@
+import { route } from "@/lib/http/route";
+import { previewReplay } from "@/lib/replays/preview-replay";
+
+export const POST = route(
+  previewReplay,
+  "Freeze a set of dead letters, and say what replaying it takes",
+  { status: 201, body: "large" },
+);

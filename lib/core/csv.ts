@@ -1,0 +1,28 @@
+import { stringify } from "csv-stringify/sync";
+
+/** A string is text, whatever it looks like. An exact number is given as a `decimal`. */
+type Cell = string | number | Date | { decimal: string } | null;
+
+/** A spreadsheet would run the first, and would drop digits of the others or read them as a power. */
+const NOT_READ_AS_TEXT = /^\s*[=+\-@＝＋－＠]|^[\t\r]|^(0\d+|\d{12,}|[\d.]+e[+-]?\d+)$/i;
+
+/** CSV for a spreadsheet, with a column for each key of `columns`. Its byte-order mark says that it is UTF-8. */
+export function toCsv<Row>(rows: Row[], columns: Record<string, (row: Row) => Cell>): string {
+  const cells = rows.map((row) => Object.values(columns).map((cellOf) => written(cellOf(row))));
+  return stringify([Object.keys(columns), ...cells], {
+    bom: true,
+    record_delimiter: "windows",
+    // Some spreadsheets split at these too, and the text after one could then be a formula.
+    quoted_match: /[;\t\r\n]/,
+  });
+}
+
+function written(cell: Cell): string | number | null {
+  if (typeof cell === "string") {
+    return NOT_READ_AS_TEXT.test(cell) ? `'${cell}` : cell;
+  }
+  if (cell instanceof Date) {
+    return cell.toISOString();
+  }
+  return typeof cell === "object" && cell !== null ? cell.decimal : cell;
+}

@@ -1,0 +1,90 @@
+import { recordAudit } from "@/lib/audit/record-audit";
+import { command } from "@/lib/auth/operation";
+import { requireClassesOf } from "@/lib/auth/require-classes";
+import type { Actor } from "@/lib/auth/roles.contract";
+import { Problem } from "@/lib/core/problem";
+import { countOf, formatCount } from "@/lib/core/words";
+import { recordManualCost } from "@/lib/cost/record-manual-cost";
+import { Usd } from "@/lib/cost/usd";
+import type { Db } from "@/lib/db/client";
+import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { removeRemains } from "@/lib/engine/dead-remains";
+import { lockLedger } from "@/lib/ledger/with-ledger";
+import {
+  type Closed,
+  closed,
+  discarding,
+  manualHandling,
+  type Selection,
+} from "./dead-letter.contract";
+import { markDiscarded } from "./mark-discarded";
+import { countByQueue, requireWhole, selectDeadLetters } from "./select-dead-letters";
+
+export const discardDeadLetters = command({
+  permission: "operate",
+  input: discarding,
+  output: closed,
+  run: ({ db, actor }, order) => close(db, actor, "discard", order),
+});
+
+export const recordManualHandling = command({
+  permission: "operate",
+  input: manualHandling,
+  output: closed,
+  run: ({ db, actor }, order) => close(db, actor, "manual", order),
+});
+
+interface Order extends Selection {
+  atMost?: number | undefined;
+  reason: string;
+  costUsd?: string | undefined;
+}
+
+async function close(
+  db: Db,
+  actor: Actor,
+  kind: "discard" | "manual",
+  order: Order,
+): Promise<Closed> {
+  const { atMost = Infinity, reason } = order;
+  await lockLedger(db);
+  await limitLockWait(db, 5000);
+  const asked = requireWhole(await selectDeadLetters(db, actor, order));
+  await requireClassesOf(db, actor, [...countByQueue(asked).keys()]);
+  if (asked.length > atMost) {
+    throw new Problem(
+      409,
+      `${formatCount(asked.length)} dead letters match now, not ${formatCount(atMost)}. Nothing was changed.`,
+    );
+  }
+
+  const now = await databaseNow(db);
+  const tasks = await markDiscarded(
+    db,
+    asked.map(({ id }) => id),
+    now,
+  );
+  const ids = tasks.map(({ id }) => id);
+  // Left in pg-boss, they could be redriven, and work that was done by hand would be done twice.
+  await removeRemains(db, ids);
+  const costUsd = order.costUsd === undefined ? undefined : new Usd(order.costUsd);
+  await db.$executeRaw`
+    INSERT INTO spillway.note (subject_id, kind, author, text, cost_usd)
+    SELECT unnest(${ids}::uuid[]), ${kind}::spillway.note_kind, ${actor.name}, ${reason}, ${costUsd?.toFixed()}::numeric`;
+  if (costUsd) {
+    await recordManualCost(db, tasks, costUsd, now);
+  }
+
+  for (const [queue, count] of countByQueue(tasks)) {
+    const letters = countOf(count, "dead letter");
+    const cost = costUsd ? `, at $${costUsd.toFixed()}${count > 1 ? " each" : ""}` : "";
+    await recordAudit(db, actor, {
+      action: kind === "discard" ? "dead_letter.discard" : "dead_letter.handle",
+      targetKind: "queue",
+      target: queue,
+      summary: kind === "discard" ? `Discarded ${letters}` : `Handled ${letters} by hand${cost}`,
+      reason,
+    });
+  }
+  return { closed: tasks.length, skipped: asked.length - tasks.length };
+}

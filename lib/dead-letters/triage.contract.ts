@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { id, paging, reason, text } from "@/lib/core/fields.contract";
+
+export const triageChange = z
+  .strictObject({
+    id,
+    owner: text(254).nullable().optional().describe("Null clears it."),
+    reviewOn: z.iso
+      .date("must be a date, like 2026-01-31")
+      .refine((date) => date >= "1970", "must not be before 1970")
+      .nullable()
+      .optional()
+      .describe("Null clears it."),
+    note: text(2000).optional().describe("Is added to the earlier ones."),
+  })
+  .refine(({ owner, reviewOn, note }) => [owner, reviewOn, note].some((one) => one !== undefined), {
+    error: "must have an owner, a reviewOn or a note",
+  });
+
+export const noteFilter = z.strictObject({
+  about: id.describe("The id of a cause or of a task."),
+  ...paging,
+});
+
+export const note = z.object({
+  id: z.string(),
+  kind: z.enum(["note", "discard", "manual", "correction"]),
+  author: z.string(),
+  text: z.string(),
+  at: z.date(),
+  costUsd: z.string().nullable(),
+});
+
+export const correction = z.strictObject({
+  id,
+  payload: z
+    .unknown()
+    .refine((payload) => payload !== undefined, "is required")
+    .describe("The whole new payload. A value left masked keeps the real one."),
+  reason,
+  includeUnknown: z.boolean("must be true or false").default(false),
+});
+
+export type Note = z.infer<typeof note>;

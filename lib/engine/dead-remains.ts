@@ -1,0 +1,78 @@
+import type { Db } from "@/lib/db/client";
+import { empty, sql } from "@/lib/db/sql";
+import { engineName, engineTable } from "./schema";
+
+/** What pg-boss keeps of a dead letter: the failed original, and a copy in its dead-letter queue. */
+
+export interface Copy {
+  taskId: string;
+  queue: string;
+  id: string;
+}
+
+export async function jobColumns(db: Db): Promise<Set<string>> {
+  const rows = await db.$queryRaw<{ name: string }[]>`
+    SELECT attname::text AS name FROM pg_attribute
+    WHERE attrelid = ${engineName("job")}::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`;
+  return new Set(rows.map(({ name }) => name));
+}
+
+export async function removeRemains(transaction: Db, taskIds: string[]): Promise<void> {
+  await removeCopies(transaction, await lockCopies(transaction, taskIds));
+  await removeOriginals(transaction, taskIds);
+}
+
+/** It waits for any `retry` that holds one, so a check that follows sees the result. */
+export async function removeOriginals(transaction: Db, taskIds: string[]): Promise<void> {
+  await transaction.$executeRaw`
+    DELETE FROM ${engineTable("job")} job USING spillway.task
+    WHERE task.id = ANY(${taskIds}::uuid[])
+      AND job.name = task.queue AND job.id = task.engine_id AND job.state = 'failed'`;
+}
+
+/**
+ * Finds and locks the copies that still wait, and so waits for any `redrive` that holds one. A copy
+ * that names no source was made at the instant of the failure, with the same payload. Several such
+ * can be alike, and then any one stands for any of the tasks.
+ */
+export async function lockCopies(transaction: Db, taskIds: string[]): Promise<Copy[]> {
+  const namesSource = (await jobColumns(transaction)).has("source_id");
+  const bySource = sql`
+    SELECT task_id, name, waiting.id FROM dead JOIN waiting USING (name) WHERE source_id = dead.id
+    UNION ALL`;
+  return transaction.$queryRaw<Copy[]>`
+    WITH dead AS MATERIALIZED (
+      SELECT task_id, job ->> 'dead_letter' AS name, (job ->> 'id')::uuid AS id,
+        (job ->> 'completed_on')::timestamptz AS made_on, md5(coalesce(job -> 'data', 'null')::text) AS digest
+      FROM spillway.dead_letter, jsonb_extract_path(snapshot, 'job') job
+      WHERE task_id = ANY(${taskIds}::uuid[]) AND job ->> 'dead_letter' IS NOT NULL
+    ),
+    waiting AS NOT MATERIALIZED (
+      SELECT * FROM ${engineTable("job")}
+      WHERE name = ANY(ARRAY(SELECT DISTINCT name FROM dead)) AND state < 'active'
+    ),
+    unnamed AS (
+      SELECT id, name, created_on AS made_on, md5(coalesce(data, 'null')::text) AS digest FROM waiting
+      WHERE created_on IN (SELECT made_on FROM dead) ${namesSource ? sql`AND source_id IS NULL` : empty}
+    ),
+    pairs AS MATERIALIZED (
+      ${namesSource ? bySource : empty}
+      SELECT task_id, name, copy.id
+      FROM (SELECT *, row_number() OVER (PARTITION BY name, made_on, digest) AS place FROM dead) original
+      JOIN (SELECT *, row_number() OVER (PARTITION BY name, made_on, digest) AS place FROM unnamed) copy
+        USING (name, made_on, digest, place)
+    )
+    SELECT task_id AS "taskId", name AS queue, id FROM pairs, LATERAL (
+      SELECT FROM ${engineTable("job")} job
+      WHERE job.name = pairs.name AND job.id = pairs.id AND state < 'active' FOR UPDATE
+    ) locked`;
+}
+
+export async function removeCopies(transaction: Db, copies: Copy[]): Promise<void> {
+  if (copies.length > 0) {
+    await transaction.$executeRaw`
+      DELETE FROM ${engineTable("job")} job
+      USING unnest(${copies.map(({ queue }) => queue)}::text[], ${copies.map(({ id }) => id)}::uuid[]) AS copy (name, id)
+      WHERE job.name = copy.name AND job.id = copy.id`;
+  }
+}

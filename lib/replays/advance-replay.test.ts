@@ -1,0 +1,255 @@
+import { describe, expect, it } from "vitest";
+import { listAudit } from "@/lib/audit/list-audit";
+import { createControl } from "@/lib/controls/create-control";
+import { liftControl } from "@/lib/controls/lift-control";
+import { cancelTask } from "@/lib/tasks/cancel-task";
+import { PG_BOSS_VERSIONS } from "@/test/databases";
+import { FAULTS, triageWorld } from "@/test/dead-letters";
+import { advanceReplays } from "./advance-replay";
+import { listMembers } from "./list-members";
+import { listReplays } from "./list-replays";
+import { resumeReplay, stopReplay } from "./stop-and-resume";
+
+const always = () => true;
+const actionsOf = async (world) =>
+  (await world.run(listAudit)).items.map(({ action }) => action).reverse();
+
+async function workToTheEnd(world, replay) {
+  const ran = [];
+  while (["canary", "running"].includes((await world.progress(replay)).state)) {
+    await world.rest();
+    ran.push(...(await world.work()));
+  }
+  return ran;
+}
+
+describe.each(Object.keys(PG_BOSS_VERSIONS))("a canary on pg-boss %s", (version) => {
+  it("goes ahead of the backlog, and if it fails has spent five attempts and touched no more", async () => {
+    const world = await triageWorld({ version, queues: { work: { retryLimit: 2 } } });
+    const ids = await world.killMany(12, { options: { priority: 1 } });
+    await world.boss.insert("work", Array(20).fill({ data: {}, priority: 50 }));
+    const replay = await world.replay({ causeId: (await world.causes())[0].id });
+    expect(replay).toMatchObject({ state: "canary", total: 12, pending: 7, unfinished: 5 });
+
+    const canaries = (await world.boss.fetch("work", { batchSize: 5 })).map(({ id }) => id);
+    expect(ids).toEqual(expect.arrayContaining(canaries));
+    const others = "SELECT * FROM pgboss.job WHERE id <> ALL($1) ORDER BY id";
+    const untouched = await world.sql(others, [canaries]);
+    await world.boss.fail("work", canaries, { message: "boom" });
+    await world.tick();
+    await world.rest();
+
+    expect(await world.progress(replay)).toMatchObject({
+      state: "halted",
+      endedBecause: "5 of 5 in the canary failed.",
+      attempts: 5,
+      failed: 5,
+      pending: 7,
+    });
+    expect(await world.sql(others, [canaries])).toEqual(untouched);
+    expect(await world.causes()).toMatchObject([{ count: 12 }]);
+    await world.replay({ taskIds: [canaries[0]], canary: 0 });
+    expect(await world.boss.getJobById("work", canaries[0])).toMatchObject({
+      priority: 1,
+      retryLimit: 2,
+    });
+  });
+});
+
+describe("a replay", () => {
+  it("runs each member once, after its canary, and nothing from outside its set", async () => {
+    const world = await triageWorld();
+    const ids = await world.killMany(40, { error: FAULTS.rateLimit });
+    await world.killMany(3, { error: FAULTS.invalid });
+    const [{ id: causeId }] = await world.causes();
+    const replay = await world.replay({ causeId });
+    const canaries = await world.work();
+
+    const latecomer = await world.boss.send("work", {}, { priority: 100 });
+    await world.boss.fetch("work");
+    await world.boss.fail("work", latecomer, FAULTS.rateLimit(1));
+    const rest = await workToTheEnd(world, replay);
+    expect(canaries).toHaveLength(5);
+    expect([...canaries, ...rest].sort()).toEqual(ids.sort());
+    expect(await world.progress(replay)).toMatchObject({
+      state: "done",
+      completed: 40,
+      attempts: 40,
+    });
+    expect(await world.causes()).toMatchObject([{ count: 3 }, { id: causeId, count: 1 }]);
+    expect(await actionsOf(world)).toEqual(["replay.start", "replay.pass", "replay.finish"]);
+  });
+
+  it("tries every cause of a mixed set in its canary", async () => {
+    const world = await triageWorld();
+    await world.killMany(10, { error: FAULTS.rateLimit });
+    const [hopeless] = await world.killMany(1, { error: FAULTS.invalid });
+    const replay = await world.replay({ matching: {} });
+
+    await world.work(({ id }) => id === hopeless);
+    expect(await world.progress(replay)).toMatchObject({ state: "halted", completed: 4 });
+    expect((await world.run(listMembers, { id: replay.id, state: "failed" })).items).toMatchObject([
+      { taskId: hopeless, isCanary: true, error: { message: "boom" } },
+    ]);
+  });
+
+  it("keeps few in line, halts when too many fail, and resumes behind a new canary", async () => {
+    const world = await triageWorld();
+    await world.killMany(60);
+    const replay = await world.replay({ matching: {}, canary: 2, perMinute: 300 });
+    await world.work();
+    for (let rests = 0; rests < 4; rests++) {
+      await world.rest();
+    }
+    expect(await world.progress(replay)).toMatchObject({ state: "running", unfinished: 10 });
+
+    const failed = await world.work(always);
+    expect(await world.progress(replay)).toMatchObject({
+      state: "halted",
+      endedBecause: "10 of the last 10 failed.",
+      pending: 48,
+    });
+    expect(await world.run(resumeReplay, { id: replay.id })).toMatchObject({
+      state: "canary",
+      unfinished: 2,
+    });
+    const ran = await workToTheEnd(world, replay);
+    expect(ran.filter((id) => failed.includes(id))).toEqual([]);
+    expect(await world.progress(replay)).toMatchObject({
+      state: "done",
+      completed: 50,
+      failed: 10,
+    });
+    await expect(world.run(resumeReplay, { id: replay.id })).rejects.toMatchObject({ status: 409 });
+  });
+
+  it("holds its members only while it is under way, and never reruns what another has run", async () => {
+    const world = await triageWorld();
+    await world.killMany(9);
+    const first = await world.replay({ matching: {}, canary: 1 });
+    expect(await world.replay({ matching: {} })).toMatchObject({
+      state: "done",
+      skippedCounts: [{ because: "already_handled", count: 9 }],
+    });
+
+    await world.run(stopReplay, { id: first.id, reason: "Too soon" });
+    await world.work();
+    expect(await world.progress(first)).toMatchObject({
+      state: "stopped",
+      completed: 1,
+      pending: 8,
+    });
+    const second = await world.replay({ matching: {}, canary: 0 });
+    expect((await world.run(listReplays, { active: "true" })).items).toMatchObject([
+      { id: second.id },
+    ]);
+    expect(await world.work(always)).toHaveLength(8);
+
+    await world.run(resumeReplay, { id: first.id });
+    expect(await workToTheEnd(world, first)).toEqual([]);
+    expect(await world.progress(first)).toMatchObject({ state: "done", replayed: 1, attempts: 1 });
+  });
+
+  it("starts each member once when two replicas advance it, one of which dies part of the way", async () => {
+    const world = await triageWorld();
+    const ids = await world.killMany(30);
+    const replay = await world.replay({ matching: {}, canary: 1, perMinute: 60_000 });
+    const [canary] = await world.boss.fetch("work");
+    await world.boss.complete("work", canary.id);
+    await world.collect();
+    await advanceReplays(world.database);
+
+    // It has put the jobs back, and is cut off as it waits to record that.
+    const blocker = await world.begin();
+    await blocker.query("LOCK spillway.progress");
+    const dying = advanceReplays(world.database).catch((error) => error);
+    await world.untilLockIsAwaited();
+    await world.sql(
+      "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+    );
+    await blocker.query("ROLLBACK");
+    expect(await dying).toBeInstanceOf(Error);
+    expect(await world.boss.fetch("work")).toEqual([]);
+
+    await Promise.all([advanceReplays(world.database), advanceReplays(world.database)]);
+    expect([canary.id, ...(await world.work())].sort()).toEqual(ids.sort());
+    expect(await world.progress(replay)).toMatchObject({
+      state: "done",
+      completed: 30,
+      attempts: 30,
+    });
+  });
+
+  it("ends although its members are cancelled, deleted, lost or rejected, or nothing moves", async () => {
+    const world = await triageWorld();
+    const taskIds = await world.killMany(4);
+    const [cancelled, deleted, lost, rejected] = taskIds;
+    await world.sql(`ALTER TABLE pgboss.job ADD CHECK (id <> '${rejected}') NOT VALID`);
+    const replay = await world.replay({ taskIds });
+    await world.run(cancelTask, { id: cancelled, reason: "Not wanted" });
+    await world.boss.deleteJob("work", [deleted, lost]);
+    await world.sql("DELETE FROM spillway.event WHERE engine_id = $1", [lost]);
+    await world.tick();
+    expect(await world.progress(replay)).toMatchObject({
+      state: "done",
+      diverted: 3,
+      skipped: [{ taskId: rejected, because: "rejected" }],
+    });
+
+    const stuck = await world.replay({ taskIds: [lost] });
+    await world.sql("UPDATE spillway.replay SET moved_at = moved_at - interval '1 minute'");
+    await world.tick();
+    expect((await world.progress(stuck)).waitingOn).toMatchObject({
+      text: "1 task is ready, and no worker is taking any.",
+    });
+    await world.sql("UPDATE spillway.replay SET moved_at = moved_at - interval '1 day'");
+    await world.tick();
+    expect(await world.progress(stuck)).toMatchObject({ state: "halted", waitingOn: null });
+  });
+
+  it("waits on a pause, a cap and a budget, and says which", async () => {
+    const world = await triageWorld();
+    await world.killMany(8);
+    const target = { queue: "work" };
+    const pause = () => world.run(createControl, { kind: "pause", target, reason: "Deploy" });
+    const limit = (limits) =>
+      world.database.queue.update({ where: { name: "work" }, data: { limits } });
+
+    let { id } = await pause();
+    const replay = await world.replay({ matching: {}, canary: 2 });
+    expect(await world.work()).toEqual([]);
+    expect((await world.progress(replay)).waitingOn).toEqual({
+      kind: "pause",
+      queue: "work",
+      text: "The queue is paused by admin@example.com.",
+    });
+
+    await limit({ concurrency: 1 });
+    await world.run(liftControl, { id });
+    const running = await world.boss.fetch("work", { batchSize: 5 });
+    await world.tick();
+    expect(running).toHaveLength(1);
+    expect((await world.progress(replay)).waitingOn).toMatchObject({ kind: "cap" });
+
+    await limit({ budgetPerDay: 0.0001 });
+    const usage = { prompt_tokens: 1000, completion_tokens: 500 };
+    await world.boss.complete("work", running[0].id, { model: "gpt-4o-mini", usage });
+    await world.work();
+    expect(await world.progress(replay)).toMatchObject({
+      state: "running",
+      pending: 6,
+      costUsd: "0.00045",
+      waitingOn: { kind: "budget" },
+    });
+
+    ({ id } = await pause());
+    await limit({});
+    await world.rest();
+    expect(await world.progress(replay)).toMatchObject({
+      pending: 6,
+      waitingOn: { kind: "pause" },
+    });
+    await world.run(liftControl, { id });
+    expect(await workToTheEnd(world, replay)).toHaveLength(6);
+  });
+});

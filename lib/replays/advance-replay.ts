@@ -1,0 +1,112 @@
+import { SPILLWAY_ITSELF } from "@/lib/auth/roles.contract";
+import { releasePace } from "@/lib/controls/release-pace";
+import { countOf, formatCount } from "@/lib/core/words";
+import type { Database, Db } from "@/lib/db/client";
+import type { Replay as StoredReplay } from "@/lib/db/generated/client";
+import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { withLedger } from "@/lib/ledger/with-ledger";
+import { changeState } from "./change-state";
+import { planStep, type Step } from "./plan-step";
+import { readHolds } from "./read-holds";
+import { readStanding } from "./read-standing";
+import { readSummary } from "./read-summaries";
+import { isActive } from "./replay.contract";
+import { settleMembers } from "./settle-members";
+import { startMembers } from "./start-members";
+
+/** One tick of the replay loop. All that it knows is in the database. Returns true if there is more to do at once. */
+export async function advanceReplays(database: Database): Promise<boolean> {
+  if (
+    await database.replayMember.findFirst({ where: { state: "started" }, select: { taskId: true } })
+  ) {
+    await withLedger(
+      database,
+      async (transaction, { attached }) => attached && settleMembers(transaction),
+    );
+  }
+  const active = await database.replay.findMany({
+    where: { state: { in: ["canary", "running"] } },
+    select: { id: true },
+    orderBy: { createdAt: "asc" },
+  });
+
+  const outcomes = [];
+  for (const { id } of active) {
+    const advancing = withLedger(database, async (transaction, { attached }) => {
+      await limitLockWait(transaction, 1000);
+      const replay = await transaction.replay.findUnique({ where: { id } });
+      return attached && replay !== null && isActive(replay) && advanceReplay(transaction, replay);
+    });
+    // One that is in trouble must not hold up the others.
+    outcomes.push(...(await Promise.allSettled([advancing])));
+  }
+  const failure = outcomes.find((outcome) => outcome.status === "rejected");
+  if (failure) {
+    throw failure.reason;
+  }
+  return outcomes.some((outcome) => outcome.status === "fulfilled" && outcome.value);
+}
+
+/** Takes one step of a replay that is under way. Needs the ledger's lock. Returns true if another is due. */
+export async function advanceReplay(transaction: Db, replay: StoredReplay): Promise<boolean> {
+  const total = await transaction.replayMember.count({
+    where: { replayId: replay.id, state: { not: "skipped" } },
+  });
+  const goesFirst = replay.state === "canary" || total <= replay.canary;
+  // The gate keeps a paused queue's tasks from starting, but only the replay keeps plain workers to a
+  // budget. The paced rest wait as dead letters, where they crowd out no other queue's.
+  const waitsOutPause = !goesFirst && replay.perMinute !== null;
+  const heldQueues = (await readHolds(transaction, replay.queues))
+    .filter(({ kind }) => kind === "budget" || waitsOutPause)
+    .map(({ queue }) => queue);
+
+  const standing = await readStanding(transaction, replay, heldQueues);
+  const step = planStep(standing);
+  if (step.to) {
+    await conclude(transaction, replay, step);
+    return step.to === "running";
+  }
+  if (step.start === 0) {
+    return false;
+  }
+
+  const batch = { count: step.start, heldQueues, goesFirst };
+  const { started, skipped } = await startMembers(transaction, replay, batch);
+  if (started + skipped === 0) {
+    return false;
+  }
+  const pace =
+    replay.perMinute !== null && releasePace(replay.perMinute, replay.usedUntil, standing.now);
+  await transaction.replay.update({
+    where: { id: replay.id },
+    data: {
+      movedAt: await databaseNow(transaction),
+      usedUntil: pace && replay.state === "running" ? pace.usedUntilAfter(started) : undefined,
+    },
+  });
+  return skipped > 0 || !pace;
+}
+
+async function conclude(db: Db, replay: StoredReplay, step: Exclude<Step, { start: number }>) {
+  const { total, pending, completed, failed } = await readSummary(db, replay.id);
+  const change = { actor: SPILLWAY_ITSELF, state: step.to };
+  switch (step.to) {
+    case "running": {
+      const summary = `The canary passed, so ${countOf(pending, "more dead letter follows", "more dead letters follow")}`;
+      return changeState(db, replay, { ...change, action: "replay.pass", summary });
+    }
+    case "halted": {
+      const summary = `Halted a replay with ${countOf(pending, "dead letter")} untouched. ${step.because}`;
+      return changeState(db, replay, {
+        ...change,
+        action: "replay.halt",
+        summary,
+        because: step.because,
+      });
+    }
+    case "done": {
+      const summary = `Finished a replay: ${formatCount(completed)} of ${formatCount(total)} completed, ${formatCount(failed)} failed`;
+      return changeState(db, replay, { ...change, action: "replay.finish", summary });
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { estimateSeconds } from "./pace.contract";
+import { planStep, STUCK_SECONDS } from "./plan-step";
+
+const FRESH = {
+  state: "running",
+  canary: 5,
+  perMinute: 600,
+  haltAfter: 5,
+  usedUntil: 0,
+  now: 1000,
+  stillSeconds: 0,
+  pending: 100,
+  unfinished: 0,
+  inLine: 0,
+  canaries: { unfinished: 0, completed: 0, failed: 0 },
+  latest: { ended: 0, failed: 0 },
+};
+const inCanary = (unfinished, completed, failed) => ({
+  state: "canary",
+  unfinished,
+  canaries: { unfinished, completed, failed },
+});
+
+it.each([
+  ["starts the canary", inCanary(0, 0, 0), { start: 5 }],
+  ["waits for the whole canary", inCanary(1, 4, 0), { start: 0 }],
+  ["replaces a canary that showed nothing", inCanary(1, 3, 0), { start: 1 }],
+  ["goes on once all of it has completed", inCanary(0, 5, 0), { to: "running" }],
+  ["starts no more after a canary has failed", inCanary(1, 1, 1), { start: 0 }],
+  [
+    "halts for one failed canary",
+    inCanary(0, 4, 1),
+    { to: "halted", because: "1 of 5 in the canary failed." },
+  ],
+  ["starts a second's worth", {}, { start: 11 }],
+  ["keeps to its pace", { usedUntil: 999.65 }, { start: 3 }],
+  ["keeps the line short", { unfinished: 18, inLine: 18 }, { start: 2 }],
+  ["is not held up by those that are running", { unfinished: 80 }, { start: 11 }],
+  ["with no pace, starts a transaction's worth", { perMinute: null, pending: 900 }, { start: 500 }],
+  ["bears four failures", { latest: { ended: 20, failed: 4 } }, { start: 11 }],
+  [
+    "halts at five",
+    { latest: { ended: 8, failed: 5 } },
+    { to: "halted", because: "5 of the last 8 failed." },
+  ],
+  [
+    "does not halt with nothing left to save",
+    { pending: 0, unfinished: 1, latest: { ended: 5, failed: 5 } },
+    { start: 0 },
+  ],
+  ["is done when all have ended", { pending: 0 }, { to: "done" }],
+  [
+    "gives up when stuck",
+    { stillSeconds: STUCK_SECONDS },
+    { to: "halted", because: "Nothing has moved for 1d." },
+  ],
+])("%s", (_, standing, step) => {
+  expect(planStep({ ...FRESH, ...standing })).toEqual(step);
+});
+
+it("always ends, and starts none of the rest unless a whole canary has completed", () => {
+  const outcomes = fc.array(
+    fc.constantFrom("completed", "completed", "completed", "failed", "diverted"),
+    { maxLength: 60 },
+  );
+  fc.assert(
+    fc.property(outcomes, fc.integer({ min: 1, max: 8 }), (fates, canary) => {
+      const standing = structuredClone({
+        ...FRESH,
+        state: "canary",
+        canary,
+        pending: fates.length,
+      });
+      const rest = [];
+      let step = planStep(standing);
+      for (let steps = 0; step.to !== "done" && step.to !== "halted"; steps++) {
+        expect(steps).toBeLessThan(fates.length + 2);
+        standing.state = step.to ?? standing.state;
+        const started = fates.slice(fates.length - standing.pending).slice(0, step.start ?? 0);
+        standing.pending -= started.length;
+        for (const fate of started.filter((fate) => fate !== "diverted")) {
+          if (standing.state === "canary") {
+            standing.canaries[fate] += 1;
+          } else {
+            expect(standing.canaries).toMatchObject({ completed: canary, failed: 0 });
+            rest.push(fate);
+          }
+        }
+        const judged = rest.slice(-20);
+        standing.latest = {
+          ended: judged.length,
+          failed: judged.filter((fate) => fate === "failed").length,
+        };
+        step = planStep(standing);
+      }
+      expect(step.to).toBe(standing.pending === 0 ? "done" : "halted");
+    }),
+  );
+});
+
+it.each([
+  [{ count: 106, runSeconds: 30, mostPerMinute: null }, { canary: 5 }, 70],
+  [{ count: 106, runSeconds: 30, mostPerMinute: 20 }, { canary: 5 }, 360],
+  [{ count: 61, runSeconds: null, mostPerMinute: null }, { canary: 0, perMinute: 60 }, 60],
+  [{ count: 500, runSeconds: 30, mostPerMinute: null }, { canary: 0 }, 30],
+  [{ count: 0, runSeconds: 30, mostPerMinute: null }, { canary: 5 }, 0],
+])("estimates %j with %j at %d seconds", (set, plan, seconds) => {
+  expect(estimateSeconds(set, plan)).toBe(seconds);
+});

@@ -1,0 +1,35 @@
+import type { Db } from "@/lib/db/client";
+import { hasVanished } from "@/lib/engine/find-differences";
+
+/** Records how each started member of any replay has ended, from the ledger. Needs the ledger's lock. */
+export async function settleMembers(transaction: Db): Promise<void> {
+  // The ledger never saw these come back to life, so it would never see them end.
+  await transaction.$executeRaw`
+    WITH lost AS (
+      UPDATE spillway.dead_letter letter SET replay_id = NULL FROM spillway.task
+      WHERE letter.replay_id IS NOT NULL AND task.id = letter.task_id AND task.state = 'dead'
+        AND ${hasVanished()}
+      RETURNING task_id
+    )
+    UPDATE spillway.replay_member SET state = 'diverted', ended_at = clock_timestamp()
+    WHERE state = 'started' AND task_id IN (SELECT task_id FROM lost)`;
+
+  await transaction.$executeRaw`
+    WITH ended AS (
+      SELECT member.replay_id, member.task_id, CASE
+        WHEN task.replays > member.replays + 1 OR task.state IN ('dead', 'discarded') THEN 'failed'
+        WHEN task.state = 'completed' THEN 'completed'
+        ELSE 'diverted'
+      END::spillway.member_state AS state
+      FROM spillway.replay_member member
+      LEFT JOIN spillway.task ON task.id = member.task_id
+      LEFT JOIN spillway.dead_letter letter ON letter.task_id = member.task_id
+      WHERE member.state = 'started'
+        AND (letter.replay_id IS DISTINCT FROM member.replay_id OR task.state = 'needs_action')
+    ),
+    members AS (
+      UPDATE spillway.replay_member member SET state = ended.state, ended_at = clock_timestamp()
+      FROM ended WHERE member.replay_id = ended.replay_id AND member.task_id = ended.task_id
+    )
+    UPDATE spillway.replay SET moved_at = clock_timestamp() WHERE id IN (SELECT replay_id FROM ended)`;
+}

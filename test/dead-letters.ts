@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { drain } from "@/lib/core/loop";
+import { listCauses } from "@/lib/dead-letters/list-causes";
+import { advanceReplays } from "@/lib/replays/advance-replay";
+import { getReplay } from "@/lib/replays/get-replay";
+import { startReplay } from "@/lib/replays/start-replay";
+import { attachedWorld } from "./world";
+
+/** Three faults, each of whose messages is different every time. */
+export const FAULTS = {
+  rateLimit: (index) => ({
+    status: 429,
+    message: `429 Rate limit reached for gpt-4o in organization org-${randomUUID().slice(0, 8)}: Limit 30000, Used ${29_000 + index}. Please try again in ${(index / 7).toFixed(3)}s.`,
+  }),
+  invalid: (index) => ({
+    status: 400,
+    message: `400 Invalid schema for product ${350 + index} (request ${randomUUID()})`,
+  }),
+  outage: (index) => ({
+    message: `connect ECONNREFUSED 10.0.${index}.7:5432 at ${new Date(index * 1e9).toISOString()}`,
+  }),
+};
+
+/** An attached world in which a test makes dead letters, and plays the workers and the replay loop itself. */
+export async function triageWorld(options = {}) {
+  const world = await attachedWorld(options);
+
+  async function tick() {
+    await world.collect();
+    await drain(() => advanceReplays(world.database));
+  }
+
+  return Object.assign(world, {
+    tick,
+
+    /** `error` is one for them all, or a function of each one's index. Returns their ids. */
+    async killMany(count, { queue = "work", error = { message: "boom" }, options = {} } = {}) {
+      const ids = Array.from({ length: count }, () => randomUUID());
+      await world.boss.insert(
+        queue,
+        ids.map((id, index) => ({ id, data: { index }, ...options })),
+      );
+      while (
+        (await world.boss.fetch(queue, { batchSize: count, ignoreStartAfter: true })).length > 0
+      ) {
+        await (typeof error === "function"
+          ? Promise.all(ids.map((id, index) => world.boss.fail(queue, id, error(index))))
+          : world.boss.fail(queue, ids, error));
+      }
+      await world.collect();
+      return ids;
+    },
+
+    causes: async (filter = {}, actor = undefined) =>
+      (await world.run(listCauses, filter, actor)).items,
+    replay: (order) => world.run(startReplay, { reason: "the fault is fixed", ...order }),
+    progress: ({ id }) => world.run(getReplay, { id }),
+
+    /** Runs all that is ready once, failing each for which `fails` is true. Returns the ids that ran. */
+    async work(fails = () => false, queue = "work") {
+      const jobs = await world.boss.fetch(queue, { batchSize: 1000 });
+      for (const job of jobs) {
+        await (fails(job)
+          ? world.boss.fail(queue, job.id, { message: "boom" })
+          : world.boss.complete(queue, job.id));
+      }
+      await tick();
+      return jobs.map(({ id }) => id);
+    },
+
+    /** As if the pace had been unused for a while. */
+    async rest() {
+      await world.database.replay.updateMany({ data: { usedUntil: 0 } });
+      await tick();
+    },
+  });
+}
