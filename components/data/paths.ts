@@ -20,6 +20,14 @@ export function taskPath(id: string): string {
   return `/tasks/${id}`;
 }
 
+export function replayPath(id: string): string {
+  return `/replays/${id}`;
+}
+
+export function causePath(id: string): string {
+  return withSearch("/dead-letters", { cause: id });
+}
+
 export function signInPath(returnTo: string): string {
   return withSearch("/sign-in", { next: returnTo === "/" ? null : returnTo });
 }

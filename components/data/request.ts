@@ -18,10 +18,11 @@ export class RequestError extends Error {
   }
 }
 
+/** A `body` that is a string is JSON already. */
 export async function request<Result>(
   method: string,
   url: string,
-  body?: object,
+  body?: object | string,
 ): Promise<Wire<Result>> {
   return (await (await send(method, url, body)).json()) as Wire<Result>;
 }
@@ -40,11 +41,15 @@ export function saveFile(name: string, content: Blob): void {
   URL.revokeObjectURL(href);
 }
 
-async function send(method: string, url: string, body: object | undefined): Promise<Response> {
+async function send(
+  method: string,
+  url: string,
+  body: object | string | undefined,
+): Promise<Response> {
   const response = await fetch(url, {
     method,
-    headers: body && { "Content-Type": "application/json" },
-    body: body && JSON.stringify(body),
+    headers: body === undefined ? {} : { "Content-Type": "application/json" },
+    body: typeof body === "object" ? JSON.stringify(body) : body,
     // A write is never given up on: it might still succeed, unknown to the operator.
     signal: method === "GET" ? AbortSignal.timeout(READ_TIMEOUT_MS) : null,
   }).catch(() => {

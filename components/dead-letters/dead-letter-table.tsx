@@ -1,131 +1,146 @@
 import clsx from "clsx";
-import { RotateCcw } from "lucide-react";
-import { type ComponentProps, useState } from "react";
+import { type ComponentProps, use, useState } from "react";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
-import { useCan, useNow } from "@/components/shell/session";
+import { SignedIn, useNow } from "@/components/shell/session";
 import { ErrorText } from "@/components/tasks/error-text";
 import { QueueLink, TaskLink } from "@/components/tasks/task-links";
 import { timeInState } from "@/components/tasks/task-table";
-import { Button } from "@/components/ui/button";
-import { useOpenDialog } from "@/components/ui/dialog-host";
 import { usd } from "@/components/ui/format";
 import { Pager } from "@/components/ui/pager";
 import { Time } from "@/components/ui/time";
+import { actingIn, can } from "@/lib/auth/roles.contract";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf } from "@/lib/core/words";
 import type { DeadLetter } from "@/lib/dead-letters/dead-letter.contract";
-import { ReplayDialog } from "./replay-dialog";
+import { chosenTasks } from "./chosen";
+import { OverdueBadge } from "./ownership";
+import type { Filters } from "./search-bar";
+import { SelectionBar } from "./selection-bar";
 
 interface Props {
   letters: Wire<DeadLetter>[];
+  search: Filters;
   pager: ComponentProps<typeof Pager>;
 }
 
-export function DeadLetterTable({ letters, pager }: Props) {
-  const now = useNow();
-  const openDialog = useOpenDialog();
-  const canReplay = useCan("operate");
-  const [selected, setSelected] = useState<string[]>([]);
-  const steady = useSteadyRows(letters, ({ taskId }) => taskId, selected.length > 0);
-  const { rows } = steady;
-  const chosen = rows.filter(({ taskId }) => selected.includes(taskId));
+export function DeadLetterTable({ letters, search, pager }: Props) {
+  const actor = use(SignedIn);
+  const [chosen, setChosen] = useState(chosenTasks([]));
+  const steady = useSteadyRows(letters, ({ taskId }) => taskId, chosen.count > 0);
+  const ids = steady.rows
+    .filter((row) => can(actingIn(actor, row.class), "operate"))
+    .map(({ taskId }) => taskId);
+  const selected = "taskIds" in chosen.selection ? chosen.selection.taskIds : ids;
   const toggle = (id: string) =>
-    setSelected(
-      selected.includes(id) ? selected.filter((other) => other !== id) : [...selected, id],
+    setChosen(
+      chosenTasks(
+        selected.includes(id) ? selected.filter((other) => other !== id) : [...selected, id],
+      ),
     );
 
-  function onReplayed() {
-    setSelected([]);
+  function onDone() {
+    setChosen(chosenTasks([]));
     steady.release();
   }
 
   return (
     <>
       <div className="card">
-        {canReplay && (
-          <div className="sticky top-0 z-10 flex items-center justify-between gap-3 rounded-t-xl border-b border-line bg-surface px-4 py-2">
-            <label className="flex cursor-pointer items-center gap-3">
-              <input
-                type="checkbox"
-                className="size-4"
-                checked={chosen.length === rows.length}
-                onChange={(event) =>
-                  setSelected(event.target.checked ? rows.map(({ taskId }) => taskId) : [])
-                }
-              />
-              {chosen.length > 0
-                ? `${chosen.length} of ${rows.length} selected`
-                : `Select these ${rows.length}`}
-            </label>
-            <Button
-              look="primary"
-              disabled={chosen.length === 0}
-              onClick={() =>
-                openDialog((close) => (
-                  <ReplayDialog letters={chosen} onReplayed={onReplayed} onClose={close} />
-                ))
-              }
-            >
-              <RotateCcw aria-hidden /> Replay selected
-            </Button>
-          </div>
-        )}
+        <SelectionBar
+          search={search}
+          ids={ids}
+          chosen={chosen}
+          onChoose={setChosen}
+          onDone={onDone}
+        />
         <table aria-label="Dead letters" className="rows" {...steady.watchPointer}>
           <thead>
             <tr>
               <th className="w-44">Task</th>
-              <th className="w-1/5">Queue</th>
+              <th className="w-1/6">Queue</th>
               <th>Error</th>
+              <th className="w-1/7">Last safe step</th>
               <th className="w-48">Failed</th>
               <th className="w-30 text-end!">Spent</th>
             </tr>
           </thead>
           <tbody>
-            {rows.map((letter) => {
-              const { taskId, queue, error, diedAt, attemptCount, costUsd } = letter;
-              return (
-                <tr key={taskId} className={clsx(selected.includes(taskId) && "bg-accent-wash")}>
-                  <td>
-                    <div className="flex items-center gap-3">
-                      {canReplay && (
-                        <input
-                          type="checkbox"
-                          className="size-4 shrink-0"
-                          aria-label={`Select ${taskId}`}
-                          checked={selected.includes(taskId)}
-                          onChange={() => toggle(taskId)}
-                        />
-                      )}
-                      <TaskLink id={taskId} />
-                    </div>
-                  </td>
-                  <td>
-                    <QueueLink name={queue} />
-                  </td>
-                  <td className="col-span-full">
-                    <ErrorText error={error} oneLine />
-                  </td>
-                  <td>
-                    {steady.hasLeft(letter)
-                      ? "No longer on this page"
-                      : timeInState({ state: "dead", at: diedAt }, now)}
-                    <div className="text-xs text-muted">
-                      <Time at={diedAt} />
-                    </div>
-                  </td>
-                  <td className="md:text-end">
-                    {countOf(attemptCount, "attempt")}
-                    <div className="text-xs text-muted">
-                      {costUsd === null ? "cost unknown" : usd(costUsd)}
-                    </div>
-                  </td>
-                </tr>
-              );
-            })}
+            {steady.rows.map((letter) => (
+              <tr
+                key={letter.taskId}
+                className={clsx(selected.includes(letter.taskId) && "bg-accent-wash")}
+              >
+                <td>
+                  <div className="flex items-center gap-3">
+                    {ids.includes(letter.taskId) && (
+                      <input
+                        type="checkbox"
+                        className="size-4 shrink-0"
+                        aria-label={`Select ${letter.taskId}`}
+                        checked={selected.includes(letter.taskId)}
+                        onChange={() => toggle(letter.taskId)}
+                      />
+                    )}
+                    <TaskLink id={letter.taskId} />
+                  </div>
+                </td>
+                <Cells letter={letter} hasLeft={steady.hasLeft(letter)} />
+              </tr>
+            ))}
           </tbody>
         </table>
       </div>
       <Pager {...pager} heldBack={steady.newcomers.length} />
     </>
+  );
+}
+
+function Cells({ letter, hasLeft }: { letter: Wire<DeadLetter>; hasLeft: boolean }) {
+  const now = useNow();
+  const { queue, operationKey, owner, error, lastSafeStep, diedAt, attemptCount, costUsd } = letter;
+  return (
+    <>
+      <td>
+        <QueueLink name={queue} />
+        {operationKey && <Aside text={operationKey} />}
+      </td>
+      <td className="col-span-full">
+        <ErrorText error={error} oneLine />
+      </td>
+      <td
+        className={clsx(
+          "col-span-full",
+          !lastSafeStep && !letter.isOutcomeUnknown && "max-md:hidden",
+        )}
+        data-label="Last safe step"
+      >
+        <bdi className={clsx("block truncate", !lastSafeStep && "text-muted")}>
+          {lastSafeStep ?? "None"}
+        </bdi>
+        {letter.isOutcomeUnknown && (
+          <div className="text-xs font-medium text-warn">Outcome unknown</div>
+        )}
+      </td>
+      <td>
+        {hasLeft ? "No longer on this page" : timeInState({ state: "dead", at: diedAt }, now)}
+        <div className="text-xs text-muted">
+          <Time at={diedAt} />
+        </div>
+        {owner && <Aside text={`Owner: ${owner}`} />}
+        {letter.isOverdue && <OverdueBadge />}
+      </td>
+      <td className="md:text-end">
+        {countOf(attemptCount, "attempt")}
+        <div className="text-xs text-muted">{costUsd === null ? "cost unknown" : usd(costUsd)}</div>
+      </td>
+    </>
+  );
+}
+
+function Aside({ text }: { text: string }) {
+  return (
+    <bdi title={text} className="block truncate text-xs text-muted">
+      {text}
+    </bdi>
   );
 }

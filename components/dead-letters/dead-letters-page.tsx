@@ -1,37 +1,62 @@
 "use client";
 
-import { CircleCheck } from "lucide-react";
+import { CircleCheck, History } from "lucide-react";
+import Link from "next/link";
 import { useList } from "@/components/data/use-list";
-import { ScopeFilters } from "@/components/policy/scope-filters";
+import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
-import { FilterBar } from "@/components/ui/filters";
 import { Loaded } from "@/components/ui/loaded";
-import { PageHeader } from "@/components/ui/page-header";
+import { PageHeader, Section } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
 import type { DeadLetter } from "@/lib/dead-letters/dead-letter.contract";
+import { CauseList } from "./cause-list";
 import { DeadLetterTable } from "./dead-letter-table";
+import { FILTERS, SearchBar } from "./search-bar";
 
 export function DeadLettersPage() {
-  const list = useList<DeadLetter, "class" | "queue">("/v1/dead-letters", ["class", "queue"], {
+  const list = useList<DeadLetter, (typeof FILTERS)[number]>("/v1/dead-letters", FILTERS, {
     limit: 100,
   });
   return (
     <>
-      <PageHeader title="Dead letters" about="Tasks that failed for good, newest first." />
-      <FilterBar onClear={list.isFiltered ? list.clearFilters : null}>
-        <ScopeFilters scope={list.filters} onChange={list.setFilters} />
-      </FilterBar>
+      <PageHeader title="Dead letters" about="Tasks that failed for good, by cause.">
+        <Link href="/replays" className={buttonStyle()}>
+          <History aria-hidden /> Past replays
+        </Link>
+      </PageHeader>
+      <SearchBar
+        filters={list.filters}
+        onChange={list.setFilters}
+        onClear={list.isFiltered ? list.clearFilters : null}
+      />
       <Loaded live={list.live}>
         {({ items }) =>
           items.length > 0 ? (
-            <DeadLetterTable key={list.pageKey} letters={items} pager={list.pager} />
+            <>
+              <CauseList
+                key={JSON.stringify(list.filters)}
+                search={list.filters}
+                onNarrow={(cause) => list.setFilters({ cause })}
+              />
+              <Section
+                title="Each dead letter"
+                aside={<p className="text-xs text-muted">Newest first</p>}
+              >
+                <DeadLetterTable
+                  key={list.pageKey}
+                  letters={items}
+                  search={list.filters}
+                  pager={list.pager}
+                />
+              </Section>
+            </>
           ) : (
             <>
               <EmptyState
                 icon={CircleCheck}
                 title={list.isFiltered ? "No dead letters here" : "No dead letters"}
               >
-                A task that uses up its attempts waits here until someone replays it.
+                A task that uses up its attempts waits here until someone replays or discards it.
               </EmptyState>
               <Pager {...list.pager} />
             </>

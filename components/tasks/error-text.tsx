@@ -2,7 +2,7 @@ import clsx from "clsx";
 import type { ErrorKind } from "@/lib/tasks/error-kind.contract";
 import type { TaskError } from "@/lib/tasks/task.contract";
 
-const KINDS: Record<ErrorKind, string> = {
+export const KIND_LABELS: Record<ErrorKind, string> = {
   rate_limit: "Rate limit",
   unavailable: "Service unavailable",
   timeout: "Timeout",
@@ -18,7 +18,7 @@ const KINDS: Record<ErrorKind, string> = {
 export function ErrorText({ error, oneLine = false }: { error: TaskError; oneLine?: boolean }) {
   return (
     <div className="min-w-0">
-      <p className="font-medium">{KINDS[error.kind as ErrorKind]}</p>
+      <p className="font-medium">{KIND_LABELS[error.kind as ErrorKind]}</p>
       {error.message !== null && (
         <p
           dir="auto"

@@ -23,26 +23,34 @@ export function PayloadSection({ id }: { id: string }) {
         <div className="grid gap-4 lg:grid-cols-2">
           <JsonText id={id} part="payload" json={load.data.payload} />
           <JsonText id={id} part="output" json={load.data.output} />
+          {load.data.original && <JsonText id={id} part="original" json={load.data.original} />}
         </div>
       )}
       <p className="text-xs text-muted">
         {load.data?.source === "dead_letter" &&
           "This is Spillway’s copy: pg-boss no longer holds the task. "}
-        Values under secret-looking keys are masked here. A replay uses the real ones.
+        Values under secret-looking keys are masked here. A replay uses the real ones. Each look is
+        recorded in the audit log.
       </p>
     </Section>
   );
 }
 
+const TITLES = {
+  payload: "Payload",
+  output: "Output",
+  original: "Original, before its correction",
+};
+
 interface JsonTextProps {
   id: string;
-  part: "payload" | "output";
+  part: keyof typeof TITLES;
   json: TaskPayload["payload"];
 }
 
 function JsonText({ id, part, json }: JsonTextProps) {
   const download = useMutation({ mutationFn: () => save(id, part) });
-  const title = part === "payload" ? "Payload" : "Output";
+  const title = TITLES[part];
   return (
     <div className="min-w-0 overflow-hidden card">
       <div className="flex min-h-11 flex-wrap items-center gap-2 border-b border-line px-4 py-1">

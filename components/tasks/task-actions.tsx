@@ -1,7 +1,8 @@
 import { Ban, Eraser, Link2, RotateCcw } from "lucide-react";
 import { request } from "@/components/data/request";
 import { useCommand } from "@/components/data/use-command";
-import { ReplayDialog } from "@/components/dead-letters/replay-dialog";
+import { chosenTasks } from "@/components/dead-letters/chosen";
+import { ReplayDialog } from "@/components/replays/replay-dialog";
 import { useCan } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
@@ -19,11 +20,21 @@ interface DialogProps {
 
 export function TaskActions({ task }: { task: Wire<TaskDetail> }) {
   const openDialog = useOpenDialog();
-  const canOperate = useCan("operate");
+  const canOperate = useCan("operate", task.class);
   const isDead = task.state === "dead";
   const actions = [
-    { label: "Status link", icon: Link2, dialog: StatusLinkDialog, offered: useCan("shareStatus") },
-    { label: "Erase", icon: Eraser, dialog: EraseDialog, offered: useCan("erase") && isDead },
+    {
+      label: "Status link",
+      icon: Link2,
+      dialog: StatusLinkDialog,
+      offered: useCan("shareStatus", task.class),
+    },
+    {
+      label: "Erase",
+      icon: Eraser,
+      dialog: EraseDialog,
+      offered: useCan("erase") && task.isErasable,
+    },
     { label: "Replay", icon: RotateCcw, dialog: ReplayOneDialog, offered: canOperate && isDead },
     {
       label: "Cancel task",
@@ -45,7 +56,7 @@ export function TaskActions({ task }: { task: Wire<TaskDetail> }) {
 }
 
 function ReplayOneDialog({ task, onClose }: DialogProps) {
-  return <ReplayDialog letters={[{ taskId: task.id, queue: task.queue }]} onClose={onClose} />;
+  return <ReplayDialog chosen={chosenTasks([task.id])} onClose={onClose} />;
 }
 
 function CancelDialog({ task, onClose }: DialogProps) {

@@ -1,6 +1,7 @@
 "use client";
 
 import { useLive } from "@/components/data/use-live";
+import { TaskTriage } from "@/components/dead-letters/task-triage";
 import { useCan } from "@/components/shell/session";
 import { Loaded } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
@@ -21,7 +22,7 @@ import { TaskTree } from "./task-tree";
 
 export function TaskPage({ id }: { id: string }) {
   const live = useLive<TaskDetail>(`/v1/tasks/${id}`);
-  const canReadPayloads = useCan("readPayloads");
+  const canReadPayloads = useCan("readPayloads", live.data?.class);
   return (
     <>
       <PageHeader title="Task" about={<span className="font-mono">{id}</span>}>
@@ -37,6 +38,7 @@ export function TaskPage({ id }: { id: string }) {
               .map((action) => (
                 <PendingAction key={action.id} action={action} />
               ))}
+            <TaskTriage task={task} />
             <AttemptTimeline task={task} />
             <EffectTable task={task} />
             <DecisionHistory actions={task.actions} />

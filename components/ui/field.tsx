@@ -27,6 +27,25 @@ export function TextField({
   );
 }
 
+export function TextArea({
+  label,
+  hint,
+  className,
+  ...props
+}: Labelled & ComponentProps<"textarea">) {
+  const id = useId();
+  return (
+    <Frame id={id} label={label} hint={hint}>
+      <textarea
+        id={id}
+        aria-describedby={hint ? `${id}-hint` : undefined}
+        className={clsx("field h-auto py-1.5", className)}
+        {...props}
+      />
+    </Frame>
+  );
+}
+
 export function SelectField({
   label,
   hint,
@@ -81,7 +100,7 @@ export function Choice({ label, hint, ...props }: Labelled & ComponentProps<"inp
 }
 
 function Frame(
-  props: Labelled & { id: string; className: string | undefined; children: ReactNode },
+  props: Labelled & { id: string; className?: string | undefined; children: ReactNode },
 ) {
   return (
     <div className={clsx("flex min-w-0 flex-col gap-1", props.className)}>

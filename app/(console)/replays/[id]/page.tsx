@@ -1,0 +1,8 @@
+import { ReplayPage } from "@/components/replays/replay-page";
+
+export const metadata = { title: "Replay" };
+
+export default async function Page({ params }: { params: Promise<{ id: string }> }) {
+  const { id } = await params;
+  return <ReplayPage key={id} id={id} />;
+}

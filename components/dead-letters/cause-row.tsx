@@ -1,0 +1,171 @@
+import clsx from "clsx";
+import { NotebookPen, RotateCcw, Trash2 } from "lucide-react";
+import Link from "next/link";
+import { withSearch } from "@/components/data/paths";
+import { ReplayDialog } from "@/components/replays/replay-dialog";
+import { useCan, useNow } from "@/components/shell/session";
+import { KIND_LABELS } from "@/components/tasks/error-text";
+import { QueueLink, TaskLink } from "@/components/tasks/task-links";
+import { Badge, type BadgeLook } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { Fact } from "@/components/ui/facts";
+import { secondsFrom, timeWithZone, UNKNOWN, usd } from "@/components/ui/format";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+import type { Cause, RetryHelps } from "@/lib/dead-letters/cause.contract";
+import type { ErrorKind } from "@/lib/tasks/error-kind.contract";
+import { chosenMatches } from "./chosen";
+import { DiscardDialog } from "./close-dialogs";
+import { NoteList } from "./note-list";
+import { OverdueBadge, Ownership } from "./ownership";
+import type { Filters } from "./search-bar";
+import { TrendBars } from "./trend-bars";
+import { TriageDialog } from "./triage-dialog";
+
+const RETRY_LOOKS: Record<RetryHelps, BadgeLook> = {
+  likely: { label: "A retry can help", tone: "good" },
+  after_fix: { label: "A retry helps once the account is fixed", tone: "warn" },
+  unlikely: { label: "A retry alone will not help", tone: "bad" },
+  unknown: { label: "A retry may help", tone: "neutral" },
+};
+
+interface Props {
+  cause: Wire<Cause>;
+  search: Filters;
+  hasLeft: boolean;
+}
+
+export function CauseRow({ cause, search, hasLeft }: Props) {
+  const { id, count, error, sample, overdueCount } = cause;
+  const kind = KIND_LABELS[error.kind as ErrorKind];
+  const isAlone = search.cause === id;
+  return (
+    <li
+      className={clsx(
+        "flex flex-col gap-3 p-4",
+        overdueCount > 0 && "shadow-[inset_3px_0_var(--color-bad)]",
+      )}
+    >
+      <div className="flex flex-wrap items-start gap-x-4 gap-y-3">
+        <Link
+          href={withSearch("/dead-letters", { ...search, cause: id })}
+          prefetch={false}
+          aria-label={`${countOf(count, "dead letter")}: ${kind}`}
+          className="min-w-16 text-2xl leading-7 font-semibold tracking-tight text-accent link"
+        >
+          {hasLeft ? UNKNOWN : formatCount(count)}
+        </Link>
+        <div className="min-w-0 flex-1 basis-48">
+          <h3 className="flex flex-wrap items-center gap-x-2 gap-y-1 font-medium">
+            {kind} <Badge {...RETRY_LOOKS[cause.retryHelps]} />
+            {overdueCount > 0 && (
+              <OverdueBadge count={overdueCount < count ? overdueCount : undefined} />
+            )}
+          </h3>
+          {error.message !== null && (
+            <p
+              dir="auto"
+              title={sample.message ?? undefined}
+              className="mt-1 line-clamp-3 font-mono text-xs wrap-anywhere text-muted"
+            >
+              {error.message}
+            </p>
+          )}
+        </div>
+        {!hasLeft && <Actions cause={cause} search={search} name={`${kind} in ${cause.queue}`} />}
+      </div>
+      <Facts cause={cause} />
+      {isAlone && (
+        <div className="flex flex-col gap-3 md:ps-20">
+          {sample.message !== null && (
+            <p
+              dir="auto"
+              className="rounded-lg bg-sunken px-3 py-2 font-mono text-xs wrap-anywhere whitespace-pre-wrap"
+            >
+              {sample.message}
+            </p>
+          )}
+          <NoteList about={id} />
+        </div>
+      )}
+    </li>
+  );
+}
+
+function Facts({ cause }: { cause: Wire<Cause> }) {
+  const now = useNow();
+  const ago = (moment: string) => (
+    <span title={timeWithZone(moment)}>
+      {formatDuration(Math.max(1, secondsFrom(moment, now)))} ago
+    </span>
+  );
+  return (
+    <dl className="grid grid-cols-2 gap-x-4 gap-y-2 text-[0.8125rem] md:grid-cols-4 md:ps-20 xl:grid-cols-[repeat(3,9fr)_6fr_repeat(3,8fr)_10fr]">
+      <Fact label="Queue">
+        <QueueLink name={cause.queue} />
+      </Fact>
+      <Fact label="Seen">
+        Last {ago(cause.lastSeenAt)}
+        <div className="font-normal text-muted">First {ago(cause.firstSeenAt)}</div>
+      </Fact>
+      <Fact label="Last 24 hours">
+        <TrendBars counts={cause.trend} />
+      </Fact>
+      <Fact label="Spent">{usd(cause.costUsd)}</Fact>
+      <Fact label="Versions">
+        <bdi>{cause.versions.join(", ") || UNKNOWN}</bdi>
+      </Fact>
+      <Fact label="Last safe step">
+        <bdi>{cause.lastSafeStep ?? "None"}</bdi>
+      </Fact>
+      <Fact label="Sample">
+        <TaskLink id={cause.sample.taskId} />
+      </Fact>
+      <Fact label="Owner">
+        <Ownership {...cause} />
+      </Fact>
+    </dl>
+  );
+}
+
+function Actions({ cause, search, name }: Omit<Props, "hasLeft"> & { name: string }) {
+  const openDialog = useOpenDialog();
+  if (!useCan("operate", cause.class)) {
+    return null;
+  }
+  const before = new Date(Date.parse(cause.lastSeenAt) + 1).toISOString();
+  const chosen = chosenMatches({ ...search, cause: cause.id }, cause.count, before);
+  return (
+    <div className="flex flex-wrap gap-2">
+      <Button
+        small
+        aria-label={`Owner and notes: ${name}`}
+        onClick={() =>
+          openDialog((close) => (
+            <TriageDialog kind="cause" id={cause.id} triage={cause} onClose={close} />
+          ))
+        }
+      >
+        <NotebookPen aria-hidden /> Owner and notes
+      </Button>
+      <Button
+        small
+        aria-label={`Discard: ${name}`}
+        onClick={() =>
+          openDialog((close) => <DiscardDialog chosen={chosen} about={name} onClose={close} />)
+        }
+      >
+        <Trash2 aria-hidden /> Discard
+      </Button>
+      <Button
+        small
+        look={cause.retryHelps === "unlikely" ? "plain" : "primary"}
+        aria-label={`Replay: ${name}`}
+        onClick={() => openDialog((close) => <ReplayDialog chosen={chosen} onClose={close} />)}
+      >
+        <RotateCcw aria-hidden /> Replay
+      </Button>
+    </div>
+  );
+}

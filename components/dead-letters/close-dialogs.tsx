@@ -1,0 +1,74 @@
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { ReasonField, TextField } from "@/components/ui/field";
+import { countOf } from "@/lib/core/words";
+import { type Closed, MOST_SELECTED } from "@/lib/dead-letters/dead-letter.contract";
+import type { Chosen } from "./chosen";
+
+interface Props {
+  chosen: Chosen;
+  /** What they have in common. */
+  about?: string;
+  onDone?: () => void;
+  onClose: () => void;
+}
+
+function useClosing(verb: "discard" | "handle", { chosen, onDone }: Props) {
+  return useCommand(async ({ reason, costUsd }: FormFields) => {
+    const { closed, skipped } = await request<Closed>("POST", `/api/v1/dead-letters/${verb}`, {
+      ...chosen.selection,
+      atMost: Math.min(chosen.count, MOST_SELECTED),
+      reason,
+      costUsd: costUsd || undefined,
+    });
+    onDone?.();
+    if (skipped > 0) {
+      throw new Error(
+        `${countOf(closed, "was", "were")} closed. ${countOf(skipped, "was", "were")} left, being replayed or closed already.`,
+      );
+    }
+  });
+}
+
+export function DiscardDialog(props: Props) {
+  const command = useClosing("discard", props);
+  const title = `Discard ${countOf(props.chosen.count, "dead letter")}`;
+  return (
+    <FormDialog danger title={title} confirm={title} command={command} onClose={props.onClose}>
+      <p className="-mt-3 wrap-anywhere text-muted">
+        {props.about && <bdi className="font-medium text-ink">{props.about}. </bdi>}A discarded task
+        can never be replayed, and is removed from pg-boss and its dead-letter queue. Its history
+        and payload stay as long as any finished task’s history.
+      </p>
+      <ReasonField />
+    </FormDialog>
+  );
+}
+
+export function ManualDialog(props: Props) {
+  const command = useClosing("handle", props);
+  const { count } = props.chosen;
+  return (
+    <FormDialog
+      title={`Record ${countOf(count, "dead letter")} as handled by hand`}
+      confirm="Record and close"
+      command={command}
+      onClose={props.onClose}
+    >
+      <p className="-mt-3 text-muted">
+        The work was done some other way, so {count === 1 ? "the task is" : "the tasks are"}{" "}
+        discarded and can never be replayed.
+      </p>
+      <ReasonField />
+      <TextField
+        name="costUsd"
+        label={`Cost${count === 1 ? "" : " of each"}, in US dollars (optional)`}
+        hint="It counts in the cost per completed task, and against no budget."
+        type="number"
+        min={0}
+        step="any"
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,86 @@
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { useOnce } from "@/components/data/use-once";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { Choice, ReasonField, TextArea } from "@/components/ui/field";
+import { Skeleton } from "@/components/ui/loaded";
+import { Notice } from "@/components/ui/notice";
+import type { Wire } from "@/lib/core/wire.contract";
+import type { DeadLetter } from "@/lib/dead-letters/dead-letter.contract";
+import type { TaskPayload } from "@/lib/tasks/task.contract";
+
+export function CorrectDialog({
+  letter,
+  onClose,
+}: {
+  letter: Wire<DeadLetter>;
+  onClose: () => void;
+}) {
+  const { data, error } = useOnce<TaskPayload>("GET", `/v1/tasks/${letter.taskId}/payload`);
+  const isTooLarge = data?.payload?.truncated ?? false;
+  const command = useCommand(async ({ payload = "", reason, includeUnknown }: FormFields) => {
+    requireJson(payload);
+    // The text goes as it was typed: parsed and written again, a long number would be rounded.
+    const rest = JSON.stringify({ reason, includeUnknown: includeUnknown !== undefined });
+    await request(
+      "POST",
+      `/api/v1/dead-letters/${letter.taskId}/correct`,
+      `{"payload":${payload},${rest.slice(1)}`,
+    );
+  });
+  return (
+    <FormDialog
+      title={
+        <>
+          Correct the payload of this task of <bdi>{letter.queue}</bdi>
+        </>
+      }
+      confirm="Correct and replay"
+      disabled={!data || isTooLarge}
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        The original is kept. Steps run again and approvals are asked for again, but no effect is
+        repeated.
+      </p>
+      {error && <Notice tone="bad">{error.message}</Notice>}
+      {isTooLarge && (
+        <Notice tone="warn">
+          This payload is too large to edit here. Correct it through the API.
+        </Notice>
+      )}
+      {!data && !error && <Skeleton />}
+      {data && !isTooLarge && (
+        <TextArea
+          name="payload"
+          label="Payload"
+          hint="A value that you leave masked keeps the real one."
+          rows={12}
+          spellCheck={false}
+          className="font-mono sm:text-xs"
+          defaultValue={data.payload?.text ?? "null"}
+          required
+        />
+      )}
+      {letter.isOutcomeUnknown && (
+        <Choice
+          type="checkbox"
+          name="includeUnknown"
+          label="Run it although a write has an unknown outcome"
+          hint="It checks whether the write happened, or asks a person, before it goes on."
+          required
+        />
+      )}
+      <ReasonField />
+    </FormDialog>
+  );
+}
+
+function requireJson(text: string) {
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    throw new Error(`The payload is not JSON: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,34 @@
+import { requestFile } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { Choice } from "@/components/ui/field";
+import { countOf } from "@/lib/core/words";
+import type { Chosen } from "./chosen";
+
+export function ExportDialog({ chosen, onClose }: { chosen: Chosen; onClose: () => void }) {
+  const command = useCommand(({ format }: FormFields) =>
+    requestFile("POST", "/api/v1/dead-letters/export", { ...chosen.selection, format }),
+  );
+  return (
+    <FormDialog
+      title={`Export ${countOf(chosen.count, "dead letter")}`}
+      confirm="Download"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">The file has what you can see of each, but no payloads.</p>
+      <div role="radiogroup" aria-label="Format" className="flex flex-col gap-2">
+        <Choice
+          type="radio"
+          name="format"
+          value="csv"
+          label="CSV"
+          hint="For a spreadsheet."
+          defaultChecked
+          data-first-focus
+        />
+        <Choice type="radio" name="format" value="jsonl" label="JSON Lines" hint="For a program." />
+      </div>
+    </FormDialog>
+  );
+}

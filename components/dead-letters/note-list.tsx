@@ -1,0 +1,42 @@
+import { useLive } from "@/components/data/use-live";
+import { usd } from "@/components/ui/format";
+import { Time } from "@/components/ui/time";
+import type { List, Wire } from "@/lib/core/wire.contract";
+import type { Note } from "@/lib/dead-letters/triage.contract";
+
+const DID = {
+  note: "",
+  discard: " discarded it",
+  manual: " handled it by hand",
+  correction: " corrected its payload",
+};
+
+export function useNotes(about: string): Wire<Note>[] {
+  return useLive<List<Note>>("/v1/dead-letters/notes", { about, limit: 500 }).data?.items ?? [];
+}
+
+export function NoteList({ about }: { about: string }) {
+  return <Notes notes={useNotes(about)} />;
+}
+
+export function Notes({ notes }: { notes: Wire<Note>[] }) {
+  if (notes.length === 0) {
+    return null;
+  }
+  return (
+    <ul aria-label="Notes" className="flex flex-col gap-3">
+      {notes.map(({ id, kind, author, text, at, costUsd }) => (
+        <li key={id} className="border-s-2 border-edge ps-3 wrap-anywhere">
+          <p className="text-xs text-muted">
+            <bdi>{author}</bdi>
+            {DID[kind]}
+            {costUsd !== null && `, for ${usd(costUsd)}`} · <Time at={at} />
+          </p>
+          <p dir="auto" className="whitespace-pre-wrap">
+            {text}
+          </p>
+        </li>
+      ))}
+    </ul>
+  );
+}

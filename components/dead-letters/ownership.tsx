@@ -1,0 +1,24 @@
+import { CalendarX } from "lucide-react";
+import { Badge } from "@/components/ui/badge";
+import { countOf, formatCount } from "@/lib/core/words";
+import type { Triage } from "@/lib/dead-letters/dead-letter.contract";
+
+export function Ownership({ owner, reviewOn, isOverdue, noteCount }: Triage) {
+  return (
+    <>
+      {owner === null ? <span className="font-normal text-muted">Nobody</span> : <bdi>{owner}</bdi>}
+      {reviewOn && (
+        <div className={isOverdue ? "font-medium text-bad" : "font-normal text-muted"}>
+          Review {isOverdue ? "was due" : "on"}{" "}
+          <span className="whitespace-nowrap">{reviewOn}</span>
+        </div>
+      )}
+      {noteCount > 0 && <div className="font-normal text-muted">{countOf(noteCount, "note")}</div>}
+    </>
+  );
+}
+
+export function OverdueBadge({ count }: { count?: number | undefined }) {
+  const label = count === undefined ? "Review overdue" : `${formatCount(count)} overdue for review`;
+  return <Badge label={label} tone="bad" icon={CalendarX} />;
+}

@@ -1,0 +1,73 @@
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { TextArea, TextField } from "@/components/ui/field";
+import type { Triage } from "@/lib/dead-letters/dead-letter.contract";
+import { NoteList } from "./note-list";
+
+interface Props {
+  kind: "cause" | "dead letter";
+  id: string;
+  triage: Triage;
+  onClose: () => void;
+}
+
+export function TriageDialog({ kind, id, triage, onClose }: Props) {
+  const command = useCommand(async (fields: FormFields) => {
+    // A field that is left alone is not sent, so it neither undoes someone's change nor stops following its cause.
+    const changed = (name: "owner" | "reviewOn") => {
+      const value = fields[name]?.trim() || null;
+      return value === triage[name] ? undefined : value;
+    };
+    const change = {
+      owner: changed("owner"),
+      reviewOn: changed("reviewOn"),
+      note: fields.note?.trim() || undefined,
+    };
+    if (Object.values(change).some((value) => value !== undefined)) {
+      await request(
+        "PATCH",
+        `/api/v1/dead-letters/${kind === "cause" ? "causes/" : ""}${id}`,
+        change,
+      );
+    }
+  });
+  return (
+    <FormDialog
+      title={`Owner and notes of this ${kind}`}
+      confirm="Save"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        A dead letter with no owner or review date of its own has its cause’s.
+      </p>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <TextField
+          name="owner"
+          label="Owner"
+          dir="auto"
+          maxLength={254}
+          defaultValue={triage.owner ?? ""}
+          data-first-focus
+        />
+        <TextField
+          name="reviewOn"
+          label="Review on (UTC)"
+          type="date"
+          max="9999-01-01"
+          defaultValue={triage.reviewOn ?? ""}
+        />
+      </div>
+      <TextArea
+        name="note"
+        label="New note"
+        hint="Viewers can read it, so quote no payload."
+        dir="auto"
+        rows={3}
+        maxLength={2000}
+      />
+      <NoteList about={id} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,31 @@
+import { formatCount } from "@/lib/core/words";
+import type { ReplaySummary } from "@/lib/replays/replay.contract";
+
+type Counts = Pick<
+  ReplaySummary,
+  "pending" | "replayed" | "unfinished" | "completed" | "failed" | "diverted"
+>;
+
+const PARTS = [
+  ["completed", "bg-good"],
+  ["failed", "bg-bad"],
+  ["diverted", "bg-warn"],
+  ["unfinished", "bg-accent"],
+  ["pending", "bg-line"],
+] as const;
+
+/** It only repeats the figures beside it, so a screen reader skips it. */
+export function ProgressBar({ replay }: { replay: Counts }) {
+  return (
+    <div aria-hidden className="flex h-2 overflow-hidden rounded-full bg-line">
+      {PARTS.filter(([part]) => replay[part] > 0).map(([part, colour]) => (
+        <div key={part} className={`min-w-1 ${colour}`} style={{ flexGrow: replay[part] }} />
+      ))}
+    </div>
+  );
+}
+
+export function describeProgress({ pending, replayed, completed, failed }: Counts): string {
+  const done = `${formatCount(completed)} of ${formatCount(pending + replayed)} completed`;
+  return failed > 0 ? `${done}, ${formatCount(failed)} failed` : done;
+}

@@ -1,0 +1,44 @@
+import { RotateCcw } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { replayPath } from "@/components/data/paths";
+import { useLive } from "@/components/data/use-live";
+import type { List } from "@/lib/core/wire.contract";
+import type { ReplaySummary } from "@/lib/replays/replay.contract";
+import { describeProgress } from "./progress-bar";
+import { ReplayControls } from "./replay-controls";
+
+/** The replays that have yet to start some of their tasks, on every page but their own. */
+export function ReplayBanner() {
+  const path = usePathname();
+  const active =
+    useLive<List<ReplaySummary>>("/v1/replays", { active: true, limit: 10 }).data?.items ?? [];
+  const replays = active.filter(({ id, pending }) => pending > 0 && path !== replayPath(id));
+  if (replays.length === 0) {
+    return null;
+  }
+  return (
+    <section
+      aria-label="Replays under way"
+      className="rounded-xl border border-accent/30 bg-accent-wash"
+    >
+      <ul className="divide-y divide-accent/20">
+        {replays.map((replay) => (
+          <li key={replay.id} className="flex items-center gap-3 px-4 py-2">
+            <RotateCcw aria-hidden className="size-4 shrink-0 text-accent" />
+            <div className="flex min-w-0 flex-1 flex-wrap gap-x-3 wrap-anywhere">
+              <Link href={replayPath(replay.id)} prefetch={false} className="link underline">
+                {replay.state === "canary" ? "A replay’s canary" : "A replay"} is under way in{" "}
+                <bdi className="font-semibold">{replay.queues.join(", ")}</bdi>
+              </Link>
+              <p className="text-muted">
+                {describeProgress(replay)} · <bdi>{replay.author}</bdi>
+              </p>
+            </div>
+            <ReplayControls replay={replay} small />
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,77 @@
+import { CircleStop, Play } from "lucide-react";
+import { use } from "react";
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { SignedIn } from "@/components/shell/session";
+import { Button } from "@/components/ui/button";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { TextField } from "@/components/ui/field";
+import { actingIn, can } from "@/lib/auth/roles.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf } from "@/lib/core/words";
+import { needsCanary } from "@/lib/replays/pace.contract";
+import { isActive, type ReplaySummary } from "@/lib/replays/replay.contract";
+
+interface Props {
+  replay: Wire<ReplaySummary>;
+}
+
+/** Stop for a replay under way, and Resume for one that is halted or stopped. */
+export function ReplayControls({ replay, small = false }: Props & { small?: boolean }) {
+  const actor = use(SignedIn);
+  const openDialog = useOpenDialog();
+  const mayOperate =
+    can(actor, "operate") && replay.classes.every((name) => can(actingIn(actor, name), "operate"));
+  if (!mayOperate || replay.state === "done") {
+    return null;
+  }
+  const Icon = isActive(replay) ? CircleStop : Play;
+  return (
+    <Button
+      small={small}
+      onClick={() => openDialog((close) => <ControlDialog replay={replay} onClose={close} />)}
+    >
+      <Icon aria-hidden /> {isActive(replay) ? "Stop" : "Resume"}
+    </Button>
+  );
+}
+
+function ControlDialog({ replay, onClose }: Props & { onClose: () => void }) {
+  const verb = isActive(replay) ? "Stop" : "Resume";
+  const command = useCommand(({ reason }: FormFields) =>
+    request("POST", `/api/v1/replays/${replay.id}/${verb.toLowerCase()}`, {
+      reason: reason?.trim() || undefined,
+    }),
+  );
+  const { pending, canary, failed } = replay;
+  return (
+    <FormDialog
+      title={
+        <>
+          {verb} the replay in <bdi>{replay.queues.join(", ")}</bdi>
+        </>
+      }
+      confirm={`${verb} the replay`}
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        {isActive(replay)
+          ? `Tasks that are back in their queue go on. The rest, about ${countOf(pending, "dead letter")}, stay as they are until someone resumes it.`
+          : `It goes on with the ${countOf(pending, "dead letter")} that it has not touched${needsCanary(canary, pending) ? `, behind a new canary of ${canary}` : ""}.`}
+        {!isActive(replay) &&
+          failed > 0 &&
+          " Those that failed in it are not run again: for them, replay their cause."}
+      </p>
+      <TextField
+        name="reason"
+        label="Reason (optional)"
+        dir="auto"
+        autoComplete="off"
+        maxLength={500}
+        data-first-focus
+      />
+    </FormDialog>
+  );
+}

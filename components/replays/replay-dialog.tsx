@@ -1,0 +1,77 @@
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { replayPath } from "@/components/data/paths";
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { useOnce } from "@/components/data/use-once";
+import type { Chosen } from "@/components/dead-letters/chosen";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { Choice, ReasonField } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import { countOf } from "@/lib/core/words";
+import { needsCanary } from "@/lib/replays/pace.contract";
+import { DEFAULTS, type Replay, type ReplayPreview } from "@/lib/replays/replay.contract";
+import { PlanFields } from "./plan-fields";
+import { PreviewFacts } from "./preview-facts";
+
+interface Props {
+  chosen: Chosen;
+  onDone?: () => void;
+  onClose: () => void;
+}
+
+export function ReplayDialog({ chosen, onDone, onClose }: Props) {
+  const router = useRouter();
+  const [includeUnknown, setIncludeUnknown] = useState(false);
+  const [plan, setPlan] = useState(DEFAULTS);
+  const { data: preview, error } = useOnce<ReplayPreview>("POST", "/v1/replays/preview", {
+    ...chosen.selection,
+    includeUnknown,
+  });
+  const command = useCommand(async ({ reason }: FormFields) => {
+    const replay = await request<Replay>("POST", "/api/v1/replays", {
+      previewId: preview?.id,
+      ...plan,
+      reason,
+    });
+    onDone?.();
+    if (replay.replayed !== preview?.count) {
+      router.push(replayPath(replay.id));
+    }
+  });
+
+  const count = preview?.count ?? chosen.count;
+  const title = `Replay ${countOf(count, "dead letter")}`;
+  const hasUnknown = preview?.skippedCounts.some(({ because }) => because === "outcome_unknown");
+  return (
+    <FormDialog
+      title={title}
+      confirm={needsCanary(plan.canary, count) ? "Start the canary" : title}
+      disabled={!preview?.count}
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        {needsCanary(plan.canary, count) &&
+          `${countOf(plan.canary, "goes", "go")} first, ahead of the backlog, with one attempt each. The rest follow only if ${plan.canary === 1 ? "it completes" : "they all complete"}. `}
+        Each keeps its id and payload. Finished steps and effects are not repeated.
+      </p>
+      {error ? (
+        <Notice tone="bad">{error.message}</Notice>
+      ) : (
+        <PreviewFacts preview={preview} plan={plan} />
+      )}
+      {(hasUnknown || includeUnknown) && (
+        <Choice
+          type="checkbox"
+          label="Also run those with a write of unknown outcome"
+          hint="Each checks whether its write happened, or asks a person, before it goes on."
+          checked={includeUnknown}
+          onChange={() => setIncludeUnknown(!includeUnknown)}
+        />
+      )}
+      <ReasonField />
+      {chosen.count > 1 && <PlanFields onChange={(change) => setPlan({ ...plan, ...change })} />}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,43 @@
+import { Bird, CircleCheck, CircleStop, OctagonAlert, RotateCcw } from "lucide-react";
+import type { BadgeLook } from "@/components/ui/badge";
+import { formatCount } from "@/lib/core/words";
+import type { Member, Replay, ReplaySummary, SkipReason } from "@/lib/replays/replay.contract";
+
+const STATE_LOOKS: Record<Replay["state"], BadgeLook> = {
+  canary: { label: "Canary", tone: "accent", icon: Bird },
+  running: { label: "Running", tone: "accent", icon: RotateCcw },
+  halted: { label: "Halted", tone: "bad", icon: OctagonAlert },
+  stopped: { label: "Stopped", tone: "warn", icon: CircleStop },
+  done: { label: "Done", tone: "good", icon: CircleCheck },
+};
+
+export function lookOf({ state, failed }: Pick<ReplaySummary, "state" | "failed">): BadgeLook {
+  return state === "done" && failed > 0
+    ? { label: "Done, with failures", tone: "warn" }
+    : STATE_LOOKS[state];
+}
+
+export const MEMBER_LOOKS: Record<Member["state"], BadgeLook> = {
+  completed: { label: "Completed", tone: "good" },
+  failed: { label: "Failed", tone: "bad" },
+  diverted: { label: "Diverted", tone: "warn" },
+  started: { label: "Under way", tone: "accent" },
+  pending: { label: "Untouched", tone: "neutral" },
+  skipped: { label: "Skipped", tone: "neutral" },
+};
+
+export const SKIP_LABELS: Record<SkipReason, string> = {
+  not_dead: "not a dead letter",
+  already_handled: "already handled, or in another replay",
+  past_deadline: "past the deadline",
+  outcome_unknown: "a write’s outcome is unknown",
+  conflict: "a live task has the same key",
+  queue_deleted: "the queue has been deleted",
+  rejected: "rejected by pg-boss’s table",
+};
+
+export function describeSkips(counts: Replay["skippedCounts"]): string {
+  return counts
+    .map(({ because, count }) => `${formatCount(count)} skipped: ${SKIP_LABELS[because]}.`)
+    .join("\n");
+}

@@ -1,0 +1,86 @@
+"use client";
+
+import { RotateCcw } from "lucide-react";
+import Link from "next/link";
+import { replayPath } from "@/components/data/paths";
+import { useList } from "@/components/data/use-list";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { Badge } from "@/components/ui/badge";
+import { buttonStyle } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded } from "@/components/ui/loaded";
+import { PageHeader } from "@/components/ui/page-header";
+import { Pager } from "@/components/ui/pager";
+import { Time } from "@/components/ui/time";
+import type { Wire } from "@/lib/core/wire.contract";
+import type { ReplaySummary } from "@/lib/replays/replay.contract";
+import { describeProgress, ProgressBar } from "./progress-bar";
+import { lookOf } from "./replay-words";
+
+export function ReplaysPage() {
+  const list = useList<ReplaySummary, never>("/v1/replays", [], { limit: 20 });
+  const toDeadLetters = (
+    <Link href="/dead-letters" className={buttonStyle()}>
+      See the dead letters
+    </Link>
+  );
+  return (
+    <>
+      <PageHeader title="Replays" about="Dead letters that were run again, newest first." />
+      <Loaded live={list.live}>
+        {({ items }) =>
+          items.length > 0 ? (
+            <ReplayTable key={list.pageKey} replays={items} />
+          ) : (
+            <EmptyState icon={RotateCcw} title="No replays yet" action={toDeadLetters}>
+              Replay a cause, or chosen dead letters, and follow it here.
+            </EmptyState>
+          )
+        }
+      </Loaded>
+      <Pager {...list.pager} />
+    </>
+  );
+}
+
+function ReplayTable({ replays }: { replays: Wire<ReplaySummary>[] }) {
+  const { rows, watchPointer } = useSteadyRows(replays, ({ id }) => id);
+  return (
+    <div className="card" {...watchPointer}>
+      <table aria-label="Replays" className="rows">
+        <thead>
+          <tr>
+            <th className="w-52">Started</th>
+            <th className="w-44">State</th>
+            <th className="w-1/4">Progress</th>
+            <th>Where and why</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((replay) => (
+            <tr key={replay.id}>
+              <td>
+                <Link href={replayPath(replay.id)} prefetch={false} className="text-accent link">
+                  <Time at={replay.createdAt} />
+                </Link>
+              </td>
+              <td>
+                <Badge {...lookOf(replay)} />
+              </td>
+              <td className="col-span-full">
+                <p className="mb-1">{describeProgress(replay)}</p>
+                <ProgressBar replay={replay} />
+              </td>
+              <td className="col-span-full wrap-anywhere">
+                <bdi className="line-clamp-2 font-medium">{replay.queues.join(", ")}</bdi>
+                <p className="text-muted">
+                  “<bdi>{replay.reason}</bdi>” · <bdi>{replay.author}</bdi>
+                </p>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
