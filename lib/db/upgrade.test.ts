@@ -1,0 +1,79 @@
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import { signIn } from "@/lib/auth/sign-in";
+import { listControls } from "@/lib/controls/list-controls";
+import { assignCauses } from "@/lib/dead-letters/assign-causes";
+import { listCauses } from "@/lib/dead-letters/list-causes";
+import { getReplay } from "@/lib/replays/get-replay";
+import { listReplays } from "@/lib/replays/list-replays";
+import { startReplay } from "@/lib/replays/start-replay";
+import { bareWorld } from "@/test/world";
+import { migrate } from "./migrate";
+
+function firstMigrations(count) {
+  const folder = mkdtempSync(path.join(tmpdir(), "spillway-migrations-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  for (const name of readdirSync("prisma/migrations").sort().slice(0, count)) {
+    cpSync(`prisma/migrations/${name}`, path.join(folder, name), { recursive: true });
+  }
+  return folder;
+}
+
+async function readEveryRow(world) {
+  const tables = await world.sql(
+    "SELECT tablename FROM pg_tables WHERE schemaname = 'spillway' AND tablename <> '_prisma_migrations'",
+  );
+  const rows = {};
+  for (const { tablename } of tables) {
+    rows[tablename] = await world.sql(`SELECT * FROM spillway."${tablename}"`);
+  }
+  return rows;
+}
+
+it("opens, whole, what a Spillway with three migrations stored", async () => {
+  const world = await bareWorld();
+  await migrate(world.url, firstMigrations(3));
+  await world.sql(readFileSync("test/stored-by-0003.sql", "utf8"));
+  const before = await readEveryRow(world);
+
+  await migrate(world.url, "prisma/migrations");
+  const after = await readEveryRow(world);
+  for (const [table, rows] of Object.entries(before)) {
+    expect(after[table], table).toHaveLength(rows.length);
+    expect(after[table], table).toEqual(
+      expect.arrayContaining(rows.map((row) => expect.objectContaining(row))),
+    );
+  }
+
+  await world.attach();
+  const replays = (await world.run(listReplays)).items;
+  expect(await Promise.all(replays.map(({ id }) => world.run(getReplay, { id })))).toMatchObject([
+    {
+      reason: "second",
+      state: "running",
+      unfinished: 1,
+      skipped: [{ because: "already_handled" }],
+    },
+    {
+      reason: "first",
+      state: "done",
+      queues: ["work"],
+      completed: 1,
+      failed: 1,
+      attempts: 2,
+      costUsd: "0.00045",
+    },
+  ]);
+  expect((await world.run(listControls)).items).toMatchObject([{ reason: "Deploy" }]);
+  const ada = { email: "ada@example.com", password: "correct horse battery", address: "here" };
+  expect(await signIn(world.database, ada)).not.toBeNull();
+
+  await assignCauses(world.database);
+  await world.kill("work", { error: { message: "Slow down for 30s", status: 429 } });
+  const causes = (await world.run(listCauses)).items;
+  expect(causes).toMatchObject([{ count: 3 }, { count: 1 }]);
+  await world.run(startReplay, { causeId: causes[1].id, reason: "Fixed" });
+  expect(await world.boss.fetch("work")).toMatchObject([{ data: { order: 5 } }]);
+});
