@@ -1,7 +1,13 @@
 import { SignInPage } from "@/components/sign-in/sign-in-page";
+import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
 
 export const metadata = { title: "Sign in" };
 
-export default function Page() {
-  return <SignInPage />;
+export default async function Page({
+  searchParams,
+}: {
+  searchParams: Promise<{ error?: string }>;
+}) {
+  const { error } = await searchParams;
+  return <SignInPage provider={signOnSettings()?.name} failure={error} />;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
+import { requireClassesOf } from "@/lib/auth/require-classes";
 import { Problem } from "@/lib/core/problem";
 import type { Db } from "@/lib/db/client";
 import type { Action } from "@/lib/db/generated/client";
@@ -27,6 +28,7 @@ export const decideAction = command({
   async run({ db, actor }, { id, decision, note }) {
     await limitLockWait(db, 5000);
     const action = await lockPending(db, id);
+    await requireClassesOf(db, actor, [action.queue]);
     if (!(await UNPARK[action.kind][decision](db, action))) {
       throw noLongerWaiting();
     }

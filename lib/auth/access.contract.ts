@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { id, text } from "@/lib/core/fields.contract";
+import { id, name, text } from "@/lib/core/fields.contract";
 import { queueName } from "@/lib/policy/task-policy.contract";
 import { type Role, TOKEN_ROLES, USER_ROLES } from "./roles.contract";
 
@@ -16,9 +16,38 @@ const password = z
 const userRole = z.enum(USER_ROLES, `must be one of ${USER_ROLES.join(", ")}`);
 const tokenRole = z.enum(TOKEN_ROLES, `must be one of ${TOKEN_ROLES.join(", ")}`);
 
-export const newUser = z.strictObject({ email, role: userRole, password: password.optional() });
-export const roleChange = z.strictObject({ id, role: userRole });
+const classes = z
+  .array(name, "must be a list of class names")
+  .max(100, "must have at most 100 classes")
+  .describe("The only classes in which an operator is one. Empty for every class.");
+
+export const newUser = z.strictObject({
+  email,
+  role: userRole,
+  classes: classes.default([]),
+  password: password.optional(),
+});
+
+/** What is left out stays as it is, except that only an operator keeps classes. */
+export const roleChange = z
+  .strictObject({ id, role: userRole.optional(), classes: classes.optional() })
+  .refine((change) => change.role ?? change.classes, {
+    path: ["role"],
+    error: "must be given, or else classes",
+  });
+
 export const passwordReset = z.strictObject({ email });
+export const newPassword = z.object({ password: z.string() });
+
+export const passwordChange = z
+  .strictObject({
+    currentPassword: z.string("must be text").max(200, "must have at most 200 characters"),
+    newPassword: password,
+  })
+  .refine((change) => change.newPassword !== change.currentPassword, {
+    path: ["newPassword"],
+    error: "must differ from the current one",
+  });
 
 /** The other roles read the console, which shows every queue. */
 export function takesQueues(role: Role): boolean {
@@ -34,6 +63,7 @@ export const newToken = z
       .array(queueName, "must be a list of queue names")
       .max(100, "must have at most 100 queues")
       .default([]),
+    classes: classes.default([]),
   })
   .refine(({ role, queues }) => queues.length === 0 || takesQueues(role), {
     path: ["queues"],
@@ -44,6 +74,9 @@ export const user = z.object({
   id: z.string(),
   email: z.string(),
   role: tokenRole,
+  /** Empty for every class. */
+  classes: z.array(z.string()),
+  signsInWith: z.enum(["password", "oidc"]),
   createdAt: z.date(),
 });
 /** `password` is there only when Spillway chose it, and is never shown again. */
@@ -55,6 +88,8 @@ export const apiToken = z.object({
   role: tokenRole,
   /** Empty for every queue. */
   queues: z.array(z.string()),
+  /** Empty for every class. */
+  classes: z.array(z.string()),
   author: z.string(),
   createdAt: z.date(),
 });
@@ -62,5 +97,6 @@ export const createdToken = apiToken.extend({ token: z.string() });
 
 export type User = z.infer<typeof user>;
 export type CreatedUser = z.infer<typeof createdUser>;
+export type NewPassword = z.infer<typeof newPassword>;
 export type ApiToken = z.infer<typeof apiToken>;
 export type CreatedToken = z.infer<typeof createdToken>;

@@ -1,29 +1,38 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import { Problem } from "@/lib/core/problem";
 import { createdUser, newUser } from "./access.contract";
+import { checkClassLimit } from "./check-class-limit";
 import { command } from "./operation";
 import { generatePassword, hashPassword } from "./password";
-import { PUBLIC_USER } from "./user-record";
+import { describeRole } from "./roles.contract";
+import { passwordIdentity, userOf } from "./user-record";
 
 export const addUser = command({
   permission: "manageAccess",
   input: newUser,
   output: createdUser,
-  async run({ db, actor }, { email, role, password: chosen }) {
+  async run({ db, actor }, { email, role, classes: given, password: chosen }) {
+    const classes = await checkClassLimit(db, role, given);
     const password = chosen ?? generatePassword();
-    const [user] = await db.user.createManyAndReturn({
-      data: { email, role, passwordHash: await hashPassword(password) },
+    const [stored] = await db.user.createManyAndReturn({
+      data: {
+        ...passwordIdentity(email),
+        email,
+        role,
+        classes,
+        passwordHash: await hashPassword(password),
+      },
       skipDuplicates: true,
-      select: PUBLIC_USER,
     });
-    if (!user) {
+    if (!stored) {
       throw Problem.about(409, "email", "already has an account");
     }
+    const user = userOf(stored);
     await recordAudit(db, actor, {
       action: "user.add",
       targetKind: "user",
       target: email,
-      summary: `Added as ${role}`,
+      summary: `Added as ${describeRole(user)}`,
     });
     return chosen ? user : { ...user, password };
   },

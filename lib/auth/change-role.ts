@@ -1,23 +1,27 @@
-import { recordAudit } from "@/lib/audit/record-audit";
+import { Problem } from "@/lib/core/problem";
 import { roleChange, user } from "./access.contract";
+import { checkClassLimit } from "./check-class-limit";
 import { command } from "./operation";
+import { saveRole } from "./save-role";
 import { findUserToChange } from "./user-record";
 
 export const changeRole = command({
   permission: "manageAccess",
   input: roleChange,
   output: user,
-  async run({ db, actor }, { id, role }) {
-    const before = await findUserToChange(db, id, { staysAdmin: role === "admin" });
-    if (before.role !== role) {
-      await db.user.update({ where: { id }, data: { role } });
-      await recordAudit(db, actor, {
-        action: "user.change_role",
-        targetKind: "user",
-        target: before.email,
-        summary: `Changed the role from ${before.role} to ${role}`,
-      });
+  async run({ db, actor }, { id, ...change }) {
+    const staysAdmin = change.role === undefined || change.role === "admin";
+    const before = await findUserToChange(db, id, { staysAdmin });
+    if (before.signsInWith === "oidc") {
+      throw new Problem(
+        409,
+        `The role of ${before.email} follows their groups. Change those at the identity provider.`,
+      );
     }
-    return { ...before, role };
+    const role = change.role ?? before.role;
+    const wanted = change.classes ?? (role === "operator" ? before.classes : []);
+    const classes = await checkClassLimit(db, role, wanted, before.classes);
+    await saveRole(db, actor, before, { role, classes });
+    return { ...before, role, classes };
   },
 });

@@ -3,7 +3,7 @@ import { id, listOf, paging } from "@/lib/core/fields.contract";
 import { pageOf, readCursor } from "@/lib/core/page";
 import { user } from "./access.contract";
 import { query } from "./operation";
-import { PUBLIC_USER } from "./user-record";
+import { userOf } from "./user-record";
 
 export const listUsers = query({
   permission: "manageAccess",
@@ -14,8 +14,7 @@ export const listUsers = query({
       where: { id: { gt: readCursor(after, z.tuple([id]))?.[0] } },
       orderBy: { id: "asc" },
       take: limit + 1,
-      select: PUBLIC_USER,
     });
-    return pageOf(users, limit, (last) => [last.id]);
+    return pageOf(users.map(userOf), limit, (last) => [last.id]);
   },
 });

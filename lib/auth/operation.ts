@@ -4,7 +4,6 @@ import { Problem } from "@/lib/core/problem";
 import { validate } from "@/lib/core/validate";
 import type { Database, Db } from "@/lib/db/client";
 import type { Prisma } from "@/lib/db/generated/client";
-import { consoleEngine } from "@/lib/engine/client/console-engine";
 import type { Engine } from "@/lib/engine/client/engine";
 import { type Actor, can, type Permission, PERMISSIONS } from "./roles.contract";
 
@@ -37,9 +36,18 @@ export const command = inTransaction("ReadCommitted");
 /** Reads. Every number in its answer comes from one instant of the database. */
 export const query = inTransaction("RepeatableRead");
 
+/** Opens its own transactions, because something that it does must outlast a refusal. */
+export const commandInSteps = operationIn<{ database: Database }>((database, _caller, run) =>
+  run({ database }),
+);
+
 /** Sends or works tasks through pg-boss, in transactions of its own. */
 export const engineCommand = operationIn<{ engine: Engine; database: Database; caller: Caller }>(
-  async (database, caller, run) => run({ engine: await consoleEngine(), database, caller }),
+  async (database, caller, run) => {
+    // Loaded here, so that the command line's short commands do not wait for pg-boss.
+    const { consoleEngine } = await import("@/lib/engine/client/console-engine");
+    return run({ engine: await consoleEngine(), database, caller });
+  },
 );
 
 /** The ledger has yet to see what was asked for. An operation that throws this is tried again. */

@@ -1,30 +1,52 @@
-import { z } from "zod";
 import { recordAudit } from "@/lib/audit/record-audit";
+import { byId } from "@/lib/core/fields.contract";
 import { Problem } from "@/lib/core/problem";
-import { passwordReset } from "./access.contract";
+import type { Db } from "@/lib/db/client";
+import { newPassword, passwordReset } from "./access.contract";
 import { command } from "./operation";
 import { generatePassword, hashPassword } from "./password";
+import type { Actor } from "./roles.contract";
+import { passwordIdentity, requireUser } from "./user-record";
 
 /** Gives a user a new generated password, and ends their sessions. */
 export const resetPassword = command({
   permission: "manageAccess",
   input: passwordReset,
-  output: z.object({ password: z.string() }),
-  async run({ db, actor }, { email }) {
-    const password = generatePassword();
-    const { count } = await db.user.updateMany({
-      where: { email },
-      data: { passwordHash: await hashPassword(password), sessionVersion: { increment: 1 } },
-    });
-    if (count === 0) {
-      throw Problem.about(404, "email", "has no account");
+  output: newPassword,
+  run: ({ db, actor }, { email }) => reset(db, actor, email),
+});
+
+export const resetPasswordById = command({
+  permission: "manageAccess",
+  input: byId,
+  output: newPassword,
+  async run({ db, actor }, { id }) {
+    const { email, signsInWith } = await requireUser(db, id);
+    if (signsInWith === "oidc") {
+      throw new Problem(409, `${email} signs in through the identity provider, with no password.`);
     }
-    await recordAudit(db, actor, {
-      action: "user.reset_password",
-      targetKind: "user",
-      target: email,
-      summary: "Reset the password",
-    });
-    return { password };
+    if (id === actor.passwordSession?.userId) {
+      throw new Problem(409, "Change your own password instead. That needs the current one.");
+    }
+    return reset(db, actor, email);
   },
 });
+
+async function reset(db: Db, actor: Actor, email: string) {
+  const password = generatePassword();
+  const passwordHash = await hashPassword(password);
+  const { count } = await db.user.updateMany({
+    where: passwordIdentity(email),
+    data: { passwordHash, sessionVersion: { increment: 1 }, keptSession: null },
+  });
+  if (count === 0) {
+    throw Problem.about(404, "email", "has no account with a password");
+  }
+  await recordAudit(db, actor, {
+    action: "user.reset_password",
+    targetKind: "user",
+    target: email,
+    summary: "Reset the password",
+  });
+  return { password };
+}

@@ -31,6 +31,17 @@ export interface Actor {
   queues?: string[];
   /** The only classes in which an operator is one. Empty or absent for all. */
   classes?: string[];
+  /** Present for someone who signed in with a password, and so can change it. */
+  passwordSession?: { id: string; userId: string };
+}
+
+export function isLimitedToClasses({ classes = [] }: Pick<Actor, "classes">): boolean {
+  return classes.length > 0;
+}
+
+/** "viewer", "operator of batch, experimental". */
+export function describeRole({ role, classes = [] }: Pick<Actor, "role" | "classes">): string {
+  return classes.length === 0 ? role : `${role} of ${classes.join(", ")}`;
 }
 
 /** Outside their classes, an operator is a viewer. */

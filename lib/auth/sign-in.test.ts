@@ -1,8 +1,9 @@
 import { expect, it } from "vitest";
 import { attachedWorld } from "@/test/world";
 import { addUser } from "./add-user";
+import { changePassword } from "./change-password";
 import { actorOfSession } from "./find-actor";
-import { resetPassword } from "./reset-password";
+import { resetPassword, resetPasswordById } from "./reset-password";
 import { signIn } from "./sign-in";
 
 const ADA = { email: "ada@example.com", password: "café au lait, no sugar" };
@@ -18,7 +19,7 @@ async function worldWithAda() {
 it("lets in the right password however it is typed, and no other", async () => {
   const { world, attempt } = await worldWithAda();
   const typed = { email: " Ada@Example.com ", password: ADA.password.normalize("NFD") };
-  expect(await actorOfSession(world.database, await attempt(typed))).toEqual({
+  expect(await actorOfSession(world.database, await attempt(typed))).toMatchObject({
     name: ADA.email,
     role: "operator",
   });
@@ -56,4 +57,51 @@ it("ends a user's sessions and old password on a reset, and no one else's", asyn
   expect(await actorOfSession(world.database, await attempt({ password }))).not.toBeNull();
   expect(await actorOfSession(world.database, graces)).toMatchObject({ role: "viewer" });
   expect(JSON.stringify(await world.sql("SELECT * FROM spillway.audit"))).not.toContain(password);
+});
+
+it("keeps only the session that changed the password, until a reset", async () => {
+  const { world, attempt } = await worldWithAda();
+  const [here, elsewhere] = await Promise.all([attempt(), attempt()]);
+  const actor = await actorOfSession(world.database, here);
+  const newPassword = "a much better one";
+
+  await world.run(changePassword, { currentPassword: ADA.password, newPassword }, actor);
+  expect(await actorOfSession(world.database, here)).toEqual(actor);
+  expect(await actorOfSession(world.database, elsewhere)).toBeNull();
+  expect(await attempt({ password: newPassword })).not.toBeNull();
+
+  const { id } = here;
+  await expect(world.run(resetPasswordById, { id }, { ...actor, role: "admin" })).rejects.toThrow(
+    "Change your own password instead",
+  );
+  await world.run(resetPasswordById, { id });
+  expect(await actorOfSession(world.database, here)).toBeNull();
+  expect(
+    await world.sql("SELECT actor, action FROM spillway.audit WHERE id > 1 ORDER BY id"),
+  ).toEqual([
+    { actor: ADA.email, action: "user.change_password" },
+    { actor: "admin@example.com", action: "user.reset_password" },
+  ]);
+});
+
+it("changes no password for a token, to a weak one, or after five wrong guesses", async () => {
+  const { world, attempt } = await worldWithAda();
+  const actor = await actorOfSession(world.database, await attempt());
+  const before = await world.database.user.findMany();
+  const change = (fields, as = actor) =>
+    world
+      .run(
+        changePassword,
+        { currentPassword: ADA.password, newPassword: "a much better one", ...fields },
+        as,
+      )
+      .catch(({ status }) => status);
+
+  expect(await change({}, { name: "token:deploy", role: "admin" })).toBe(403);
+  expect(await change({ newPassword: "short" })).toBe(400);
+  expect(await change({ newPassword: ADA.password })).toBe(400);
+  const guesses = Array.from({ length: 6 }, () => change({ currentPassword: "wrong" }));
+  expect((await Promise.all(guesses)).sort()).toEqual([400, 400, 400, 400, 400, 429]);
+  expect(await change({})).toBe(429);
+  expect(await world.database.user.findMany()).toEqual(before);
 });

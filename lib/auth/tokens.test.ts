@@ -21,6 +21,7 @@ it("shows a token once, stores only its hash, and revokes just that one, once", 
     name: "token:shop",
     role: "producer",
     queues: [],
+    classes: [],
   });
 
   await Promise.allSettled([1, 2, 3, 4].map(() => world.run(revokeToken, { id: listed.id })));

@@ -1,22 +1,46 @@
 import { Problem } from "@/lib/core/problem";
 import type { Db } from "@/lib/db/client";
+import type { User as StoredUser } from "@/lib/db/generated/client";
+import type { User } from "./access.contract";
+
+/** A provider's issuer is a URL, so none can pass for this one. */
+const OWN_ISSUER = "spillway";
+
+export const PASSWORD_ADMINS = { issuer: OWN_ISSUER, role: "admin" } as const;
+
+export function passwordIdentity(email: string) {
+  return { issuer: OWN_ISSUER, subject: email };
+}
 
 /** What may leave the server of a user. */
-export const PUBLIC_USER = { id: true, email: true, role: true, createdAt: true } as const;
+export function userOf({ id, issuer, email, role, classes, createdAt }: StoredUser): User {
+  const signsInWith = issuer === OWN_ISSUER ? "password" : "oidc";
+  return { id, email, role, classes, signsInWith, createdAt };
+}
+
+export async function requireUser(db: Db, id: string): Promise<User> {
+  const stored = await db.user.findUnique({ where: { id } });
+  if (!stored) {
+    throw Problem.about(404, "id", "is not a user");
+  }
+  return userOf(stored);
+}
 
 /**
- * Finds a user who is about to be changed, and refuses to leave the console with no admin.
- * It locks the admins, or two could each demote the other at once.
+ * Finds a user who is about to be changed, and refuses to leave the console with no admin. Only
+ * those with a password count: a provider can be down, or take its admins away. It locks them, or
+ * two could each demote the other at once.
  */
 export async function findUserToChange(transaction: Db, id: string, { staysAdmin = false } = {}) {
   const admins = await transaction.$queryRaw<{ id: string }[]>`
-    SELECT id FROM spillway."user" WHERE role = 'admin' ORDER BY id FOR UPDATE`;
-  const user = await transaction.user.findUnique({ where: { id }, select: PUBLIC_USER });
-  if (!user) {
-    throw Problem.about(404, "id", "is not a user");
-  }
+    SELECT id FROM spillway."user" WHERE role = 'admin' AND issuer = ${OWN_ISSUER}
+    ORDER BY id FOR UPDATE`;
+  const user = await requireUser(transaction, id);
   if (!staysAdmin && admins.length === 1 && admins[0]?.id === id) {
-    throw new Problem(409, `${user.email} is the only admin. Make someone else an admin first.`);
+    throw new Problem(
+      409,
+      `${user.email} is the only admin with a password. Make someone else with a password an admin first.`,
+    );
   }
   return user;
 }

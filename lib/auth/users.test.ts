@@ -26,6 +26,25 @@ it("applies a demotion or a removal to a session at once", async () => {
   ]);
 });
 
+it("keeps an operator's classes until they are changed, or the role is", async () => {
+  const world = await attachedWorld();
+  const ada = { email: "ada@example.com", role: "operator" };
+  const { id } = await world.run(addUser, { ...ada, classes: ["experimental", "batch", "batch"] });
+  async function classesAfter(change) {
+    await world.run(changeRole, { id, ...change });
+    return (await actorOfSession(world.database, { id, sessionVersion: 1 })).classes;
+  }
+  expect(await classesAfter({ role: "operator" })).toEqual(["batch", "experimental"]);
+  await world.database.class.delete({ where: { name: "experimental" } });
+  expect(await classesAfter({ classes: ["experimental"] })).toEqual(["experimental"]);
+  expect(await classesAfter({ role: "admin" })).toEqual([]);
+  expect((await world.run(listAudit)).items.map(({ summary }) => summary)).toEqual([
+    "Changed the role from operator of experimental to admin",
+    "Changed the role from operator of batch, experimental to operator of experimental",
+    "Added as operator of batch, experimental",
+  ]);
+});
+
 it("keeps one admin, even when two demote each other at once", async () => {
   const world = await attachedWorld();
   const admins = await Promise.all(
@@ -41,7 +60,14 @@ it("keeps one admin, even when two demote each other at once", async () => {
   const first = await world.run(listUsers, { limit: 1 });
   const users = [...first.items, ...(await world.run(listUsers, { after: first.next })).items];
   expect(users.map(({ role }) => role).sort()).toEqual(["admin", "viewer"]);
-  expect(Object.keys(users[0]).sort()).toEqual(["createdAt", "email", "id", "role"]);
+  expect(Object.keys(users[0]).sort()).toEqual([
+    "classes",
+    "createdAt",
+    "email",
+    "id",
+    "role",
+    "signsInWith",
+  ]);
   const { id } = users.find(({ role }) => role === "admin");
   await expect(world.run(removeUser, { id })).rejects.toMatchObject({ status: 409 });
 });
@@ -58,6 +84,10 @@ it("refuses bad input by name, and changes nothing", async () => {
     [addUser, { ...ada, email: "ada" }, 400, "email"],
     [addUser, { ...ada, role: "producer" }, 400, "role"],
     [addUser, { ...ada, password: "eleven char" }, 400, "password"],
+    [addUser, { ...ada, classes: ["batch"] }, 400, "classes"],
+    [addUser, { ...ada, role: "operator", classes: ["batch", "bulk"] }, 404, "classes.1"],
+    [changeRole, { id: added.id }, 400, "role"],
+    [changeRole, { id: added.id, classes: ["batch"] }, 400, "classes"],
     [changeRole, { id: added.id, role: "root" }, 400, "role"],
     [changeRole, { id: randomUUID(), role: "admin" }, 404, "id"],
     [removeUser, { id: randomUUID() }, 404, "id"],

@@ -1,6 +1,7 @@
 import type { CreatedUser } from "@/lib/auth/access.contract";
 import { addUser } from "@/lib/auth/add-user";
 import { type Role, SPILLWAY_ITSELF } from "@/lib/auth/roles.contract";
+import { PASSWORD_ADMINS } from "@/lib/auth/user-record";
 import { Problem } from "@/lib/core/problem";
 import type { Database } from "@/lib/db/client";
 
@@ -9,7 +10,7 @@ export async function createFirstAccounts(
   database: Database,
   roles: Role[],
 ): Promise<CreatedUser[]> {
-  if ((await database.user.count({ where: { role: "admin" } })) > 0) {
+  if ((await database.user.count({ where: PASSWORD_ADMINS })) > 0) {
     return [];
   }
   const accounts = [];

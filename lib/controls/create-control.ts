@@ -2,6 +2,7 @@ import { command } from "@/lib/auth/operation";
 import { control, newControl } from "./control.contract";
 import { overrideLimit } from "./override-limit";
 import { DONE, putControl } from "./put-control";
+import { requireOwnTarget } from "./require-own-target";
 import { requireTarget } from "./require-target";
 
 export const createControl = command({
@@ -10,6 +11,7 @@ export const createControl = command({
   output: control,
   async run({ db, actor }, { limit, value, mode = "defer", ...order }) {
     await requireTarget(db, order.target);
+    await requireOwnTarget(db, actor, order.target);
     if (limit !== undefined && value !== undefined) {
       return overrideLimit(db, actor, { ...order, limit, value });
     }

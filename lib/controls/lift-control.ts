@@ -6,6 +6,7 @@ import { endControl } from "./end-control";
 import { queuesConcerned } from "./queues-concerned";
 import { controlOf } from "./read-controls";
 import { releaseGradually } from "./release-gradually";
+import { requireOwnTarget } from "./require-own-target";
 
 /** Lifting a control that has ended is no error: two operators may want the same thing. */
 export const liftControl = command({
@@ -18,6 +19,7 @@ export const liftControl = command({
       throw Problem.about(404, "id", "is not a control");
     }
     const lifted = controlOf(stored);
+    await requireOwnTarget(db, actor, lifted.target);
     if (await endControl(db, stored, { actor, reason })) {
       const queues = await queuesConcerned(db, lifted.target);
       // The first few now, for a prompt effect. `settleControls` releases the rest.

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { SetupError } from "./setup-error";
 
-const wholeNumber = z.coerce.number("must be a number").int("must be a whole number");
+export const wholeNumber = z.coerce.number("must be a number").int("must be a whole number");
 
 const environment = z.object({
   DATABASE_URL: z
@@ -27,11 +27,13 @@ const environment = z.object({
 });
 
 export function settings() {
-  const given = Object.keys(environment.shape).map((name) => [
-    name,
-    process.env[name] || undefined,
-  ]);
-  const parsed = environment.safeParse(Object.fromEntries(given));
+  return readEnvironment(environment);
+}
+
+/** An empty variable counts as one that is not set. */
+export function readEnvironment<Schema extends z.ZodObject>(schema: Schema): z.output<Schema> {
+  const given = Object.keys(schema.shape).map((name) => [name, process.env[name] || undefined]);
+  const parsed = schema.safeParse(Object.fromEntries(given));
   if (!parsed.success) {
     const mistakes = parsed.error.issues.map((issue) => `${issue.path.join()}: ${issue.message}`);
     throw new SetupError(mistakes.join("\n"));

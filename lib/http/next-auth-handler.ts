@@ -2,12 +2,14 @@ import NextAuth, { type AuthOptions } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import type { NextRequest } from "next/server";
 import { signIn } from "@/lib/auth/sign-in";
+import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
 import { log } from "@/lib/core/log";
 import { Problem } from "@/lib/core/problem";
 import { DAY } from "@/lib/core/time";
 import { consoleDatabase } from "@/lib/db/client";
+import { oidcProvider } from "./oidc-provider";
 import { CLIENT_ADDRESS_HEADER } from "./request-headers";
-import { sessionCookie } from "./session";
+import { cookiesFor } from "./session";
 import { THROTTLED, UNAVAILABLE } from "./sign-in-errors.contract";
 
 export function nextAuthHandler(
@@ -18,11 +20,16 @@ export function nextAuthHandler(
 }
 
 function optionsFor(headers: Headers): AuthOptions {
+  const signOn = signOnSettings();
   return {
     session: { strategy: "jwt", maxAge: 7 * DAY },
-    cookies: { sessionToken: sessionCookie(headers) },
+    cookies: cookiesFor(headers),
     pages: { signIn: "/sign-in", error: "/sign-in" },
-    callbacks: { jwt: ({ token, user }) => ({ ...token, ...user }) },
+    callbacks: {
+      signIn: ({ user }) => ("refusal" in user ? `/sign-in?error=${String(user.refusal)}` : true),
+      jwt: ({ token, user }) => ({ ...token, ...user }),
+    },
+    logger: { error: logFailure },
     providers: [
       Credentials({
         credentials: { email: {}, password: {} },
@@ -33,8 +40,15 @@ function optionsFor(headers: Headers): AuthOptions {
             address: headers.get(CLIENT_ADDRESS_HEADER) ?? "unknown",
           }).catch(refuse),
       }),
+      ...(signOn ? [oidcProvider(signOn)] : []),
     ],
   };
+}
+
+/** Only the message: a provider's error can carry the tokens that it was about. */
+function logFailure(code: string, failure: Error | { error: Error }) {
+  const { message } = failure instanceof Error ? failure : failure.error;
+  log.error({ code, cause: message }, "a sign-in failed");
 }
 
 /** next-auth passes an error's message to the browser, so only a code may be in it. */

@@ -5,14 +5,27 @@ import { actorOfSession } from "@/lib/auth/find-actor";
 import type { Actor } from "@/lib/auth/roles.contract";
 import { consoleDatabase } from "@/lib/db/client";
 
-const claim = z.object({ id: z.uuid(), sessionVersion: z.int() });
+const claim = z.object({
+  id: z.uuid(),
+  sessionVersion: z.int(),
+  sessionId: z.string(),
+  endsAt: z.number().optional(),
+});
 
-/** Our own cookie name: cookies ignore ports, so next-auth's would clash with the user's app. */
-export function sessionCookie(headers: Headers) {
+/** Our own cookie names: cookies ignore ports, so next-auth's would clash with the user's app. */
+export function cookiesFor(headers: Headers) {
   const secure = headers.get("x-forwarded-proto") === "https";
-  return {
-    name: `${secure ? "__Secure-" : ""}spillway.session`,
+  const cookie = (name: string, securePrefix = "__Host-") => ({
+    name: `${secure ? securePrefix : ""}spillway.${name}`,
     options: { httpOnly: true, sameSite: "lax", path: "/", secure } as const,
+  });
+  return {
+    sessionToken: cookie("session", "__Secure-"),
+    csrfToken: cookie("csrf"),
+    callbackUrl: cookie("destination"),
+    pkceCodeVerifier: cookie("pkce"),
+    state: cookie("state"),
+    nonce: cookie("nonce"),
   };
 }
 
@@ -20,8 +33,9 @@ export function sessionCookie(headers: Headers) {
 export async function signedInActor(headers: Headers): Promise<Actor | null> {
   const token = await getToken({
     req: new NextRequest("http://spillway", { headers: { cookie: headers.get("cookie") ?? "" } }),
-    cookieName: sessionCookie(headers).name,
+    cookieName: cookiesFor(headers).sessionToken.name,
   });
-  const parsed = claim.safeParse(token);
+  // A cookie from before sessions had ids is known by next-auth's own.
+  const parsed = claim.safeParse({ sessionId: token?.jti, ...token });
   return parsed.success ? actorOfSession(consoleDatabase(), parsed.data) : null;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Caller, engineCommand } from "@/lib/auth/operation";
+import { requireClassesOf } from "@/lib/auth/require-classes";
 import { requireQueue } from "@/lib/auth/require-queue";
 import { text } from "@/lib/core/fields.contract";
 import { toJson } from "@/lib/core/json-text";
@@ -14,8 +15,9 @@ export const submitTask = engineCommand({
   permission: "submit",
   input: newTask,
   output: receipt,
-  async run({ engine, actor, caller }, { queue, ...task }) {
+  async run({ engine, database, actor, caller }, { queue, ...task }) {
     requireQueue(actor, queue);
+    await requireClassesOf(database, actor, [queue]);
     const [accepted] = await submit(engine, caller, queue, [task], () => "payload");
     return accepted as Receipt;
   },
@@ -27,8 +29,9 @@ export const submitTasks = engineCommand({
     key: text(250).optional().describe("A task with no key of its own gets this, / and its index."),
   }),
   output: z.object({ items: z.array(receipt) }),
-  async run({ engine, actor, caller }, { queue, key, tasks }) {
+  async run({ engine, database, actor, caller }, { queue, key, tasks }) {
     requireQueue(actor, queue);
+    await requireClassesOf(database, actor, [queue]);
     const keyed = tasks.map((task, at) => ({ ...task, key: task.key ?? (key && `${key}/${at}`) }));
     return { items: await submit(engine, caller, queue, keyed, (at) => `tasks.${at}.payload`) };
   },

@@ -1,4 +1,5 @@
 import { command } from "@/lib/auth/operation";
+import { requireClasses } from "@/lib/auth/require-classes";
 import { control } from "@/lib/controls/control.contract";
 import { DONE, putControl } from "@/lib/controls/put-control";
 import { Problem } from "@/lib/core/problem";
@@ -12,6 +13,7 @@ export const applyRung = command({
   input: rungToApply,
   output: control,
   async run({ db, actor }, { number, shed, mode, reason, forSeconds }) {
+    requireClasses(actor, [shed]);
     await lockLadder(db);
     const next = rungsOf(await readLadder(db)).find((rung) => !rung.control);
     if (!next) {

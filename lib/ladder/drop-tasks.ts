@@ -16,7 +16,7 @@ export const dropTasks = command({
   async run({ db, actor }, { count, reason, ...filter }) {
     await limitLockWait(db, 5000);
     const found = await db.$queryRaw<WaitingJob[]>(
-      droppable(await scopeOfDrop(db, filter), filter, count),
+      droppable(await scopeOfDrop(db, actor, filter), filter, count),
     );
     let dropped = 0;
     for (let from = 0; from < found.length; from += BATCH) {

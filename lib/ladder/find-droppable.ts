@@ -1,3 +1,5 @@
+import type { Actor } from "@/lib/auth/roles.contract";
+import { requireOwnTarget } from "@/lib/controls/require-own-target";
 import type { Db } from "@/lib/db/client";
 import { empty, sql } from "@/lib/db/sql";
 import { priorityInEngine } from "@/lib/engine/cancel-waiting";
@@ -8,14 +10,13 @@ import { type DropFilter, DROPPABLE_STATES } from "./drop.contract";
 /** A filter that few tasks match reads no more than this many. */
 export const MOST_EXAMINED = 250_000;
 
-export async function scopeOfDrop(db: Db, filter: DropFilter) {
+export async function scopeOfDrop(db: Db, actor: Actor, filter: DropFilter) {
   if (filter.queue !== undefined) {
     await requireQueue(db, filter.queue, "queue");
   }
-  return {
-    queues: await queueNamesInScope(db, filter),
-    states: filter.state ? [filter.state] : [...DROPPABLE_STATES],
-  };
+  const queues = await queueNamesInScope(db, filter);
+  await requireOwnTarget(db, actor, filter);
+  return { queues, states: filter.state ? [filter.state] : [...DROPPABLE_STATES] };
 }
 
 /**

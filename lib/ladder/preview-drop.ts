@@ -9,8 +9,8 @@ export const previewDrop = query({
   permission: "operate",
   input: dropFilter,
   output: dropPreview,
-  async run({ db }, { olderThanSeconds = 0, ...filter }) {
-    const scope = await scopeOfDrop(db, filter);
+  async run({ db, actor }, { olderThanSeconds = 0, ...filter }) {
+    const scope = await scopeOfDrop(db, actor, filter);
     const acceptedBefore = addSeconds(await readAsOf(db), -olderThanSeconds);
     const found = droppable(scope, { ...filter, acceptedBefore }, MOST_DROPPED + 1);
     const { count } = await queryOne<{ count: number }>(

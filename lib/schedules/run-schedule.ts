@@ -1,5 +1,6 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
+import { requireClassesOf } from "@/lib/auth/require-classes";
 import { Problem } from "@/lib/core/problem";
 import { sendScheduled } from "@/lib/engine/send-scheduled";
 import { wakeWorkers } from "@/lib/engine/wake-workers";
@@ -11,6 +12,7 @@ export const runSchedule = command({
   input: scheduleRun,
   output: startedRun,
   async run({ db, actor }, { queue, key, reason }) {
+    await requireClassesOf(db, actor, [queue]);
     const sending = await sendScheduled(db, { queue, key });
     if (sending.outcome === "no_schedule") {
       throw Problem.about(404, "key", "is not the key of a schedule in this queue");

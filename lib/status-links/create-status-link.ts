@@ -1,6 +1,6 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
-import { requireTaskInScope } from "@/lib/auth/require-task-in-scope";
+import { requireTaskToOperate } from "@/lib/auth/require-task-in-scope";
 import { generateToken, hashToken } from "@/lib/auth/secret-token";
 import { addSeconds } from "@/lib/core/time";
 import { formatExactDuration } from "@/lib/core/words";
@@ -12,7 +12,7 @@ export const createStatusLink = command({
   input: newStatusLink,
   output: statusLink,
   async run({ db, actor }, { id, forSeconds }) {
-    await requireTaskInScope(db, actor, id);
+    await requireTaskToOperate(db, actor, id);
     const token = generateToken();
     const expiresAt = addSeconds(await databaseNow(db), forSeconds);
     await db.statusLink.create({ data: { tokenHash: hashToken(token), taskId: id, expiresAt } });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
-import { requireTaskInScope } from "@/lib/auth/require-task-in-scope";
+import { requireTaskToOperate } from "@/lib/auth/require-task-in-scope";
 import { byId } from "@/lib/core/fields.contract";
 import { countOf } from "@/lib/core/words";
 
@@ -10,7 +10,7 @@ export const revokeStatusLinks = command({
   input: byId,
   output: z.object({ revoked: z.int() }),
   async run({ db, actor }, { id }) {
-    await requireTaskInScope(db, actor, id);
+    await requireTaskToOperate(db, actor, id);
     const { count } = await db.statusLink.deleteMany({ where: { taskId: id } });
     if (count > 0) {
       await recordAudit(db, actor, {

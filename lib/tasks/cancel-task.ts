@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
-import { requireTaskInScope } from "@/lib/auth/require-task-in-scope";
+import { requireTaskToOperate } from "@/lib/auth/require-task-in-scope";
 import { byIdWithReason } from "@/lib/core/fields.contract";
 import { Problem } from "@/lib/core/problem";
 import { limitLockWait } from "@/lib/db/sql";
@@ -14,7 +14,7 @@ export const cancelTask = command({
   input: byIdWithReason,
   output: z.object({ id: z.string(), state: z.literal("cancelled") }),
   async run({ db, actor }, { id, reason }) {
-    await requireTaskInScope(db, actor, id);
+    await requireTaskToOperate(db, actor, id);
     const task = await requireTask(db, id);
     await limitLockWait(db, 5000);
     if (!(await cancelJob(db, task.queue, task.engineId))) {

@@ -1,3 +1,4 @@
+import { actingInQueues } from "@/lib/auth/require-classes";
 import type { Actor } from "@/lib/auth/roles.contract";
 import { secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
@@ -18,12 +19,13 @@ export async function readAttempts(db: Db, actor: Actor, task: Task): Promise<Hi
     take: MOST_ATTEMPTS,
   });
   const work = await readWork(db, task.id);
+  const actorIn = await actingInQueues(db, actor, [task.queue]);
   return {
     costUsd: work.costUsd,
     earlierCostUsd: work.costBefore(latest.at(-1)?.number ?? 0),
     attempts: latest
       .toReversed()
-      .map((attempt) => describeAttempt(attempt, work.of(attempt.number), actor)),
+      .map((attempt) => describeAttempt(attempt, work.of(attempt.number), actorIn(task.queue))),
     carried: describeCarried(task, work.of(null)),
   };
 }

@@ -1,0 +1,59 @@
+import { recordAudit } from "@/lib/audit/record-audit";
+import { nothing } from "@/lib/core/fields.contract";
+import { Problem } from "@/lib/core/problem";
+import type { Database } from "@/lib/db/client";
+import { passwordChange } from "./access.contract";
+import { commandInSteps } from "./operation";
+import { hashPassword, verifyPassword } from "./password";
+import { throttleGuesses } from "./throttle-guesses";
+
+/** Changes the actor's own password, and ends every session of theirs but the one that asked. */
+export const changePassword = commandInSteps({
+  permission: "read",
+  input: passwordChange,
+  output: nothing,
+  async run({ database, actor }, { currentPassword, newPassword }) {
+    const session = actor.passwordSession;
+    if (!session) {
+      throw new Problem(403, "Only someone who signed in with a password can change it.");
+    }
+    const checkedHash = await requirePassword(database, session.userId, currentPassword);
+    const passwordHash = await hashPassword(newPassword);
+
+    await database.$transaction(async (db) => {
+      const { count } = await db.user.updateMany({
+        // A reset made since the check must stand.
+        where: { id: session.userId, passwordHash: checkedHash },
+        data: { passwordHash, sessionVersion: { increment: 1 }, keptSession: session.id },
+      });
+      if (count === 0) {
+        throw wrongPassword();
+      }
+      await recordAudit(db, actor, {
+        action: "user.change_password",
+        targetKind: "user",
+        target: actor.name,
+        summary: "Changed their own password",
+      });
+    });
+    return {};
+  },
+});
+
+/** Returns the hash that `password` matched. */
+async function requirePassword(database: Database, id: string, password: string): Promise<string> {
+  const allowance = { kind: "change", key: id, guesses: 5 };
+  const matched = await throttleGuesses(database, [allowance], async () => {
+    const hash = (await database.user.findUnique({ where: { id } }))?.passwordHash;
+    return hash && (await verifyPassword(password, hash)) ? hash : null;
+  });
+  if (matched === null) {
+    throw wrongPassword();
+  }
+  return matched;
+}
+
+function wrongPassword(): Problem {
+  const errors = [{ field: "currentPassword", message: "is wrong" }];
+  return new Problem(400, "That is not your current password.", errors);
+}

@@ -1,0 +1,57 @@
+import type { OAuthConfig } from "next-auth/providers/oauth";
+import { type Claims, type Identity, readIdentity } from "@/lib/auth/sign-on/read-identity";
+import { signOn } from "@/lib/auth/sign-on/sign-on";
+import type { SignOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
+import { log } from "@/lib/core/log";
+import { consoleDatabase } from "@/lib/db/client";
+import { NO_ROLE, UNAVAILABLE } from "./sign-in-errors.contract";
+
+type Userinfo = Extract<OAuthConfig<Identity>["userinfo"], object>;
+type Exchange = Parameters<NonNullable<Userinfo["request"]>>[0];
+/** next-auth passes openid-client's token set, but types it as the bare tokens. */
+type TokenSet = Exclude<Parameters<Exchange["client"]["userinfo"]>[0], string>;
+
+export function oidcProvider(settings: SignOnSettings): OAuthConfig<Identity> {
+  return {
+    id: "oidc",
+    type: "oauth",
+    name: settings.name,
+    wellKnown: settings.discoveryUrl,
+    clientId: settings.clientId,
+    clientSecret: settings.clientSecret,
+    authorization: { params: { scope: settings.scopes } },
+    idToken: true,
+    checks: ["pkce", "state", "nonce"],
+    httpOptions: { timeout: 8000 },
+    userinfo: { request: (exchange) => identify(exchange, settings.groupsClaim) },
+    profile: (identity) => admit(settings, identity),
+  };
+}
+
+function identify({ client, tokens }: Exchange, groupsClaim: string): Promise<Identity> {
+  const tokenSet = tokens as TokenSet;
+  // Given the whole set, the client checks that userinfo is about the ID token's subject.
+  const askUserinfo = async (): Promise<Claims> =>
+    client.issuer.metadata.userinfo_endpoint ? client.userinfo(tokenSet) : {};
+  return readIdentity(tokenSet.claims(), groupsClaim, askUserinfo);
+}
+
+/** next-auth swallows what this throws, so a refusal is returned, for its `signIn` callback to act on. */
+async function admit(settings: SignOnSettings, identity: Identity) {
+  try {
+    const session = await signOn(consoleDatabase(), settings, identity);
+    if (session) {
+      return session;
+    }
+    log.warn(
+      { user: identity.name, groups: identity.groups },
+      identity.groups
+        ? "a sign-in was refused: none of these groups is in SPILLWAY_OIDC_ROLES"
+        : `a sign-in was refused: the provider sent no "${settings.groupsClaim}" claim. Check SPILLWAY_OIDC_GROUPS_CLAIM and SPILLWAY_OIDC_SCOPES`,
+    );
+    return { id: identity.subject, refusal: NO_ROLE };
+  } catch (error) {
+    log.error({ err: error }, "a sign-in could not be checked");
+    return { id: identity.subject, refusal: UNAVAILABLE };
+  }
+}
