@@ -1,3 +1,4 @@
+import { expectAccessible } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 import { signIn } from "./support/site";
 
@@ -121,4 +122,70 @@ test("an admin adds a user and a token, and revokes the token", async ({
   await dialog.getByRole("button", { name: "Revoke token" }).click();
   await expect(dialog).toBeHidden();
   expect((await read()).status).toBe(401);
+});
+
+test("a user changes their password and stays signed in, until an admin resets it", async ({
+  page,
+  browser,
+  site,
+  open,
+}) => {
+  const user = await site.user("viewer");
+  const theirs = await browser.newPage();
+  await signIn(theirs, site.url, user, "/audit");
+  await theirs.getByRole("button", { name: "Your account" }).click();
+  const account = theirs.getByRole("dialog");
+  await account.getByLabel("New password", { exact: true }).fill("a much better one");
+  await account.getByLabel("Repeat").fill("a much better one");
+  for (const [current, answer] of [
+    ["a wrong guess", "not your current password"],
+    [user.password, "Your password is changed"],
+  ]) {
+    await account.getByLabel("Current password").fill(current);
+    await account.getByRole("button", { name: "Change password" }).click();
+    await expect(account).toContainText(answer);
+  }
+  expect((await theirs.request.get(`${site.url}/api/v1/overview`)).status()).toBe(200);
+
+  await open("/users");
+  const dialog = page.getByRole("dialog");
+  await page.getByRole("button", { name: `Reset password: ${user.email}` }).click();
+  await dialog.getByRole("button", { name: "Reset password" }).click();
+  const password = await dialog.getByLabel("Password", { exact: true }).inputValue();
+  await expect(theirs.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  await signIn(theirs, site.url, { ...user, password }, "/audit");
+  await theirs.close();
+});
+
+test("an operator who is limited to a class is offered only its buttons", async ({
+  page,
+  site,
+  open,
+}) => {
+  const [own, other] = await Promise.all([site.queue(), site.queue()]);
+  await site.api("PATCH", `/queues/${own}`, { class: "batch" });
+  const pause = (queue) =>
+    site.api("POST", "/controls", { kind: "pause", target: { queue }, reason: "Deploy" });
+  const controls = [await pause(own), await pause(other)];
+  const user = await site.user("operator");
+
+  await open("/users");
+  const dialog = page.getByRole("dialog");
+  await page.getByRole("button", { name: `Change role: ${user.email}` }).click();
+  await dialog.getByRole("checkbox", { name: "batch" }).check();
+  await expectAccessible(page);
+  await dialog.getByRole("button", { name: "Change role" }).click();
+  await expect(page.getByRole("row", { name: user.email })).toContainText("operator of batch");
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+
+  await signIn(page, site.url, user);
+  const buttonsFor = (name) => page.getByRole("button", { name: new RegExp(`: ${name}$`) });
+  await expect(buttonsFor("batch")).toHaveText(["Pause", "Shed"]);
+  await expect(page.getByRole("table").locator(buttonsFor(own))).toHaveText(["Pause", "Shed"]);
+  await expect(page.getByRole("button", { name: `Lift the pause: ${own}` })).toBeVisible();
+  await expect(buttonsFor(`(${other}|operational)`)).toHaveCount(0);
+  for (const { id } of controls) {
+    await site.api("DELETE", `/controls/${id}`);
+  }
 });

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import { SelectField } from "@/components/ui/field";
 import type { Role } from "@/lib/auth/roles.contract";
 
@@ -12,25 +11,20 @@ const POWERS: Record<Role, string> = {
 
 export function RoleField({
   roles,
-  initial = "viewer",
+  role,
   onChange,
 }: {
   roles: readonly Role[];
-  initial?: Role;
-  onChange?: (role: Role) => void;
+  role: Role;
+  onChange: (role: Role) => void;
 }) {
-  const [role, setRole] = useState(initial);
   return (
     <SelectField
       name="role"
       label="Role"
       hint={POWERS[role]}
       value={role}
-      onChange={(event) => {
-        const chosen = event.target.value as Role;
-        setRole(chosen);
-        onChange?.(chosen);
-      }}
+      onChange={(event) => onChange(event.target.value as Role)}
     >
       {roles.map((name) => (
         <option key={name}>{name}</option>

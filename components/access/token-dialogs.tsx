@@ -7,14 +7,17 @@ import { SecretDialog } from "@/components/ui/secret-dialog";
 import { type ApiToken, type CreatedToken, takesQueues } from "@/lib/auth/access.contract";
 import { type Role, TOKEN_ROLES } from "@/lib/auth/roles.contract";
 import type { Wire } from "@/lib/core/wire.contract";
+import { ClassesField } from "./classes-field";
 import { RoleField } from "./role-field";
 
 export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
   const [role, setRole] = useState<Role>("viewer");
+  const [classes, setClasses] = useState<string[]>([]);
   const command = useCommand(({ queues, ...fields }: FormFields) =>
     request<CreatedToken>("POST", "/api/v1/tokens", {
       ...fields,
       queues: queues?.split(/[\s,]+/).filter(Boolean),
+      classes: role === "operator" ? classes : [],
     }),
   );
   if (command.data) {
@@ -45,7 +48,8 @@ export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
         maxLength={100}
         required
       />
-      <RoleField roles={TOKEN_ROLES} initial={role} onChange={setRole} />
+      <RoleField roles={TOKEN_ROLES} role={role} onChange={setRole} />
+      {role === "operator" && <ClassesField chosen={classes} onChange={setClasses} />}
       {takesQueues(role) && (
         <TextField
           name="queues"

@@ -9,6 +9,7 @@ import { Section } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
 import { Time } from "@/components/ui/time";
 import type { ApiToken } from "@/lib/auth/access.contract";
+import { describeRole } from "@/lib/auth/roles.contract";
 import type { List, Wire } from "@/lib/core/wire.contract";
 import { CreateTokenDialog, RevokeTokenDialog } from "./token-dialogs";
 
@@ -50,9 +51,9 @@ function TokenTable({ tokens }: { tokens: Wire<ApiToken>[] }) {
           <tr>
             <th>Name</th>
             <th>Created by</th>
-            <th className="w-32">Role</th>
+            <th className="w-32 xl:w-72">Role</th>
             <th className="w-52">Created</th>
-            <th className="w-24 lg:w-52">
+            <th className="w-24 xl:w-88">
               <span className="sr-only">Actions</span>
             </th>
           </tr>
@@ -73,7 +74,7 @@ function TokenTable({ tokens }: { tokens: Wire<ApiToken>[] }) {
                 <td data-label="Created by" className="col-span-full">
                   <bdi>{token.author}</bdi>
                 </td>
-                <td data-label="Role">{token.role}</td>
+                <td data-label="Role">{describeRole(token)}</td>
                 <td data-label="Created" className="text-muted">
                   <Time at={token.createdAt} />
                 </td>

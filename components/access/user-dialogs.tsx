@@ -1,11 +1,13 @@
+import { useState } from "react";
 import { request } from "@/components/data/request";
 import { useCommand } from "@/components/data/use-command";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
 import { TextField } from "@/components/ui/field";
 import { SecretDialog } from "@/components/ui/secret-dialog";
-import type { CreatedUser, User } from "@/lib/auth/access.contract";
+import type { CreatedUser, NewPassword, User } from "@/lib/auth/access.contract";
 import { USER_ROLES } from "@/lib/auth/roles.contract";
 import type { Wire } from "@/lib/core/wire.contract";
+import { ClassesField } from "./classes-field";
 import { RoleField } from "./role-field";
 
 interface Props {
@@ -13,9 +15,26 @@ interface Props {
   onClose: () => void;
 }
 
+/** The fields that choose a role and its classes, and what they are set to. */
+function useGrant(initial: Pick<User, "role" | "classes">) {
+  const [role, setRole] = useState(initial.role);
+  const [classes, setClasses] = useState(initial.classes);
+  const isOperator = role === "operator";
+  return {
+    value: { role, classes: isOperator ? classes : [] },
+    fields: (
+      <>
+        <RoleField roles={USER_ROLES} role={role} onChange={setRole} />
+        {isOperator && <ClassesField chosen={classes} onChange={setClasses} />}
+      </>
+    ),
+  };
+}
+
 export function AddUserDialog({ onClose }: Pick<Props, "onClose">) {
-  const command = useCommand((fields: FormFields) =>
-    request<CreatedUser>("POST", "/api/v1/users", fields),
+  const grant = useGrant({ role: "viewer", classes: [] });
+  const command = useCommand(({ email }: FormFields) =>
+    request<CreatedUser>("POST", "/api/v1/users", { email, ...grant.value }),
   );
   if (command.data?.password) {
     return (
@@ -39,14 +58,15 @@ export function AddUserDialog({ onClose }: Pick<Props, "onClose">) {
         autoComplete="off"
         required
       />
-      <RoleField roles={USER_ROLES} />
+      {grant.fields}
     </FormDialog>
   );
 }
 
 export function ChangeRoleDialog({ user, onClose }: Props) {
-  const command = useCommand((fields: FormFields) =>
-    request("PATCH", `/api/v1/users/${user.id}`, fields),
+  const grant = useGrant(user);
+  const command = useCommand<unknown, FormFields>(() =>
+    request("PATCH", `/api/v1/users/${user.id}`, grant.value),
   );
   return (
     <FormDialog
@@ -59,7 +79,44 @@ export function ChangeRoleDialog({ user, onClose }: Props) {
       command={command}
       onClose={onClose}
     >
-      <RoleField roles={USER_ROLES} initial={user.role} />
+      {grant.fields}
+    </FormDialog>
+  );
+}
+
+export function ResetPasswordDialog({ user, onClose }: Props) {
+  const command = useCommand<NewPassword, FormFields>(() =>
+    request<NewPassword>("POST", `/api/v1/users/${user.id}/reset-password`),
+  );
+  if (command.data) {
+    return (
+      <SecretDialog
+        title={`Reset the password of ${user.email}`}
+        label="Password"
+        secret={command.data.password}
+        onClose={onClose}
+      >
+        This is their new password.
+      </SecretDialog>
+    );
+  }
+  return (
+    <FormDialog
+      danger
+      title={
+        <>
+          Reset the password of <bdi>{user.email}</bdi>
+        </>
+      }
+      confirm="Reset password"
+      command={command}
+      onClose={onClose}
+      staysOpen
+    >
+      <p className="-mt-3 text-muted">
+        They are signed out everywhere, and their password stops working. Spillway generates a new
+        one and shows it to you once.
+      </p>
     </FormDialog>
   );
 }
@@ -83,6 +140,8 @@ export function RemoveUserDialog({ user, onClose }: Props) {
       <p className="-mt-3 text-muted">
         They are signed out at once. Their controls, their audit entries and any tokens they created
         stay.
+        {user.signsInWith === "oidc" &&
+          " They can sign in again for as long as one of their groups gives them a role."}
       </p>
     </FormDialog>
   );

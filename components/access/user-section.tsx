@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
-import { useState } from "react";
+import { use, useState } from "react";
 import { useLive } from "@/components/data/use-live";
+import { SignedIn } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { Loaded } from "@/components/ui/loaded";
@@ -8,8 +9,14 @@ import { Section } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
 import { Time } from "@/components/ui/time";
 import type { User } from "@/lib/auth/access.contract";
-import type { List } from "@/lib/core/wire.contract";
-import { AddUserDialog, ChangeRoleDialog, RemoveUserDialog } from "./user-dialogs";
+import { describeRole } from "@/lib/auth/roles.contract";
+import type { List, Wire } from "@/lib/core/wire.contract";
+import {
+  AddUserDialog,
+  ChangeRoleDialog,
+  RemoveUserDialog,
+  ResetPasswordDialog,
+} from "./user-dialogs";
 
 export function UserSection() {
   const [after, goTo] = useState<string | null>(null);
@@ -25,65 +32,80 @@ export function UserSection() {
       <Loaded live={live}>
         {({ items, next }) => (
           <>
-            <div className="card">
-              <table aria-label="Users" className="rows">
-                <thead>
-                  <tr>
-                    <th>Email</th>
-                    <th className="w-32">Role</th>
-                    <th className="w-52">Added</th>
-                    <th className="w-52">
-                      <span className="sr-only">Actions</span>
-                    </th>
-                  </tr>
-                </thead>
-                <tbody>
-                  {items
-                    .toSorted((one, other) => one.email.localeCompare(other.email))
-                    .map((user) => (
-                      <tr key={user.id}>
-                        <td className="col-span-full font-medium wrap-anywhere">
-                          <bdi>{user.email}</bdi>
-                        </td>
-                        <td data-label="Role">{user.role}</td>
-                        <td data-label="Added" className="text-muted">
-                          <Time at={user.createdAt} />
-                        </td>
-                        <td className="col-span-full">
-                          <div className="flex gap-1.5 md:justify-end">
-                            <Button
-                              small
-                              aria-label={`Change role: ${user.email}`}
-                              onClick={() =>
-                                openDialog((close) => (
-                                  <ChangeRoleDialog user={user} onClose={close} />
-                                ))
-                              }
-                            >
-                              Change role
-                            </Button>
-                            <Button
-                              small
-                              aria-label={`Remove: ${user.email}`}
-                              onClick={() =>
-                                openDialog((close) => (
-                                  <RemoveUserDialog user={user} onClose={close} />
-                                ))
-                              }
-                            >
-                              Remove
-                            </Button>
-                          </div>
-                        </td>
-                      </tr>
-                    ))}
-                </tbody>
-              </table>
-            </div>
+            <UserTable users={items} />
             <Pager after={after} next={next} goTo={goTo} />
           </>
         )}
       </Loaded>
     </Section>
+  );
+}
+
+function UserTable({ users }: { users: Wire<User>[] }) {
+  return (
+    <div className="card">
+      <table aria-label="Users" className="rows">
+        <thead>
+          <tr>
+            <th>Email</th>
+            <th className="w-32 xl:w-72">Role</th>
+            <th className="w-52">Added</th>
+            <th className="w-36 lg:w-88">
+              <span className="sr-only">Actions</span>
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {users
+            .toSorted((one, other) => one.email.localeCompare(other.email))
+            .map((user) => (
+              <tr key={user.id} className="wrap-anywhere">
+                <td className="col-span-full font-medium">
+                  <bdi>{user.email}</bdi>
+                  {user.signsInWith === "oidc" && (
+                    <p className="text-xs font-normal text-muted">
+                      Single sign-on. The role follows their groups.
+                    </p>
+                  )}
+                </td>
+                <td data-label="Role">{describeRole(user)}</td>
+                <td data-label="Added" className="text-muted">
+                  <Time at={user.createdAt} />
+                </td>
+                <td className="col-span-full">
+                  <UserButtons user={user} />
+                </td>
+              </tr>
+            ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function UserButtons({ user }: { user: Wire<User> }) {
+  const openDialog = useOpenDialog();
+  const hasPassword = user.signsInWith === "password";
+  const isMe = use(SignedIn).passwordSession?.userId === user.id;
+  const buttons = [
+    { label: "Reset password", dialog: ResetPasswordDialog, offered: hasPassword && !isMe },
+    { label: "Change role", dialog: ChangeRoleDialog, offered: hasPassword },
+    { label: "Remove", dialog: RemoveUserDialog, offered: true },
+  ];
+  return (
+    <div className="flex flex-wrap gap-1.5 md:justify-end">
+      {buttons
+        .filter(({ offered }) => offered)
+        .map(({ label, dialog: UserDialog }) => (
+          <Button
+            key={label}
+            small
+            aria-label={`${label}: ${user.email}`}
+            onClick={() => openDialog((close) => <UserDialog user={user} onClose={close} />)}
+          >
+            {label}
+          </Button>
+        ))}
+    </div>
   );
 }

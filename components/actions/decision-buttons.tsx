@@ -1,3 +1,4 @@
+import { useCanAt } from "@/components/shell/directory";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { type Decision, DECISIONS } from "@/lib/actions/action-kinds.contract";
@@ -15,6 +16,9 @@ interface Props {
 /** The two look alike, so that neither answer is the easy one to give unread. */
 export function DecisionButtons({ action, disabled, onDialog }: Props) {
   const openDialog = useOpenDialog();
+  if (!useCanAt("decide", { queue: action.queue })) {
+    return null;
+  }
 
   function ask(decision: Decision) {
     onDialog?.(true);

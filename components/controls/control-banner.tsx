@@ -1,6 +1,7 @@
 import { Pause, ShieldMinus, SlidersHorizontal } from "lucide-react";
 import { useLive } from "@/components/data/use-live";
-import { useCan, useNow } from "@/components/shell/session";
+import { useCanAt } from "@/components/shell/directory";
+import { useNow } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { secondsFrom } from "@/components/ui/format";
@@ -49,7 +50,7 @@ export function ControlBanner() {
 function ControlLine({ control }: { control: Wire<ActiveControl> }) {
   const now = useNow();
   const openDialog = useOpenDialog();
-  const canLift = useCan("operate");
+  const canLift = useCanAt("operate", control.target);
   const { kind, target, rule, author, reason, expiresAt, firstDeletionAt } = control;
   const Icon = ICONS[kind];
   const openEnded = rule ? "until it is no longer needed" : "until lifted";

@@ -1,5 +1,5 @@
 import { Pause, ShieldMinus } from "lucide-react";
-import { useCan } from "@/components/shell/session";
+import { useCanAt } from "@/components/shell/directory";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import type { ControlTarget } from "@/lib/controls/control.contract";
@@ -18,7 +18,7 @@ export function ControlButtons({
   small?: boolean;
 }) {
   const openDialog = useOpenDialog();
-  if (!useCan("operate")) {
+  if (!useCanAt("operate", target)) {
     return null;
   }
   return BUTTONS.map(({ kind, label, short, icon: Icon }) => (

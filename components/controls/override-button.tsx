@@ -1,4 +1,4 @@
-import { useCan } from "@/components/shell/session";
+import { useCanAt } from "@/components/shell/directory";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { describeLimit } from "@/lib/controls/override.contract";
@@ -7,7 +7,7 @@ import { type Overridden, OverrideDialog } from "./override-dialog";
 
 export function OverrideButton(props: Overridden) {
   const openDialog = useOpenDialog();
-  if (!useCan("operate")) {
+  if (!useCanAt("operate", props.target)) {
     return null;
   }
   return (

@@ -1,5 +1,5 @@
 import { Trash2 } from "lucide-react";
-import { useCan } from "@/components/shell/session";
+import { useCanAt } from "@/components/shell/directory";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import type { ControlTarget } from "@/lib/controls/control.contract";
@@ -7,7 +7,7 @@ import { DropDialog } from "./drop-dialog";
 
 export function DropButton({ target }: { target: ControlTarget }) {
   const openDialog = useOpenDialog();
-  if (!useCan("operate")) {
+  if (!useCanAt("operate", target)) {
     return null;
   }
   return (

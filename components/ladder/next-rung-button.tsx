@@ -16,7 +16,7 @@ export function NextRungButton({
 }) {
   const openDialog = useOpenDialog();
   const rung = ladder.nextRung;
-  if (!useCan("operate") || !rung) {
+  if (!useCan("operate", rung?.shed) || !rung) {
     return null;
   }
   return (

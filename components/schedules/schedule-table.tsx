@@ -3,6 +3,7 @@ import Link from "next/link";
 import { Fragment } from "react";
 import { queuePath, taskPath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { useCanAt } from "@/components/shell/directory";
 import { useCan, useNow } from "@/components/shell/session";
 import { STATE_LOOKS } from "@/components/tasks/state-looks";
 import { Badge } from "@/components/ui/badge";
@@ -155,6 +156,9 @@ function LastRun({ run }: { run: Wire<Schedule>["lastRun"] }) {
 
 function RunButton({ schedule }: { schedule: Wire<Schedule> }) {
   const openDialog = useOpenDialog();
+  if (!useCanAt("operate", { queue: schedule.queue })) {
+    return null;
+  }
   return (
     <Button
       small

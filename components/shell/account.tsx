@@ -1,15 +1,26 @@
-import { LogOut } from "lucide-react";
+import { CircleUser, LogOut } from "lucide-react";
+import { AccountDialog } from "@/components/access/account-dialog";
 import { Button } from "@/components/ui/button";
-import type { Actor } from "@/lib/auth/roles.contract";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { type Actor, describeRole } from "@/lib/auth/roles.contract";
 
 export function Account({ actor }: { actor: Actor }) {
+  const openDialog = useOpenDialog();
   return (
-    <div className="flex items-center gap-2">
-      <p className="max-w-44 truncate text-xs text-muted max-lg:hidden xl:max-[89rem]:hidden 2xl:max-w-64">
-        <bdi>{actor.name}</bdi> · {actor.role}
-      </p>
+    <div className="-me-2.5 flex items-center gap-1">
+      <Button
+        look="quiet"
+        small
+        onClick={() => openDialog((close) => <AccountDialog actor={actor} onClose={close} />)}
+      >
+        <CircleUser aria-hidden />
+        <span className="sr-only">Your account</span>
+        <span className="max-w-80 truncate font-normal max-lg:hidden">
+          <bdi>{actor.name}</bdi> · {describeRole(actor)}
+        </span>
+      </Button>
       <Button look="quiet" small onClick={() => void leave()}>
-        <LogOut aria-hidden /> Sign out
+        <LogOut aria-hidden /> <span className="max-sm:sr-only">Sign out</span>
       </Button>
     </div>
   );

@@ -5,45 +5,59 @@ import { type ReactNode, useSyncExternalStore } from "react";
 import { ControlBanner } from "@/components/controls/control-banner";
 import { useLive } from "@/components/data/use-live";
 import { BudgetNotice } from "@/components/limits/budget-notice";
+import { PaletteButton } from "@/components/palette/palette-button";
 import { DialogHost } from "@/components/ui/dialog-host";
 import { Skeleton } from "@/components/ui/loaded";
 import { Logo } from "@/components/ui/logo";
 import type { Actor } from "@/lib/auth/roles.contract";
 import type { Freshness } from "@/lib/ledger/freshness.contract";
 import { Account } from "./account";
+import { QueueClasses, useQueueClasses } from "./directory";
 import { FreshnessDot, FreshnessNotices } from "./freshness";
 import { Navigation } from "./navigation";
 import { DatabaseNow, SignedIn } from "./session";
-import { useTrust } from "./use-trust";
+import { type Trust, useTrust } from "./use-trust";
 
 export function ConsoleShell({ actor, children }: { actor: Actor; children: ReactNode }) {
   const freshness = useLive<Freshness>("/v1/freshness");
   const trust = useTrust(freshness);
+  const queueClasses = useQueueClasses(actor);
   const isInBrowser = useIsInBrowser();
 
   return (
     <SignedIn value={actor}>
       <DatabaseNow value={freshness.data?.now ?? null}>
-        <DialogHost>
-          <header className="border-b border-line bg-surface">
-            <div className="mx-auto flex max-w-360 flex-wrap items-center gap-x-4 px-4 md:gap-x-6 md:px-6">
-              <Link href="/" className="flex h-12 items-center max-xl:flex-1">
-                <Logo />
-              </Link>
-              <Navigation />
-              <FreshnessDot trust={trust} />
-              <Account actor={actor} />
-            </div>
-          </header>
-          <main className="mx-auto flex w-full max-w-360 flex-col gap-4 px-4 pt-5 pb-12 md:px-6">
-            <FreshnessNotices trust={trust} freshness={freshness.data} />
-            <ControlBanner />
-            <BudgetNotice />
-            {isInBrowser ? children : <Skeleton />}
-          </main>
-        </DialogHost>
+        <QueueClasses value={queueClasses}>
+          <DialogHost>
+            <Header actor={actor} trust={trust} />
+            <main className="mx-auto flex w-full max-w-360 flex-col gap-4 px-4 pt-5 pb-12 md:px-6">
+              <FreshnessNotices trust={trust} freshness={freshness.data} />
+              <ControlBanner />
+              <BudgetNotice />
+              {isInBrowser ? children : <Skeleton />}
+            </main>
+          </DialogHost>
+        </QueueClasses>
       </DatabaseNow>
     </SignedIn>
+  );
+}
+
+function Header({ actor, trust }: { actor: Actor; trust: Trust }) {
+  return (
+    <header className="border-b border-line bg-surface">
+      <div className="mx-auto max-w-360 px-4 md:px-6">
+        <div className="flex h-12 items-center gap-x-1 md:gap-x-4">
+          <Link href="/" className="me-auto flex">
+            <Logo />
+          </Link>
+          <FreshnessDot trust={trust} />
+          <PaletteButton />
+          <Account actor={actor} />
+        </div>
+        <Navigation />
+      </div>
+    </header>
   );
 }
 

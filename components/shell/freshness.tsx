@@ -15,11 +15,11 @@ const DOTS = {
 export function FreshnessDot({ trust: { state, ageSeconds } }: { trust: Trust }) {
   const { label, colour } = DOTS[state];
   return (
-    <p className="flex items-center gap-1.5 text-xs whitespace-nowrap">
-      <span aria-hidden className={clsx("size-2 rounded-full", colour)} />
+    <p className="me-1 flex min-w-0 items-center gap-1.5 text-xs whitespace-nowrap">
+      <span aria-hidden className={clsx("size-2 shrink-0 rounded-full", colour)} />
       <span className="font-medium">{label}</span>
       {state !== "connecting" && (
-        <span className="text-muted">{formatDuration(Math.max(1, ageSeconds))} old</span>
+        <span className="truncate text-muted">{formatDuration(Math.max(1, ageSeconds))} old</span>
       )}
     </p>
   );

@@ -1,68 +1,33 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
-import { signIn } from "next-auth/react";
-import { Button } from "@/components/ui/button";
-import { TextField } from "@/components/ui/field";
 import { LonePanel } from "@/components/ui/lone-panel";
-import { Notice } from "@/components/ui/notice";
-import { THROTTLED, UNAVAILABLE } from "@/lib/http/sign-in-errors.contract";
+import { PasswordForm } from "./password-form";
+import { SignOnButton } from "./sign-on-button";
 
-const REFUSALS: Record<string, string> = {
-  [THROTTLED]: "Too many wrong passwords. Try again in 15 minutes.",
-  [UNAVAILABLE]: "Spillway cannot reach its database. Try again in a moment.",
-};
+interface Props {
+  /** What to call the identity provider, if there is one. */
+  provider: string | undefined;
+  /** The code of a single sign-on that has just failed. */
+  failure: string | undefined;
+}
 
-export function SignInPage() {
-  const attempt = useMutation({ mutationFn: enter });
+export function SignInPage({ provider, failure }: Props) {
   return (
     <LonePanel title="Sign in">
-      <form
-        method="post"
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          attempt.mutate(new FormData(event.currentTarget));
-        }}
-      >
-        <TextField
-          name="email"
-          label="Email"
-          inputMode="email"
-          autoCapitalize="none"
-          autoComplete="username"
-          required
-        />
-        <TextField
-          name="password"
-          label="Password"
-          type="password"
-          autoComplete="current-password"
-          required
-        />
-        {attempt.error && <Notice tone="bad">{attempt.error.message}</Notice>}
-        <Button type="submit" look="primary" disabled={attempt.isPending || attempt.isSuccess}>
-          Sign in
-        </Button>
-      </form>
+      {provider && (
+        <>
+          <SignOnButton provider={provider} failure={failure} />
+          <p className="flex items-center gap-3 text-xs text-muted before:h-px before:flex-1 before:bg-line after:h-px after:flex-1 after:bg-line">
+            or with a password
+          </p>
+        </>
+      )}
+      <PasswordForm isOnlyWay={!provider} />
       <p className="text-xs text-muted">
-        The first start printed the first account in the terminal. Admins add the others.
+        {provider
+          ? "Forgot your password? An admin can reset it."
+          : "The first start printed the first account in the terminal. Admins add the others, and reset forgotten passwords."}
       </p>
     </LonePanel>
   );
-}
-
-async function enter(form: FormData) {
-  const result = await signIn("credentials", { ...Object.fromEntries(form), redirect: false });
-  if (!result?.ok) {
-    throw new Error(REFUSALS[result?.error ?? ""] ?? "That email and password do not match.");
-  }
-  location.assign(destination());
-}
-
-/** Where the visitor was going, unless the link that brought them points at another site. */
-function destination(): string {
-  const next = new URLSearchParams(location.search).get("next") ?? "/";
-  const url = URL.canParse(next, location.origin) ? new URL(next, location.origin) : null;
-  return url?.origin === location.origin ? url.href : "/";
 }

@@ -1,0 +1,55 @@
+import { Bell, Gauge, Hand, List, type LucideIcon, MailX } from "lucide-react";
+import { type Actor, can, type Permission } from "@/lib/auth/roles.contract";
+
+export interface Section {
+  href: string;
+  label: string;
+  /** The paths of its pages, where they do not all begin with `href`. */
+  covers?: RegExp;
+  needs?: Permission;
+}
+
+/** What an incident needs. These are one click away at any width. */
+export const MAIN_SECTIONS: (Section & { icon: LucideIcon })[] = [
+  { href: "/", label: "Overview", icon: Gauge, covers: /^\/($|queues|classes)/ },
+  { href: "/alerts", label: "Alerts", icon: Bell },
+  { href: "/dead-letters", label: "Dead letters", icon: MailX },
+  { href: "/actions", label: "Needs action", icon: Hand },
+  { href: "/tasks", label: "Tasks", icon: List },
+];
+
+export const SECTION_GROUPS: { name: string; sections: Section[] }[] = [
+  {
+    name: "History",
+    sections: [
+      { href: "/replays", label: "Replays" },
+      { href: "/timeline", label: "Timeline" },
+      { href: "/audit", label: "Audit log" },
+    ],
+  },
+  {
+    name: "System",
+    sections: [
+      { href: "/limits", label: "Limits" },
+      { href: "/workers", label: "Workers" },
+      { href: "/schedules", label: "Schedules" },
+    ],
+  },
+  {
+    name: "Set-up",
+    sections: [
+      { href: "/policy", label: "Policy" },
+      { href: "/users", label: "Users", needs: "manageAccess" },
+    ],
+  },
+];
+
+export const SECTIONS = [...MAIN_SECTIONS, ...SECTION_GROUPS.flatMap(({ sections }) => sections)];
+
+export function isAt({ href, covers }: Section, path: string): boolean {
+  return covers?.test(path) ?? (path === href || path.startsWith(`${href}/`));
+}
+
+export function isOpenTo(actor: Actor, { needs = "read" }: Section): boolean {
+  return can(actor, needs);
+}

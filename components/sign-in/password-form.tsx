@@ -1,0 +1,53 @@
+import { useMutation } from "@tanstack/react-query";
+import { signIn } from "next-auth/react";
+import { Button } from "@/components/ui/button";
+import { TextField } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
+import { destination } from "./destination";
+import { explainRefusal } from "./refusals";
+
+export function PasswordForm({ isOnlyWay }: { isOnlyWay: boolean }) {
+  const attempt = useMutation({ mutationFn: enter });
+  return (
+    <form
+      method="post"
+      className="flex flex-col gap-4"
+      onSubmit={(event) => {
+        event.preventDefault();
+        attempt.mutate(new FormData(event.currentTarget));
+      }}
+    >
+      <TextField
+        name="email"
+        label="Email"
+        inputMode="email"
+        autoCapitalize="none"
+        autoComplete="username"
+        required
+      />
+      <TextField
+        name="password"
+        label="Password"
+        type="password"
+        autoComplete="current-password"
+        required
+      />
+      {attempt.error && <Notice tone="bad">{attempt.error.message}</Notice>}
+      <Button
+        type="submit"
+        look={isOnlyWay ? "primary" : "plain"}
+        disabled={attempt.isPending || attempt.isSuccess}
+      >
+        Sign in
+      </Button>
+    </form>
+  );
+}
+
+async function enter(form: FormData) {
+  const result = await signIn("credentials", { ...Object.fromEntries(form), redirect: false });
+  if (!result?.ok) {
+    throw new Error(explainRefusal(result?.error) ?? "That email and password do not match.");
+  }
+  location.assign(destination());
+}

@@ -1,0 +1,18 @@
+import { NO_ROLE, THROTTLED, UNAVAILABLE } from "@/lib/http/sign-in-errors.contract";
+
+const REFUSALS = new Map([
+  [THROTTLED, "Too many wrong passwords. Try again in 15 minutes."],
+  [UNAVAILABLE, "Spillway cannot reach its database. Try again in a moment."],
+  [
+    NO_ROLE,
+    "None of your groups gives you a role in Spillway. Ask an admin to add you to one that does.",
+  ],
+  [
+    "OAuthSignin",
+    "Spillway cannot reach the identity provider. Try again, or sign in with a password.",
+  ],
+]);
+
+export function explainRefusal(code: string | null | undefined): string | undefined {
+  return REFUSALS.get(code ?? "");
+}

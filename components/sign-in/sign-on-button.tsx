@@ -1,0 +1,33 @@
+import { useMutation } from "@tanstack/react-query";
+import { signIn } from "next-auth/react";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { NO_ROLE } from "@/lib/http/sign-in-errors.contract";
+import { destination } from "./destination";
+import { explainRefusal } from "./refusals";
+
+const UNFINISHED =
+  "Single sign-on did not finish. Try again, or sign in with a password. Spillway's log has the cause.";
+
+export function SignOnButton({ provider, failure }: { provider: string; failure?: string }) {
+  const attempt = useMutation({
+    // It leaves by script and not by a form, so the page's policy can keep `form-action 'self'`.
+    mutationFn: () =>
+      signIn(
+        "oidc",
+        { callbackUrl: destination() },
+        // The provider would otherwise send the same account straight back.
+        failure === NO_ROLE ? { prompt: "login" } : {},
+      ),
+  });
+  return (
+    <>
+      {(failure ?? attempt.error) && (
+        <Notice tone="bad">{explainRefusal(failure) ?? UNFINISHED}</Notice>
+      )}
+      <Button look="primary" disabled={attempt.isPending} onClick={() => attempt.mutate()}>
+        <span className="truncate">Continue with {provider}</span>
+      </Button>
+    </>
+  );
+}
