@@ -53,6 +53,15 @@ test("token create prints the token and nothing else", async ({ site }) => {
   expect((await runSpillway(args, site.env)).stdout).toMatch(/^spw_[\w-]{32,}\n$/);
 });
 
+test("a pause from the terminal prints only JSON, and the console has it", async ({ site }) => {
+  const queue = await site.queue();
+  const args = ["pause", queue, "--reason", "Deploy", "--for", "15m", "--json"];
+  const { code, stdout, stderr } = await runSpillway(args, site.env);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  const control = JSON.parse(stdout);
+  expect(await site.api("DELETE", `/controls/${control.id}`)).toEqual(control);
+});
+
 test("a start that cannot work names the cause, with no stack trace", async ({ site }) => {
   const failures = [
     [{ DATABASE_URL: "localhost/queue" }, "0", "DATABASE_URL: must look like"],

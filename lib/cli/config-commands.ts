@@ -14,6 +14,7 @@ import { readPolicyFile } from "@/lib/policy/file/read-policy-file";
 import { reviewPolicy } from "@/lib/policy/file/review-policy";
 import { embeddedFolder, hasTable, withDatabase, withMigratedDatabase } from "./open-database";
 import { readInputFile } from "./read-input-file";
+import { warn } from "./terminal";
 
 interface File {
   name: string;
@@ -141,8 +142,4 @@ function refusal({ name }: File, mistakes: Mistake[]): Problem {
     ({ line, key, message }) => `${name}: line ${line}: ${key && `${key}: `}${message}`,
   );
   return new Problem(400, [...lines, "Nothing was applied."].join("\n"));
-}
-
-function warn(message: string) {
-  console.error(`Warning: ${message}`);
 }

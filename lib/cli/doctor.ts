@@ -1,3 +1,4 @@
+import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
 import { SetupError } from "@/lib/core/setup-error";
 import { secondsBetween } from "@/lib/core/time";
 import { countOf, formatDuration } from "@/lib/core/words";
@@ -10,6 +11,8 @@ import { faultyTriggers } from "@/lib/engine/triggers";
 import { requireSameEngine } from "@/lib/ledger/attach";
 import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
 import { readLedger } from "@/lib/ledger/with-ledger";
+import { readClasses } from "@/lib/policy/read-classes";
+import { discoverIssuer } from "./discover-issuer";
 import { hasLedger, withDatabase } from "./open-database";
 
 type Finding = [level: "ok" | "note", text: string];
@@ -17,13 +20,15 @@ type Finding = [level: "ok" | "note", text: string];
 /** Prints each finding as it comes, and throws at the first thing that is wrong. */
 export function doctor(root: string): Promise<void> {
   return withDatabase(root, async (database) => {
-    for await (const [level, text] of examine(database)) {
-      console.log(`${level.padEnd(5)} ${text}`);
+    for (const examine of [examineDatabase, examineSignOn]) {
+      for await (const [level, text] of examine(database)) {
+        console.log(`${level.padEnd(5)} ${text}`);
+      }
     }
   });
 }
 
-async function* examine(database: Database): AsyncGenerator<Finding> {
+async function* examineDatabase(database: Database): AsyncGenerator<Finding> {
   const now = await databaseNow(database);
   yield ["ok", "The database answers."];
 
@@ -66,4 +71,20 @@ async function* examine(database: Database): AsyncGenerator<Finding> {
         "note",
         `The collector is ${lag ? `${formatDuration(lag)} ` : ""}behind. Is \`spillway start\` running?`,
       ];
+}
+
+async function* examineSignOn(database: Database): AsyncGenerator<Finding> {
+  const signOn = signOnSettings();
+  if (!signOn) {
+    return;
+  }
+  yield ["ok", `The identity provider answers, as ${await discoverIssuer(signOn)}`];
+  if (await hasLedger(database)) {
+    const known = (await readClasses(database)).map(({ name }) => name);
+    for (const name of new Set(signOn.rules.flatMap(({ classes }) => classes))) {
+      if (!known.includes(name)) {
+        yield ["note", `SPILLWAY_OIDC_ROLES names the class ${name}, which the policy lacks.`];
+      }
+    }
+  }
 }

@@ -1,0 +1,39 @@
+import type { Control } from "@/lib/controls/control.contract";
+import { describeLimit, formatLimit } from "@/lib/controls/override.contract";
+import { type AnyTarget, targetOf } from "@/lib/controls/target.contract";
+import { secondsBetween } from "@/lib/core/time";
+import { formatDuration } from "@/lib/core/words";
+import { table } from "./terminal";
+
+export function describeTarget(target: AnyTarget): string {
+  const { kind, name } = targetOf(target);
+  return `${kind} ${name}`;
+}
+
+export function controlTable(controls: Control[], now: Date): string[] {
+  return table(
+    ["CONTROL", "KIND", "TARGET", "ENDS", "AUTHOR", "REASON"],
+    controls.map((control) => [
+      control.id,
+      describeKind(control),
+      describeTarget(control.target),
+      describeEnd(control, now),
+      control.author,
+      control.reason,
+    ]),
+  );
+}
+
+function describeKind({ kind, mode, limit, value }: Control): string {
+  if (limit !== null) {
+    return `override (${describeLimit(limit)}: ${formatLimit(limit, value)})`;
+  }
+  return mode ? `${kind} (${mode})` : kind;
+}
+
+function describeEnd({ expiresAt, rule }: Control, now: Date): string {
+  if (expiresAt) {
+    return `in ${formatDuration(Math.round(secondsBetween(now, expiresAt)))}`;
+  }
+  return rule ? "when not needed" : "when lifted";
+}
