@@ -1,7 +1,7 @@
 import { actingInQueues } from "@/lib/auth/require-classes";
 import { type Actor, can } from "@/lib/auth/roles.contract";
 import type { Db } from "@/lib/db/client";
-import { type Sql, sql } from "@/lib/db/sql";
+import type { Sql } from "@/lib/db/sql";
 import type { Action } from "./action.contract";
 
 /** The actions that `selection` (from WHERE to LIMIT) picks, oldest first, as `actor` may see them. */

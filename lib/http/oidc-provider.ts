@@ -8,7 +8,6 @@ import { NO_ROLE, UNAVAILABLE } from "./sign-in-errors.contract";
 
 type Userinfo = Extract<OAuthConfig<Identity>["userinfo"], object>;
 type Exchange = Parameters<NonNullable<Userinfo["request"]>>[0];
-/** next-auth passes openid-client's token set, but types it as the bare tokens. */
 type TokenSet = Exclude<Parameters<Exchange["client"]["userinfo"]>[0], string>;
 
 export function oidcProvider(settings: SignOnSettings): OAuthConfig<Identity> {
@@ -29,11 +28,18 @@ export function oidcProvider(settings: SignOnSettings): OAuthConfig<Identity> {
 }
 
 function identify({ client, tokens }: Exchange, groupsClaim: string): Promise<Identity> {
-  const tokenSet = tokens as TokenSet;
+  if (!isTokenSet(tokens)) {
+    throw new Error("next-auth passed tokens whose claims cannot be read.");
+  }
   // Given the whole set, the client checks that userinfo is about the ID token's subject.
   const askUserinfo = async (): Promise<Claims> =>
-    client.issuer.metadata.userinfo_endpoint ? client.userinfo(tokenSet) : {};
-  return readIdentity(tokenSet.claims(), groupsClaim, askUserinfo);
+    client.issuer.metadata.userinfo_endpoint ? client.userinfo(tokens) : {};
+  return readIdentity(tokens.claims(), groupsClaim, askUserinfo);
+}
+
+/** next-auth passes openid-client's token set, but types it as the bare tokens. */
+function isTokenSet(tokens: Exchange["tokens"]): tokens is TokenSet {
+  return "claims" in tokens;
 }
 
 /** next-auth swallows what this throws, so a refusal is returned, for its `signIn` callback to act on. */
