@@ -1,4 +1,6 @@
 import dynamic from "next/dynamic";
+import Link from "next/link";
+import { withSearch } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
 import { zoneName } from "@/components/ui/format";
 import { Loaded } from "@/components/ui/loaded";
@@ -24,8 +26,20 @@ interface Props {
 export function History({ scope, window, waitTargetSeconds }: Props) {
   const live = useLive<Series>("/v1/series", { ...scope, window });
   const note = `One point per ${formatDuration(WINDOWS[window].step)} · times in ${zoneName()}`;
+  const aside = (
+    <p className="text-xs text-muted">
+      {note} ·{" "}
+      <Link
+        href={withSearch("/timeline", { ...scope })}
+        prefetch={false}
+        className="text-ink link underline"
+      >
+        See the timeline
+      </Link>
+    </p>
+  );
   return (
-    <Section title="History" aside={<p className="text-xs text-muted">{note}</p>}>
+    <Section title="History" aside={aside}>
       <Loaded live={live}>
         {(series) => (
           <div className="grid gap-4 md:grid-cols-2 xl:grid-cols-3">

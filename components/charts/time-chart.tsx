@@ -2,8 +2,10 @@ import { CartesianGrid, Line, LineChart, ReferenceLine, Tooltip, XAxis, YAxis } 
 import { timeWithZone, UNKNOWN } from "@/components/ui/format";
 import type { Wire } from "@/lib/core/wire.contract";
 import type { Series } from "@/lib/metrics/metrics.contract";
+import { EVENTS } from "@/lib/timeline/events.contract";
 import { timeTicks, valueTicks } from "./axis-ticks";
 import type { ChartSpec, LineSpec } from "./chart-specs";
+import { chooseLabelled, colourOf } from "./marks";
 
 type Row = { time: number } & Partial<Record<LineSpec["key"], number | null>>;
 
@@ -12,15 +14,7 @@ const AXIS = {
   tickLine: false,
   axisLine: false,
 };
-const MARK_LABELS: Record<string, string> = {
-  "control.pause": "pause",
-  "control.shed": "shed",
-  "control.override": "override",
-  "task.drop": "drop",
-  "control.lift": "lift",
-  "control.expire": "expiry",
-  "replay.start": "replay",
-};
+const MOST_MARKS_READ_OUT = 3;
 
 interface Props {
   spec: ChartSpec;
@@ -40,6 +34,7 @@ export function TimeChart({ spec, series, waitTargetSeconds }: Props) {
   const [from, to] = [Date.parse(series.from), Date.parse(series.asOf)];
   const time = timeTicks(from, to);
   const marks = series.marks.map((mark) => ({ ...mark, time: Math.min(to, Date.parse(mark.at)) }));
+  const labelled = chooseLabelled(marks, (to - from) / 7);
   const marksIn = (row: Row) =>
     marks.filter(
       (mark) => mark.time >= row.time && mark.time < row.time + series.stepSeconds * 1000,
@@ -97,25 +92,22 @@ export function TimeChart({ spec, series, waitTargetSeconds }: Props) {
             label={{ ...AXIS.tick, value: "target", position: "insideBottomLeft" }}
           />
         )}
-        {marks.map((mark, index) => {
-          const hasRoom = (marks[index + 1]?.time ?? Infinity) - mark.time > (to - from) / 10;
-          const label = hasRoom
-            ? {
+        {marks.map((mark, index) => (
+          <ReferenceLine
+            key={index}
+            x={mark.time}
+            stroke={colourOf(mark)}
+            strokeDasharray="2 3"
+            label={
+              labelled.includes(mark) && {
                 ...AXIS.tick,
-                value: MARK_LABELS[mark.action] ?? "policy",
-                position: "top" as const,
+                fill: colourOf(mark),
+                value: EVENTS[mark.action].mark,
+                position: "top",
               }
-            : false;
-          return (
-            <ReferenceLine
-              key={index}
-              x={mark.time}
-              stroke="var(--color-muted)"
-              strokeDasharray="2 3"
-              label={label}
-            />
-          );
-        })}
+            }
+          />
+        ))}
         <Tooltip
           isAnimationActive={false}
           filterNull={false}
@@ -185,11 +177,15 @@ function Readout({
           </p>
         );
       })}
-      {marks.map(({ target, summary }, index) => (
-        <p key={index} className="mt-1 border-t border-line pt-1 wrap-anywhere">
-          <bdi>{target}</bdi>: {summary}
+      {marks.slice(0, MOST_MARKS_READ_OUT).map(({ action, target, summary }, index) => (
+        <p key={index} className="mt-1 line-clamp-3 border-t border-line pt-1 wrap-anywhere">
+          <strong className="font-medium">{EVENTS[action].mark}</strong> · <bdi>{target}</bdi>:{" "}
+          {summary}
         </p>
       ))}
+      {marks.length > MOST_MARKS_READ_OUT && (
+        <p className="mt-1 text-muted">{marks.length - MOST_MARKS_READ_OUT} more on the timeline</p>
+      )}
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import { once, setMaxListeners } from "node:events";
+import { runAlerts } from "@/lib/alerts/run-alerts";
 import { sessionSecret } from "@/lib/auth/session-secret";
 import { stopLongPolls } from "@/lib/claims/remote/long-poll";
 import { claimLoops } from "@/lib/claims/tend-claims";
@@ -89,6 +90,8 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
   ];
   const running = Promise.all(loops.map((loop) => runLoop(loop, stopping)));
   defer(() => running);
+  const alerting = runAlerts(url, settings().SPILLWAY_URL ?? server.url, stopping);
+  defer(() => alerting);
 
   openConsole();
   defer(() => server.close().then(() => consoleDatabase().$disconnect()));

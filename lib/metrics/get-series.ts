@@ -3,6 +3,7 @@ import { addSeconds, later, MINUTE, secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { queryOne, sql } from "@/lib/db/sql";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
+import { readTimeline } from "@/lib/timeline/read-timeline";
 import { meanDepth, windowFigures } from "./figures";
 import { metricsFilter, type Point, series } from "./metrics.contract";
 import {
@@ -11,7 +12,6 @@ import {
   readGaps,
   readSampleCounts,
   readTallies,
-  type Span,
   spanOf,
 } from "./read-window";
 import { addInto, emptyTally, type Tally } from "./tally";
@@ -54,8 +54,10 @@ export const getSeries = query({
     });
 
     const { asOf, from, step } = span;
-    const classes = scope.class ? [scope.class] : queues.map((queue) => queue.class);
-    const marks = await readMarks(db, span, names, classes);
+    const events = await readTimeline(db, { ...scope, from }, MOST_MARKS);
+    const marks = events
+      .map(({ at, action, target, summary }) => ({ at, action, target, summary }))
+      .reverse();
     return { asOf, from, stepSeconds: step, points, marks };
   },
 });
@@ -89,22 +91,4 @@ function readBeginnings(db: Db, queues: string[]) {
       )) AS "knownSince"
       FROM spillway.ledger, coalesce(watched_since, now()) since`,
   );
-}
-
-async function readMarks(db: Db, { from }: Span, queues: string[], classes: string[]) {
-  const marks = await db.audit.findMany({
-    where: {
-      at: { gte: from },
-      OR: [
-        { targetKind: "queue", target: { in: queues } },
-        { targetKind: "class", target: { in: classes } },
-        // Any queue may use a resource, or share a pool.
-        { targetKind: { in: ["pool", "resource"] }, action: { startsWith: "control." } },
-      ],
-    },
-    select: { at: true, action: true, target: true, summary: true },
-    orderBy: { at: "desc" },
-    take: MOST_MARKS,
-  });
-  return marks.reverse();
 }

@@ -17,7 +17,7 @@ type Finding = Omit<Judgement, "limitedBy"> & Partial<Judgement>;
 
 /** Fewer attempts than this say nothing about a share of them. */
 export const ENOUGH_ATTEMPTS = 5;
-const SMALLEST_BACKLOG = 10;
+export const SMALLEST_BACKLOG = 10;
 const IDLE_AFTER_SECONDS = 5 * MINUTE;
 
 /** A queue's verdict. The first rule that fits wins; docs/metrics.md lists them in the same order. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { RESTRAINTS } from "@/lib/limits/report/bottlenecks.contract";
 import { scopeFields } from "@/lib/policy/scope.contract";
+import { timelineEvent } from "@/lib/timeline/timeline.contract";
 import { VERDICTS } from "./verdicts.contract";
 import { WINDOW_NAMES } from "./windows.contract";
 
@@ -117,10 +118,8 @@ export const series = z.object({
   from: z.date(),
   stepSeconds: z.int(),
   points: z.array(point),
-  /** What operators did to these queues. */
-  marks: z.array(
-    z.object({ at: z.date(), action: z.string(), target: z.string(), summary: z.string() }),
-  ),
+  /** The timeline of these queues, oldest first. */
+  marks: z.array(timelineEvent.pick({ at: true, action: true, target: true, summary: true })),
 });
 
 export type BacklogFigures = z.infer<typeof backlogFigures>;

@@ -1,0 +1,7 @@
+import { DestinationsPage } from "@/components/alerts/destinations-page";
+
+export const metadata = { title: "Destinations" };
+
+export default function Page() {
+  return <DestinationsPage />;
+}

@@ -1,0 +1,7 @@
+import { SilencesPage } from "@/components/alerts/silences-page";
+
+export const metadata = { title: "Silences" };
+
+export default function Page() {
+  return <SilencesPage />;
+}

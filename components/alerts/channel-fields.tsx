@@ -1,0 +1,79 @@
+import type { FormFields } from "@/components/ui/dialog";
+import { SelectField, TextField } from "@/components/ui/field";
+import type { Channel } from "@/lib/alerts/destinations/destination.contract";
+
+export const CHANNEL_LABELS: Record<Channel["kind"], string> = {
+  webhook: "Webhook",
+  slack: "Slack",
+  email: "Email",
+};
+
+const URL_HINTS = {
+  webhook: "It gets JSON, signed as Standard Webhooks specifies. Only its host is shown again.",
+  slack: "The URL of an incoming webhook of your Slack app. Only its host is shown again.",
+};
+
+const VERBATIM = { autoComplete: "off", autoCapitalize: "none", spellCheck: false };
+
+export function ChannelFields({ kind }: { kind: Channel["kind"] }) {
+  if (kind !== "email") {
+    return (
+      <TextField name="url" label="URL" type="url" hint={URL_HINTS[kind]} required {...VERBATIM} />
+    );
+  }
+  return (
+    <div className="grid grid-cols-2 gap-4">
+      <TextField
+        name="to"
+        label="To"
+        type="email"
+        multiple
+        hint="Separate addresses with commas."
+        className="col-span-full"
+        required
+        {...VERBATIM}
+      />
+      <TextField name="from" label="From" type="email" required {...VERBATIM} />
+      <TextField name="host" label="SMTP host" required {...VERBATIM} />
+      <TextField
+        name="port"
+        label="Port"
+        type="number"
+        min={1}
+        max={65_535}
+        defaultValue={587}
+        required
+      />
+      <SelectField name="security" label="Encryption">
+        <option value="starttls">STARTTLS</option>
+        <option value="tls">TLS</option>
+        <option value="none">None</option>
+      </SelectField>
+      <TextField name="user" label="User (optional)" {...VERBATIM} />
+      <TextField name="password" label="Password" type="password" autoComplete="new-password" />
+    </div>
+  );
+}
+
+export function readChannelFields({
+  kind,
+  url,
+  to,
+  from,
+  host,
+  port,
+  security,
+  user,
+  password,
+}: FormFields) {
+  if (kind !== "email") {
+    return { kind, url };
+  }
+  return {
+    ...{ kind, from, host, security },
+    to: to?.split(","),
+    port: Number(port),
+    user: user || undefined,
+    password: password || undefined,
+  };
+}

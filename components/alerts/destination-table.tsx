@@ -1,0 +1,95 @@
+import { CircleCheck, CircleX } from "lucide-react";
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { Notice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/time";
+import type { Destination } from "@/lib/alerts/destinations/destination.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+import { CHANNEL_LABELS } from "./channel-fields";
+import { RemoveDestinationDialog } from "./remove-destination-dialog";
+
+export function DestinationTable({ destinations }: { destinations: Wire<Destination>[] }) {
+  const openDialog = useOpenDialog();
+  const test = useCommand((id: string) => request("POST", `/api/v1/destinations/${id}/test`));
+  return (
+    <>
+      <div className="card">
+        <table aria-label="Destinations" className="rows">
+          <thead>
+            <tr>
+              <th>Destination</th>
+              <th className="w-32">Gets</th>
+              <th>Last try</th>
+              <th className="w-52">
+                <span className="sr-only">Actions</span>
+              </th>
+            </tr>
+          </thead>
+          <tbody>
+            {destinations.map((destination) => (
+              <tr key={destination.id} className="align-baseline wrap-anywhere">
+                <td className="col-span-full">
+                  <bdi className="font-medium">{destination.name}</bdi>
+                  <p className="text-xs text-muted">
+                    {CHANNEL_LABELS[destination.kind]} · {destination.address}
+                  </p>
+                </td>
+                <td data-label="Gets">
+                  {destination.criticalOnly ? "Critical alerts" : "All alerts"}
+                </td>
+                <td data-label="Last try">
+                  <LastTry {...destination} />
+                </td>
+                <td className="col-span-full">
+                  <div className="flex gap-2 md:justify-end">
+                    <Button
+                      small
+                      aria-label={`Send a test: ${destination.name}`}
+                      disabled={test.isPending}
+                      onClick={() => test.mutate(destination.id)}
+                    >
+                      Send a test
+                    </Button>
+                    <Button
+                      small
+                      aria-label={`Remove: ${destination.name}`}
+                      onClick={() =>
+                        openDialog((close) => (
+                          <RemoveDestinationDialog destination={destination} onClose={close} />
+                        ))
+                      }
+                    >
+                      Remove
+                    </Button>
+                  </div>
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {test.error && <Notice tone="bad">{test.error.message}</Notice>}
+    </>
+  );
+}
+
+function LastTry({ triedAt, problem }: Pick<Wire<Destination>, "triedAt" | "problem">) {
+  if (triedAt === null) {
+    return <span className="text-muted">None yet</span>;
+  }
+  return (
+    <>
+      {problem === null ? (
+        <Badge label="Delivered" tone="good" icon={CircleCheck} />
+      ) : (
+        <Badge label="Failed" tone="bad" icon={CircleX} />
+      )}
+      <p className="mt-0.5 text-xs text-muted">
+        {problem} <Time at={triedAt} />
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import type { Destination } from "@/lib/alerts/destinations/destination.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+
+export function RemoveDestinationDialog({
+  destination,
+  onClose,
+}: {
+  destination: Wire<Destination>;
+  onClose: () => void;
+}) {
+  const command = useCommand<unknown, FormFields>(() =>
+    request("DELETE", `/api/v1/destinations/${destination.id}`),
+  );
+  return (
+    <FormDialog
+      danger
+      title={
+        <>
+          Remove <bdi>{destination.name}</bdi>
+        </>
+      }
+      confirm="Remove destination"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        It gets no more alerts, not even those that are waiting for it, and its secrets are erased.
+        This cannot be undone.
+      </p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,33 @@
+import { useLive } from "@/components/data/use-live";
+import { SelectField } from "@/components/ui/field";
+import type { Policy } from "@/lib/policy/policy.contract";
+import type { Scope } from "@/lib/policy/scope.contract";
+import { useCanOperate } from "./use-can-operate";
+
+/** Chooses a queue or class that the user operates, or all of them if `all` names that choice. */
+export function ScopeField({ all }: { all?: string }) {
+  const { classes = [], queues = [] } = useLive<Policy>("/v1/policy").data ?? {};
+  const canOperate = useCanOperate();
+  const offersAll = all !== undefined && canOperate(null);
+  const option = (kind: keyof Scope, name: string) => (
+    <option key={name} value={JSON.stringify({ [kind]: name })}>
+      {name}
+    </option>
+  );
+  return (
+    <SelectField name="scope" label="For" required>
+      <option value="">Choose a queue or class</option>
+      {offersAll && <option value="{}">{all}</option>}
+      <optgroup label="Classes">
+        {classes.filter(({ name }) => canOperate(name)).map(({ name }) => option("class", name))}
+      </optgroup>
+      <optgroup label="Queues">
+        {queues.filter((queue) => canOperate(queue.class)).map(({ name }) => option("queue", name))}
+      </optgroup>
+    </SelectField>
+  );
+}
+
+export function readScopeField(value = "{}"): Scope {
+  return JSON.parse(value) as Scope;
+}

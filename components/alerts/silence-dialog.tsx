@@ -1,0 +1,63 @@
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { ReasonField, SelectField } from "@/components/ui/field";
+import type { Alert } from "@/lib/alerts/alert.contract";
+import { RULE_NAMES, RULES } from "@/lib/alerts/rules/rules.contract";
+import { nameOf, scopeOf } from "@/lib/alerts/subject.contract";
+import { DAY, HOUR, MINUTE } from "@/lib/core/time";
+import type { Wire } from "@/lib/core/wire.contract";
+import { formatDuration } from "@/lib/core/words";
+import { readScopeField, ScopeField } from "./scope-field";
+
+const LENGTHS = [15 * MINUTE, HOUR, 4 * HOUR, 12 * HOUR, DAY, 7 * DAY];
+
+export function SilenceDialog({ alert, onClose }: { alert?: Wire<Alert>; onClose: () => void }) {
+  const command = useCommand(({ rule, scope, forSeconds, reason }: FormFields) =>
+    request("POST", "/api/v1/silences", {
+      ...(alert ? scopeOf(alert) : readScopeField(scope)),
+      rule: rule || undefined,
+      forSeconds: Number(forSeconds),
+      reason,
+    }),
+  );
+  return (
+    <FormDialog
+      title={
+        alert ? (
+          <>
+            Silence alerts in <bdi>{nameOf(alert)}</bdi>
+          </>
+        ) : (
+          "Silence alerts"
+        )
+      }
+      confirm="Silence"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        They still show in the console, but nobody is told. One that is still firing when the
+        silence ends is sent then.
+      </p>
+      {!alert && <ScopeField all="Everything" />}
+      <SelectField name="rule" label="Rule" defaultValue={alert?.rule}>
+        {/* With no queue or class to narrow it, this would silence every alert there is. */}
+        {alert?.class !== null && <option value="">Every rule</option>}
+        {(alert ? [alert.rule] : RULE_NAMES).map((rule) => (
+          <option key={rule} value={rule}>
+            {RULES[rule].label}
+          </option>
+        ))}
+      </SelectField>
+      <SelectField name="forSeconds" label="Ends" defaultValue={HOUR}>
+        {LENGTHS.map((seconds) => (
+          <option key={seconds} value={seconds}>
+            After {formatDuration(seconds)}
+          </option>
+        ))}
+      </SelectField>
+      <ReasonField />
+    </FormDialog>
+  );
+}

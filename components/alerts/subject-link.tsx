@@ -1,0 +1,14 @@
+import Link from "next/link";
+import { nameOf, pathOf, type Subject } from "@/lib/alerts/subject.contract";
+
+/** `otherwise` stands for a subject that is neither a queue nor a class. */
+export function SubjectLink({ subject, otherwise }: { subject: Subject; otherwise: string }) {
+  if (subject.queue === null && subject.class === null) {
+    return otherwise;
+  }
+  return (
+    <Link href={pathOf(subject)} prefetch={false} className="link underline">
+      <bdi>{nameOf(subject)}</bdi>
+    </Link>
+  );
+}

@@ -1,0 +1,90 @@
+import { withSearch } from "@/components/data/paths";
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { SelectField, TextField } from "@/components/ui/field";
+import { RULES } from "@/lib/alerts/rules/rules.contract";
+import { settingsFor, type TunedRule } from "@/lib/alerts/rules/tuning.contract";
+import { nameOf, scopeOf, SPILLWAY, type Subject } from "@/lib/alerts/subject.contract";
+import { DAY } from "@/lib/core/time";
+import { describeHold, describeThreshold, typedThreshold, UNITS } from "./rule-words";
+import { readScopeField, ScopeField } from "./scope-field";
+
+interface Props {
+  rule: TunedRule;
+  /** Absent for a new override, whose queue or class is chosen here. */
+  subject: Subject | undefined;
+  onClose: () => void;
+}
+
+export function TuneDialog({ rule: { name, tunings }, subject, onClose }: Props) {
+  const { label, when, unit } = RULES[name];
+  const isOverride = subject !== SPILLWAY;
+  const own = tunings.find((one) => one.queue === subject?.queue && one.class === subject.class);
+  const standard = settingsFor(name, SPILLWAY, []);
+  const ifEmpty = (value: string) => (isOverride ? "Empty to inherit." : `Empty for ${value}.`);
+
+  const command = useCommand((fields: FormFields) => {
+    const path = `/api/v1/alert-rules/${name}`;
+    const scope = subject ? scopeOf(subject) : readScopeField(fields.scope);
+    const settings = {
+      enabled: fields.enabled ? fields.enabled === "true" : null,
+      threshold: fields.threshold ? Number(fields.threshold) / UNITS[unit].scale : null,
+      forSeconds: fields.forSeconds ? Number(fields.forSeconds) : null,
+    };
+    return Object.values(settings).every((value) => value === null)
+      ? request("DELETE", withSearch(path, { ...scope }))
+      : request("PUT", path, { ...scope, ...settings });
+  });
+
+  return (
+    <FormDialog
+      title={
+        <>
+          {subject ? "Tune" : "Override"} {label}
+          {subject && isOverride && (
+            <>
+              {" "}
+              in <bdi>{nameOf(subject)}</bdi>
+            </>
+          )}
+        </>
+      }
+      confirm="Save"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        It fires when {when}.
+        {own && isOverride && " To remove this override, let it inherit all three."}
+      </p>
+      {!subject && <ScopeField />}
+      <SelectField name="enabled" label="State" defaultValue={String(own?.enabled ?? "")}>
+        <option value="">{isOverride ? "Inherit" : "On"}</option>
+        {isOverride && <option value="true">On</option>}
+        <option value="false">Off</option>
+      </SelectField>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <TextField
+          name="threshold"
+          label={`Threshold (${UNITS[unit].label})`}
+          hint={ifEmpty(describeThreshold(name, standard.threshold))}
+          type="number"
+          step="any"
+          min={0}
+          max={unit === "share" ? 100 : undefined}
+          defaultValue={own?.threshold ? typedThreshold(name, own.threshold) : ""}
+        />
+        <TextField
+          name="forSeconds"
+          label="Fires after (seconds)"
+          hint={ifEmpty(describeHold(standard.forSeconds))}
+          type="number"
+          min={0}
+          max={DAY}
+          defaultValue={own?.forSeconds ?? ""}
+        />
+      </div>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,12 @@
+import { use } from "react";
+import { SignedIn } from "@/components/shell/session";
+import { actingIn, can } from "@/lib/auth/roles.contract";
+
+/** What concerns no one class is not for an operator who is limited to some. */
+export function useCanOperate(): (className: string | null) => boolean {
+  const actor = use(SignedIn);
+  return (className) =>
+    className === null
+      ? can(actor, "operate") && !actor.classes?.length
+      : can(actingIn(actor, className), "operate");
+}

@@ -1,0 +1,71 @@
+"use client";
+
+import { Download, History } from "lucide-react";
+import { withSearch } from "@/components/data/paths";
+import { requestFile } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { useList } from "@/components/data/use-list";
+import { ScopeFilters } from "@/components/policy/scope-filters";
+import { Button } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+import { FilterBar, SelectFilter, TimeFilter } from "@/components/ui/filters";
+import { Loaded } from "@/components/ui/loaded";
+import { Notice } from "@/components/ui/notice";
+import { PageHeader } from "@/components/ui/page-header";
+import type { EventKind } from "@/lib/timeline/events.contract";
+import type { TimelineEvent } from "@/lib/timeline/timeline.contract";
+import { EventList } from "./event-list";
+
+const FILTERS = ["class", "queue", "kind", "from", "to"] as const;
+const KIND_LABELS: Record<EventKind, string> = {
+  alert: "Alerts",
+  control: "Controls",
+  replay: "Replays and discards",
+  policy: "Policy changes",
+};
+
+export function TimelinePage() {
+  const list = useList<TimelineEvent, (typeof FILTERS)[number]>("/v1/timeline", FILTERS);
+  const { filters, setFilters } = list;
+  const save = useCommand(() => requestFile("GET", withSearch("/api/v1/timeline/export", filters)));
+  return (
+    <>
+      <PageHeader
+        title="Timeline"
+        about="Alerts, controls, replays and policy changes. Newest first."
+      >
+        <Button disabled={save.isPending} onClick={() => save.mutate()}>
+          <Download aria-hidden /> Export Markdown
+        </Button>
+      </PageHeader>
+      {save.error && <Notice tone="bad">{save.error.message}</Notice>}
+      <FilterBar onClear={list.isFiltered ? list.clearFilters : null}>
+        <ScopeFilters scope={filters} onChange={setFilters} />
+        <SelectFilter
+          label="Kind"
+          value={filters.kind}
+          options={KIND_LABELS}
+          onChange={(kind) => setFilters({ kind })}
+        />
+        <TimeFilter label="From" value={filters.from} onChange={(from) => setFilters({ from })} />
+        <TimeFilter label="Until" value={filters.to} onChange={(to) => setFilters({ to })} />
+      </FilterBar>
+      <Loaded live={list.live}>
+        {({ items }) =>
+          items.length > 0 ? (
+            <EventList key={list.pageKey} events={items} pager={list.pager} />
+          ) : (
+            <EmptyState
+              icon={History}
+              title={list.isFiltered ? "No event matches" : "Nothing has happened yet"}
+            >
+              {list.isFiltered
+                ? "Try a longer time, or fewer filters."
+                : "When an alert fires or someone acts, it shows here and on the charts."}
+            </EmptyState>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { query } from "@/lib/auth/operation";
+import { listOf } from "@/lib/core/fields.contract";
+import { pageOf, readCursor } from "@/lib/core/page";
+import type { Delivery as StoredDelivery } from "@/lib/db/generated/client";
+import { type Delivery, delivery, deliveryFilter, message } from "./delivery.contract";
+
+const cursor = z.tuple([
+  z
+    .string()
+    .regex(/^\d{1,18}$/)
+    .transform(BigInt),
+]);
+
+export const listDeliveries = query({
+  permission: "manageAlerts",
+  input: deliveryFilter,
+  output: listOf(delivery),
+  async run({ db }, { after, limit }) {
+    const stored = await db.delivery.findMany({
+      where: { position: { lt: readCursor(after, cursor)?.[0] } },
+      include: { destination: { select: { name: true } } },
+      orderBy: { position: "desc" },
+      take: limit + 1,
+    });
+    const { items, next } = pageOf(stored, limit, (last) => [String(last.position)]);
+    return { items: items.map(deliveryOf), next };
+  },
+});
+
+export function deliveryOf(stored: StoredDelivery & { destination: { name: string } }): Delivery {
+  const { id, state, tries, problem, createdAt, dueAt } = stored;
+  return {
+    ...{ id, state, tries, problem, createdAt },
+    destination: stored.destination.name,
+    title: message.parse(stored.message).title,
+    nextTryAt: state === "pending" ? dueAt : null,
+  };
+}

@@ -1,0 +1,43 @@
+import { randomBytes } from "node:crypto";
+import { recordAudit } from "@/lib/audit/record-audit";
+import { command } from "@/lib/auth/operation";
+import { Problem } from "@/lib/core/problem";
+import { hostOf, isForbiddenAddress } from "../channels/address-guard";
+import { addedDestination, newDestination } from "./destination.contract";
+import { destinationOf, MOST_DESTINATIONS } from "./read-destinations";
+
+export const addDestination = command({
+  permission: "manageAlerts",
+  input: newDestination,
+  output: addedDestination,
+  async run({ db, actor }, { name, channel, criticalOnly }) {
+    const [field, host] =
+      channel.kind === "email" ? ["host", channel.host] : ["url", hostOf(channel.url)];
+    if (isForbiddenAddress(host)) {
+      throw Problem.about(400, `channel.${field}`, "must not be a link-local or metadata address");
+    }
+    if ((await db.destination.count()) >= MOST_DESTINATIONS) {
+      throw new Problem(
+        409,
+        `There are ${MOST_DESTINATIONS} destinations already. Remove one first.`,
+      );
+    }
+
+    const secret =
+      channel.kind === "webhook" ? `whsec_${randomBytes(32).toString("base64")}` : null;
+    const [created] = await db.destination.createManyAndReturn({
+      data: { name, criticalOnly, channel: secret ? { ...channel, secret } : channel },
+      skipDuplicates: true,
+    });
+    if (!created) {
+      throw Problem.about(409, "name", "is that of another destination");
+    }
+    await recordAudit(db, actor, {
+      action: "destination.add",
+      targetKind: "destination",
+      target: name,
+      summary: `Added, to get ${criticalOnly ? "critical" : "all"} alerts by ${channel.kind}`,
+    });
+    return { ...destinationOf(created), secret };
+  },
+});

@@ -1,0 +1,156 @@
+import { DAY, MINUTE } from "@/lib/core/time";
+
+/** Worst first. */
+export const SEVERITIES = ["critical", "warning"] as const;
+
+export type Severity = (typeof SEVERITIES)[number];
+export type Unit = "seconds" | "tasks" | "share" | "times";
+
+export interface Rule {
+  label: string;
+  /** Finishes "It fires when…". */
+  when: string;
+  severity: Severity;
+  /** Alerts of one topic and one subject are one incident, and share their messages. */
+  topic: "work" | "dead letters" | "retention" | "budget" | "collector";
+  unit: Unit;
+  /** Words stand for a number that the policy sets for each subject. */
+  threshold: number | "the wait target" | "the budget's warning";
+  forSeconds: number;
+}
+
+const DEFINITIONS = {
+  no_worker: {
+    label: "No worker",
+    when: "this many tasks are ready or running, and no worker is taking them",
+    severity: "critical",
+    topic: "work",
+    unit: "tasks",
+    threshold: 1,
+    forSeconds: 2 * MINUTE,
+  },
+  failure_rate: {
+    label: "Failure rate",
+    when: "this share of recent attempts failed",
+    severity: "critical",
+    topic: "work",
+    unit: "share",
+    threshold: 0.25,
+    forSeconds: 2 * MINUTE,
+  },
+  oldest_age: {
+    label: "Oldest age",
+    when: "the oldest ready task has waited this long",
+    severity: "critical",
+    topic: "work",
+    unit: "seconds",
+    threshold: "the wait target",
+    forSeconds: 2 * MINUTE,
+  },
+  retention: {
+    label: "Tasks about to be deleted",
+    when: "pg-boss's retention will delete a ready task within this time",
+    severity: "critical",
+    topic: "retention",
+    unit: "seconds",
+    threshold: DAY,
+    forSeconds: MINUTE,
+  },
+  budget_spent: {
+    label: "Budget spent",
+    when: "this share of a daily or monthly budget is spent",
+    severity: "critical",
+    topic: "budget",
+    unit: "share",
+    threshold: 1,
+    forSeconds: 0,
+  },
+  stale_collector: {
+    label: "Stale collector",
+    when: "Spillway's numbers are this old, or capture is not working",
+    severity: "critical",
+    topic: "collector",
+    unit: "seconds",
+    threshold: 30,
+    forSeconds: MINUTE,
+  },
+  late_share: {
+    label: "Late share",
+    when: "this share of recent tasks started past the wait target, or expired",
+    severity: "warning",
+    topic: "work",
+    unit: "share",
+    threshold: 0.1,
+    forSeconds: 5 * MINUTE,
+  },
+  retry_rate: {
+    label: "Retry rate",
+    when: "this share of recent attempts were retries",
+    severity: "warning",
+    topic: "work",
+    unit: "share",
+    threshold: 0.25,
+    forSeconds: 5 * MINUTE,
+  },
+  wasted_effort: {
+    label: "Wasted effort",
+    when: "cost or attempts are this many times the usual, beyond any rise in completions",
+    severity: "warning",
+    topic: "work",
+    unit: "times",
+    threshold: 2,
+    forSeconds: 5 * MINUTE,
+  },
+  flow_ratio: {
+    label: "Flow ratio",
+    when: "this many tasks arrive for each that finishes, and a backlog has formed",
+    severity: "warning",
+    topic: "work",
+    unit: "times",
+    threshold: 1.5,
+    forSeconds: 10 * MINUTE,
+  },
+  depth: {
+    label: "Depth",
+    when: "this many tasks are ready",
+    severity: "warning",
+    topic: "work",
+    unit: "tasks",
+    threshold: 10_000,
+    forSeconds: 10 * MINUTE,
+  },
+  depth_growth: {
+    label: "Depth growth",
+    when: "depth has recently grown by this many tasks",
+    severity: "warning",
+    topic: "work",
+    unit: "tasks",
+    threshold: 500,
+    forSeconds: 15 * MINUTE,
+  },
+  budget_warning: {
+    label: "Budget running out",
+    when: "this share of a daily or monthly budget is spent",
+    severity: "warning",
+    topic: "budget",
+    unit: "share",
+    threshold: "the budget's warning",
+    forSeconds: 0,
+  },
+  oldest_dead_letter: {
+    label: "Oldest dead letter",
+    when: "a dead letter has been open this long",
+    severity: "warning",
+    topic: "dead letters",
+    unit: "seconds",
+    threshold: DAY,
+    forSeconds: 0,
+  },
+} satisfies Record<string, Rule>;
+
+export type RuleName = keyof typeof DEFINITIONS;
+
+export const RULES: Record<RuleName, Rule> = DEFINITIONS;
+
+/** Worst first. */
+export const RULE_NAMES = Object.keys(RULES) as RuleName[];

@@ -1,0 +1,44 @@
+import { recordAudit } from "@/lib/audit/record-audit";
+import { command } from "@/lib/auth/operation";
+import { Problem } from "@/lib/core/problem";
+import { formatExactDuration } from "@/lib/core/words";
+import { auditTargetOf } from "../audit-target";
+import { keyOf } from "../keys";
+import { requireScope } from "../require-scope";
+import { MOST_TUNINGS } from "./read-tunings";
+import { RULES } from "./rules.contract";
+import { newTuning, type Tuning, tuning } from "./tuning.contract";
+
+/** Replaces what was set for this rule in this scope. */
+export const tuneRule = command({
+  permission: "manageAlerts",
+  input: newTuning,
+  output: tuning,
+  async run({ db, actor }, { rule, enabled, threshold, forSeconds, ...scope }) {
+    const tuned = { rule, ...(await requireScope(db, scope)), enabled, threshold, forSeconds };
+    const id = keyOf(rule, tuned);
+    if ((await db.ruleTuning.count({ where: { id: { not: id } } })) >= MOST_TUNINGS) {
+      throw new Problem(409, `Rules have ${MOST_TUNINGS} overrides already. Remove some first.`);
+    }
+    await db.ruleTuning.upsert({ where: { id }, create: { id, ...tuned }, update: tuned });
+    await recordAudit(db, actor, {
+      action: "alert_rule.tune",
+      ...auditTargetOf(tuned),
+      summary: `Tuned the rule ${RULES[rule].label}: ${describe(tuned)}`,
+    });
+    return tuned;
+  },
+});
+
+function describe({ rule, enabled, threshold, forSeconds }: Tuning): string {
+  const parts = [
+    enabled !== null && (enabled ? "on" : "off"),
+    threshold !== null && `threshold ${formatThreshold(RULES[rule].unit, threshold)}`,
+    forSeconds !== null && `held for ${formatExactDuration(forSeconds)}`,
+  ];
+  return parts.filter(Boolean).join(", ") || "every setting inherited";
+}
+
+function formatThreshold(unit: string, threshold: number): string {
+  return unit === "share" ? `${Number((100 * threshold).toFixed(4))}%` : `${threshold} ${unit}`;
+}

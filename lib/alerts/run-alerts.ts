@@ -1,0 +1,21 @@
+import { type Loop, runLoop } from "@/lib/core/loop";
+import { HOUR } from "@/lib/core/time";
+import { connect } from "@/lib/db/client";
+import { Courier } from "./delivery/courier";
+import { judgeAlerts } from "./judging/judge-alerts";
+import { pruneAlerts } from "./prune-alerts";
+
+/** Judges and delivers until `stopping` aborts. Any number of replicas may do so at once. */
+export async function runAlerts(databaseUrl: string, consoleUrl: string, stopping: AbortSignal) {
+  // A pool of its own: loops that wait for a stuck ledger hold their connections meanwhile.
+  const database = connect(databaseUrl);
+  const courier = new Courier(database, consoleUrl, stopping);
+  const loops: Loop[] = [
+    { name: "alerts", restSeconds: 2, step: () => judgeAlerts(database) },
+    { name: "outbox", restSeconds: 1, step: () => courier.dispatch() },
+    { name: "alert retention", restSeconds: HOUR, step: () => pruneAlerts(database) },
+  ];
+  await Promise.all(loops.map((loop) => runLoop(loop, stopping)));
+  await courier.idle();
+  await database.$disconnect();
+}

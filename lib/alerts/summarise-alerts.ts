@@ -1,0 +1,24 @@
+import { query } from "@/lib/auth/operation";
+import { nothing } from "@/lib/core/fields.contract";
+import { alertSummary, isUnattended } from "./alert.contract";
+import { alertOf, readOpenAlerts } from "./read-alerts";
+import { readSilences } from "./silences/read-silences";
+
+export const summariseAlerts = query({
+  permission: "read",
+  input: nothing,
+  output: alertSummary,
+  async run({ db }) {
+    const firing = await readOpenAlerts(db, { state: "firing" });
+    const silences = firing.length > 0 ? await readSilences(db) : [];
+    const { judgedAt } = await db.alertClock.findFirstOrThrow();
+    const destinations = await db.destination.count({ select: { _all: true, problem: true } });
+    return {
+      firing: firing.length,
+      unattended: firing.filter((stored) => isUnattended(alertOf(stored, silences))).length,
+      judgedAt,
+      destinations: destinations._all,
+      failingDestinations: destinations.problem,
+    };
+  },
+});

@@ -1,0 +1,24 @@
+import { query } from "@/lib/auth/operation";
+import { download } from "@/lib/core/download.contract";
+import { databaseNow } from "@/lib/db/sql";
+import { readTimeline } from "./read-timeline";
+import { timelineFilter } from "./timeline.contract";
+import { writeMarkdown } from "./write-markdown";
+
+const MOST_EVENTS = 5000;
+
+export const exportTimeline = query({
+  permission: "read",
+  input: timelineFilter,
+  output: download,
+  async run({ db }, filter) {
+    const now = await databaseNow(db);
+    const latest = await readTimeline(db, filter, MOST_EVENTS + 1);
+    const events = latest.slice(0, MOST_EVENTS).reverse();
+    return {
+      name: `timeline-${now.toISOString().slice(0, 10)}.md`,
+      type: "text/markdown",
+      text: writeMarkdown({ filter, events, now, isCutShort: latest.length > MOST_EVENTS }),
+    };
+  },
+});
