@@ -1,0 +1,72 @@
+import { onTestFinished } from "vitest";
+import { Courier } from "@/lib/alerts/delivery/courier";
+import { addDestination } from "@/lib/alerts/destinations/add-destination";
+import { judgeAlerts } from "@/lib/alerts/judging/judge-alerts";
+import { listAlerts } from "@/lib/alerts/list-alerts";
+import { tuneRule } from "@/lib/alerts/rules/tune-rule";
+import { connect } from "@/lib/db/client";
+import { uniqueName } from "./databases";
+import { startHttpReceiver } from "./receivers";
+import { attachedWorld } from "./world";
+
+export const CONSOLE_URL = "https://spillway.example.com";
+
+/** An attached world whose alert loops the test turns by hand. */
+export async function alertingWorld(options = {}) {
+  const base = await attachedWorld(options);
+  const world = Object.assign(base, {
+    /** Makes a rule fire, and resolve, in one round. */
+    hasten: (rule, settings = {}) => base.run(tuneRule, { rule, forSeconds: 0, ...settings }),
+
+    async webhook(settings = {}) {
+      const receiver = await startHttpReceiver();
+      onTestFinished(receiver.close);
+      const channel = { kind: "webhook", url: receiver.url };
+      const added = await base.run(addDestination, {
+        name: uniqueName("hook"),
+        channel,
+        ...settings,
+      });
+      const titles = () => receiver.requests.map(({ body }) => body.data.title);
+      return Object.assign(receiver, { id: added.id, secret: added.secret, titles });
+    },
+
+    replica() {
+      const database = connect(base.url);
+      onTestFinished(() => database.$disconnect());
+      return database;
+    },
+
+    courier: (database = base.database) =>
+      new Courier(database, `${CONSOLE_URL}/`, new AbortController().signal),
+
+    async judge() {
+      await base.collect();
+      await judgeAlerts(base.database);
+    },
+
+    async deliver(database = base.database) {
+      const courier = world.courier(database);
+      await courier.dispatch();
+      await courier.idle();
+    },
+
+    async round() {
+      await world.judge();
+      await world.deliver();
+    },
+
+    alerts: async (filter = {}) => (await base.run(listAlerts, filter)).items,
+    open: async () => (await world.alerts()).map(({ rule, state }) => `${rule} ${state}`),
+
+    /** Ends every backoff and lease. */
+    skipWaits: () => base.sql("UPDATE spillway.delivery SET due_at = now() - interval '1 second'"),
+
+    /** Completes every ready task, or fails each with `error`. */
+    async workOff(queue = "work", error = undefined) {
+      const ids = (await base.boss.fetch(queue, { batchSize: 1000 })).map(({ id }) => id);
+      await (error ? base.boss.fail(queue, ids, error) : base.boss.complete(queue, ids));
+    },
+  });
+  return world;
+}
