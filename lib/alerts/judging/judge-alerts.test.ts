@@ -65,6 +65,7 @@ it("makes one incident of a queue's alerts, and speaks again only when it worsen
   const anHourOn = () =>
     world.sql("UPDATE spillway.incident SET told_at = told_at - interval '1 hour'");
   await world.sendMany(25);
+  await world.hasten("flow_ratio", { enabled: false });
   await world.hasten("depth", { threshold: 5 });
   await world.round();
   await world.hasten("oldest_age", { threshold: 0.001 });
