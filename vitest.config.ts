@@ -1,4 +1,15 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+import { NODE_FLAGS } from "./test/node-flags";
+
+/** Drills mostly wait, so they start first, and the other files use the processor meanwhile. */
+class DrillsFirst extends BaseSequencer {
+  override async sort(files: Parameters<BaseSequencer["sort"]>[0]) {
+    const isDrill = ({ moduleId }: { moduleId: string }) => /drills?\.test\.ts$/.test(moduleId);
+    const sorted = await super.sort(files);
+    return [...sorted.filter(isDrill), ...sorted.filter((file) => !isDrill(file))];
+  }
+}
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
@@ -12,6 +23,8 @@ export default defineConfig({
     unstubEnvs: true,
     // The drills mostly wait, so there is one more worker than a small machine has cores.
     maxWorkers: 3,
+    sequence: { sequencer: DrillsFirst },
+    execArgv: NODE_FLAGS,
     // Loading Prisma and pg-boss afresh for each file would add minutes.
     isolate: false,
   },

@@ -42,6 +42,23 @@ export function dropDatabase(clusterUrl, url) {
   return runSql(clusterUrl, `DROP DATABASE ${nameOf(url)} WITH (FORCE)`);
 }
 
+/** Copies a database that is in use, and returns what puts the copy in its place. Both cut its connections. */
+export async function snapshotOf(clusterUrl, url) {
+  const name = nameOf(url);
+  const admit = (allowed) =>
+    runSql(clusterUrl, `ALTER DATABASE ${name} ALLOW_CONNECTIONS ${allowed}`);
+  const cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1";
+  await admit(false);
+  await runSql(clusterUrl, cut, [name]);
+  const copy = nameOf(await createDatabase(clusterUrl, name));
+  await admit(true);
+
+  return async () => {
+    await dropDatabase(clusterUrl, url);
+    await runSql(clusterUrl, `CREATE DATABASE ${name} TEMPLATE ${copy}`);
+  };
+}
+
 export function nameOf(url) {
   return url.split("/").at(-1);
 }

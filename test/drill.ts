@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { build } from "esbuild";
 import { expect, onTestFinished } from "vitest";
 import { applyPolicy } from "@/lib/policy/apply-policy";
 import { mockClients, sdkWorld } from "./sdk";
@@ -38,10 +39,20 @@ async function startCrm() {
 
 /** Runs a script of the tests in a process of its own, and waits until it prints that it is ready. */
 export async function startProcess(script, env) {
-  const child = spawn(process.execPath, ["--import", "tsx", script], {
-    env: { ...process.env, ...env },
-    stdio: ["ignore", "pipe", "inherit"],
+  // A bundle starts in under a third of the time that the script takes through tsx.
+  const { outputFiles } = await build({
+    entryPoints: [script],
+    bundle: true,
+    packages: "external",
+    format: "esm",
+    platform: "node",
+    write: false,
   });
+  const child = spawn(process.execPath, ["--input-type=module"], {
+    env: { ...process.env, ...env },
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  child.stdin.end(outputFiles[0].contents);
   const exited = once(child, "exit").then(([code]) => code);
   function stop(signal) {
     child.kill(signal);

@@ -1,18 +1,24 @@
 import { migrate } from "@/lib/db/migrate";
-import { createDatabase, nameOf, startBoss } from "./databases";
+import { createDatabase, nameOf, PG_BOSS_VERSIONS, startBoss } from "./databases";
 import { startCluster } from "./postgres-cluster";
 
 export default async function setUp(project) {
   const cluster = await startCluster();
   project.provide("clusterUrl", cluster.url);
-  project.provide("template", await createTemplate(cluster.url));
+  const templates = await Promise.all(
+    Object.keys(PG_BOSS_VERSIONS).map(async (version) => [
+      version,
+      await createTemplate(cluster.url, version),
+    ]),
+  );
+  project.provide("templates", Object.fromEntries(templates));
   return () => cluster.remove();
 }
 
 /** Copying the tables of pg-boss and Spillway is quicker than creating them for each test. */
-async function createTemplate(clusterUrl) {
+async function createTemplate(clusterUrl, version) {
   const url = await createDatabase(clusterUrl);
-  await (await startBoss(url)).stop({ graceful: false });
+  await (await startBoss(url, { version })).stop({ graceful: false });
   await migrate(url, "prisma/migrations");
   return nameOf(url);
 }

@@ -10,7 +10,7 @@ import { collect } from "@/lib/ledger/collect";
 import { sweepPage } from "@/lib/ledger/sweep";
 import { getOverview } from "@/lib/metrics/get-overview";
 import { getTask } from "@/lib/tasks/get-task";
-import { createDatabase, dropDatabase, runSql, startBoss, uniqueName } from "./databases";
+import { createDatabase, dropDatabase, startBoss, uniqueName } from "./databases";
 
 export const ADMIN = { name: "admin@example.com", role: "admin" };
 export const VIEWER = { name: "viewer@example.com", role: "viewer" };
@@ -34,6 +34,10 @@ export async function bareWorld(
     return database;
   }
 
+  // A new connection costs PostgreSQL more than most of the queries that are run on it.
+  const pool = new pg.Pool({ connectionString: url }).on("error", () => undefined);
+  onTestFinished(() => pool.end());
+
   const boss = await client();
   for (const [name, options] of Object.entries(queues)) {
     await boss.createQueue(name, { retryLimit: 0, ...options });
@@ -44,7 +48,7 @@ export async function bareWorld(
     boss,
     client,
     database: open(),
-    sql: (text, values = undefined) => runSql(url, text, values),
+    sql: async (text, values = undefined) => (await pool.query(text, values)).rows,
     run: (operation, input = {}, actor = ADMIN) => operation(world.database, actor, input),
 
     async attach(address = url) {
@@ -159,8 +163,9 @@ export async function bareWorld(
 }
 
 export async function attachedWorld(options = {}) {
-  const isUsualEngine = Object.keys(options).every((key) => key === "queues");
-  const world = await bareWorld(options, isUsualEngine ? inject("template") : undefined);
+  const isUsualEngine = Object.keys(options).every((key) => ["queues", "version"].includes(key));
+  const template = inject("templates")[options.version ?? "current"];
+  const world = await bareWorld(options, isUsualEngine ? template : undefined);
   await world.attach();
   await world.reconcile();
   return world;
