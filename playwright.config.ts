@@ -10,6 +10,10 @@ export default defineConfig({
   reporter: "list",
   use: {
     viewport: { width: 1440, height: 900 },
-    launchOptions: { executablePath: await findChromium() },
+    launchOptions: {
+      executablePath: await findChromium(),
+      // A page is closed before emulating a GPU, or optimising its scripts, has repaid the time.
+      args: ["--disable-gpu", "--js-flags=--max-opt=1"],
+    },
   },
 });

@@ -1,7 +1,7 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { z } from "zod";
 import { connect, defineTask, TaskError } from "../lib/sdk";
 import { uniqueName } from "../test/databases";
+import { axeFaults } from "./support/accessibility";
 import { test as base, expect } from "./support/fixtures";
 import { signIn } from "./support/site";
 
@@ -51,13 +51,13 @@ test("a full quota holds its queue, and an approval lets it go on", async ({
   page,
   site,
   sdk,
-  open,
+  visit,
 }) => {
   const refunds = await sdk.define("refunds", { maxPendingApprovals: 1 }, refund);
   const first = await sdk.send(refunds, "needs_action", {}, { owner: "billing" });
   const second = await sdk.send(refunds, "ready");
 
-  await open(`/queues/${refunds.queue}`);
+  await visit(`/queues/${refunds.queue}`);
   await expect(page.getByRole("region", { name: "Verdict" })).toContainText(
     /Held by approvals.*1 pending approval fills the approval quota of 1/,
   );
@@ -91,7 +91,7 @@ test("a write of unknown outcome is made again only if it did not happen", async
   page,
   site,
   sdk,
-  open,
+  visit,
 }) => {
   const keys = [];
   const charges = await sdk.define("charges", {}, (_, task) =>
@@ -103,7 +103,7 @@ test("a write of unknown outcome is made again only if it did not happen", async
   );
   const ids = [await sdk.send(charges, "needs_action"), await sdk.send(charges, "needs_action")];
 
-  await open(`/actions?queue=${charges.queue}`);
+  await visit(`/actions?queue=${charges.queue}`);
   await decide(page, rowsOf(page).filter({ hasText: keys[0] }), "It happened", "In the statement");
   await decide(page, rowsOf(page).filter({ hasText: keys[1] }), "It did not happen", "Not there");
   for (const id of ids) {
@@ -114,12 +114,12 @@ test("a write of unknown outcome is made again only if it did not happen", async
   await expect(page.getByText("Nothing needs action here")).toBeVisible();
 });
 
-test("an overdue task is run anyway or closed as expired", async ({ page, site, sdk, open }) => {
+test("an overdue task is run anyway or closed as expired", async ({ page, site, sdk, visit }) => {
   const digests = await sdk.define("digests", { onDeadline: "review" }, () => "sent");
   const overdue = () => sdk.send(digests, "needs_action", {}, { deadline: new Date(1000) });
   const [run, closed] = [await overdue(), await overdue()];
 
-  await open(`/actions?queue=${digests.queue}&kind=review`);
+  await visit(`/actions?queue=${digests.queue}&kind=review`);
   const rowOf = (id) => rowsOf(page).filter({ has: page.getByTitle(id) });
   await decide(page, rowOf(run), "Run it anyway", "");
   await decide(page, rowOf(closed), "Close as expired", "Too late to matter");
@@ -135,7 +135,7 @@ test("someone else's decision moves no row and closes no dialog, and is named", 
   page,
   site,
   sdk,
-  open,
+  visit,
 }) => {
   const refunds = await sdk.define("refunds", {}, refund);
   await sdk.send(refunds, "needs_action");
@@ -143,7 +143,7 @@ test("someone else's decision moves no row and closes no dialog, and is named", 
   const [first, second] = (await site.api("GET", `/actions?queue=${refunds.queue}`)).items;
   const reject = ({ id }) => site.api("POST", `/actions/${id}/decision`, { decision: "reject" });
 
-  await open(`/actions?queue=${refunds.queue}`);
+  await visit(`/actions?queue=${refunds.queue}`);
   const approveSecond = rowsOf(page).last().getByRole("button", { name: "Approve" });
   await approveSecond.hover();
   const place = await approveSecond.boundingBox();
@@ -199,9 +199,9 @@ test("the tree leads from a parent to its dead child and on to the join", async 
   page,
   site,
   sdk,
-  open,
+  visit,
 }) => {
-  await open(`/tasks/${await fanOutWithOneDead(sdk, site)}`);
+  await visit(`/tasks/${await fanOutWithOneDead(sdk, site)}`);
   const children = rowsOf(page, "Tasks");
   await expect(children).toHaveCount(10);
   await page.getByRole("button", { name: "Next page" }).click();
@@ -215,12 +215,12 @@ test("the tree leads from a parent to its dead child and on to the join", async 
   await expect(page.getByText("1 is dead, and must be replayed first.")).toBeVisible();
 });
 
-test("a task that fell back links to the one that took over", async ({ page, sdk, open }) => {
+test("a task that fell back links to the one that took over", async ({ page, sdk, visit }) => {
   const ocr = await sdk.define("ocr", {});
   const extract = await sdk.define("extract", { fallback: { task: ocr } }, () => {
     throw new TaskError("The file has no text.", { kind: "invalid" });
   });
-  await open(`/tasks/${await sdk.send(extract, "discarded")}`);
+  await visit(`/tasks/${await sdk.send(extract, "discarded")}`);
   const notice = page.getByRole("status").filter({ hasText: "It fell back." });
   await expect(notice).toContainText(ocr.queue);
   await notice.getByRole("link").click();
@@ -238,14 +238,13 @@ for (const view of [
       page,
       site,
       sdk,
-      open,
+      visit,
       consoleErrors,
     }) => {
       async function check(text) {
         await expect(page.getByText(text).last()).toBeVisible();
         await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-        const { violations } = await new AxeBuilder({ page }).analyze();
-        expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+        expect(await axeFaults(page)).toEqual([]);
         const width = await page.locator("html").evaluate((root) => root.scrollWidth);
         expect(width).toBeLessThanOrEqual(view.viewport.width);
       }
@@ -253,7 +252,7 @@ for (const view of [
       const id = await sdk.send(refunds, "needs_action", { details: AWKWARD });
       const parent = await fanOutWithOneDead(sdk, site);
 
-      await open(`/actions?queue=${refunds.queue}`);
+      await visit(`/actions?queue=${refunds.queue}`);
       await check(AWKWARD);
       for (const link of await page.getByRole("navigation").getByRole("link").all()) {
         await expect(link).toBeInViewport({ ratio: 1 });

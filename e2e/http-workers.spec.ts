@@ -194,11 +194,11 @@ test("deadlines are closed with no worker", async ({ site }) => {
   await site.untilState(ids[1], "needs_action");
 });
 
-test("the Workers page shows an HTTP worker and how busy it is", async ({ site, page, open }) => {
+test("the Workers page shows an HTTP worker and how busy it is", async ({ site, page, visit }) => {
   const queue = await httpQueue(site);
   await queue.send();
   const claim = await queue.claim({ worker: "python-7", version: "2.1.0", slots: 4 });
-  await open("/workers");
+  await visit("/workers");
   const row = page.getByRole("row").filter({ hasText: "python-7" });
   for (const shown of ["Alive", "2.1.0", "1 of 4"]) {
     await expect(row).toContainText(shown);

@@ -1,7 +1,6 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { runSql } from "../test/databases";
+import { axeFaults } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
-import { signIn } from "./support/site";
 
 const tasks = (count, options = {}) =>
   Array.from({ length: count }, () => ({ data: {}, ...options }));
@@ -9,13 +8,13 @@ const bannerOf = (page) =>
   page.getByRole("region", { name: "Active controls" }).getByRole("listitem");
 
 async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+  expect(await axeFaults(page)).toEqual([]);
 }
 
 test("an operator applies one rung from the overview, and Spillway the next", async ({
   page,
   ownSite: site,
+  visit,
 }) => {
   for (const [name, policy] of Object.entries({
     chat: { class: "interactive", waitTargetSeconds: 1 },
@@ -25,7 +24,7 @@ test("an operator applies one rung from the overview, and Spillway the next", as
     await site.api("PATCH", `/queues/${await site.queue({}, name)}`, policy);
   }
   await site.boss.insert("trial", tasks(7));
-  await signIn(page, site.url, site.admin);
+  await visit();
   const button = page
     .getByRole("region", { name: "Verdict" })
     .getByRole("button", { name: "Next rung" });
@@ -67,7 +66,7 @@ test("an operator applies one rung from the overview, and Spillway the next", as
 test("an override sets an admission limit on HTTP and plain producers until it is lifted", async ({
   page,
   site,
-  open,
+  visit,
 }) => {
   const queue = await site.queue();
   await site.api("POST", "/controls", {
@@ -83,7 +82,7 @@ test("an override sets an admission limit on HTTP and plain producers until it i
   expect(items.filter(({ deferred }) => deferred)).toHaveLength(20);
   await site.boss.insert(queue, tasks(2));
 
-  await open("/");
+  await visit("/");
   const lines = bannerOf(page).filter({ hasText: queue });
   await expect(lines).toHaveText([
     /sets the depth limit to 10.*Slow provider.*left/,
@@ -98,12 +97,12 @@ test("an override sets an admission limit on HTTP and plain producers until it i
 test("an operator drops the low-priority tasks that were counted, and no later one", async ({
   page,
   site,
-  open,
+  visit,
 }) => {
   const queue = await site.queue();
   await site.boss.insert(queue, [...tasks(5, { priority: -1 }), ...tasks(3)]);
   await expect.poll(() => site.figures(queue)).toMatchObject({ ready: 8 });
-  await open(`/queues/${queue}`);
+  await visit(`/queues/${queue}`);
   await page.getByRole("button", { name: "Drop tasks" }).click();
   const dialog = page.getByRole("dialog");
   await expect(dialog).toContainText("8 tasks match");

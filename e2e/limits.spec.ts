@@ -1,8 +1,7 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { z } from "zod";
 import { connect, defineTask } from "../lib/sdk";
+import { axeFaults } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
-import { signIn } from "./support/site";
 
 const POLICY = {
   classes: { experimental: { budgetPerDay: 2, budgetPerTask: 5 }, batch: { budgetPerMonth: 500 } },
@@ -19,10 +18,11 @@ const POLICY = {
 test("the Limits page names each bottleneck, and the rest of the console agrees", async ({
   page,
   ownSite: site,
+  visit,
   consoleErrors,
 }) => {
   test.slow();
-  await signIn(page, site.url, site.admin, "/limits");
+  await visit("/limits");
   await expect(page.getByText("No limits are set")).toBeVisible();
   await expect(page.getByRole("link", { name: "Open the policy" })).toHaveAttribute(
     "href",
@@ -74,7 +74,7 @@ test("the Limits page names each bottleneck, and the rest of the console agrees"
     ]) {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 900 });
-      expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+      expect(await axeFaults(page)).toEqual([]);
       expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(
         width,
       );

@@ -1,13 +1,13 @@
 import { expect, test } from "./support/fixtures";
-import { signIn } from "./support/site";
 
 test("with the database down pages say so, and they recover by themselves", async ({
   page,
   context,
   ownSite: site,
+  visit,
 }) => {
   const queue = await site.queue();
-  await signIn(page, site.url, site.admin, `/queues/${queue}`);
+  await visit(`/queues/${queue}`);
   await expect(page.getByRole("link", { name: "Depth: 0" })).toBeVisible();
 
   site.cluster.stop();

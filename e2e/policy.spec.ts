@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { AxeBuilder } from "@axe-core/playwright";
+import { axeFaults } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 import { signIn } from "./support/site";
 import { runSpillway } from "./support/spillway";
@@ -66,8 +66,9 @@ test("a file is compared, applied and exported, and does not undo a later edit u
 test("an admin mends, reviews and applies an edit, and a stale one is refused but kept", async ({
   page,
   ownSite: site,
+  visit,
 }) => {
-  await signIn(page, site.url, site.admin, "/policy");
+  await visit("/policy");
   const editor = page.getByRole("textbox", { name: "spillway.yaml" });
   const dialog = page.getByRole("dialog");
   const apply = dialog.getByRole("button", { name: "Apply" });
@@ -121,9 +122,9 @@ test("an admin mends, reviews and applies an edit, and a stale one is refused bu
 test("a refresh leaves the text and the caret alone, and a viewer only reads", async ({
   page,
   site,
-  open,
+  visit,
 }) => {
-  await open("/policy");
+  await visit("/policy");
   const editor = page.getByRole("textbox", { name: "spillway.yaml" });
   await editor.fill("pools: {}\n");
   await editor.press("ArrowUp");
@@ -134,6 +135,8 @@ test("a refresh leaves the text and the caret alone, and a viewer only reads", a
   await page.keyboard.type("fore\n");
   await expect(editor).toHaveValue("# before\npools: {}\n");
 
+  // A page that is left open would notice, and go to sign in by itself.
+  await page.goto("about:blank");
   await page.context().clearCookies();
   await signIn(page, site.url, await site.user("viewer"), "/policy");
   await expect(editor).toHaveValue(new RegExp(queue));
@@ -144,10 +147,11 @@ test("a refresh leaves the text and the caret alone, and a viewer only reads", a
 test("the settings dialogs set everyday limits, and refuse a stale edit", async ({
   page,
   ownSite: site,
+  visit,
 }) => {
   const queue = await site.queue();
   await site.api("PUT", "/policy/document", { policy: { pools: { heavy: { slots: 8 } } } });
-  await signIn(page, site.url, site.admin, `/queues/${queue}`);
+  await visit(`/queues/${queue}`);
   const dialog = page.getByRole("dialog");
   const openSettings = () => page.getByRole("button", { name: "Settings" }).click();
   const save = () => dialog.getByRole("button", { name: "Save" }).click();
@@ -191,17 +195,11 @@ for (const [colorScheme, width] of [
   test(`the page and its dialogs fit and pass axe, ${colorScheme} at ${width} px`, async ({
     page,
     site,
-    open,
+    visit,
   }) => {
     async function check(text) {
       await expect(page.getByText(text).first()).toBeVisible();
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      expect
-        .soft(
-          violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-          text,
-        )
-        .toEqual([]);
+      expect.soft(await axeFaults(page), text).toEqual([]);
       expect
         .soft(await page.locator("html").evaluate((root) => root.scrollWidth), text)
         .toBeLessThanOrEqual(width);
@@ -209,7 +207,7 @@ for (const [colorScheme, width] of [
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 844 });
     const queue = await site.queue();
-    await open("/policy");
+    await visit("/policy");
     await check("is in force");
 
     const example = readFileSync(EXAMPLE, "utf8");

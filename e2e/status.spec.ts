@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { AxeBuilder } from "@axe-core/playwright";
 import { runSql } from "../test/databases";
+import { axeFaults } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 
 const LANGUAGES = [
@@ -39,8 +39,7 @@ async function sendWithLink(site, queue) {
 async function expectSoundPage(page) {
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+    expect(await axeFaults(page)).toEqual([]);
   }
   const width = await page.locator("html").evaluate((root) => root.scrollWidth);
   expect(width).toBeLessThanOrEqual(page.viewportSize().width);

@@ -1,7 +1,7 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { z } from "zod";
 import { connect, defineTask } from "../lib/sdk";
 import { runSql, startBoss, uniqueName } from "../test/databases";
+import { axeFaults } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 import { signIn } from "./support/site";
 import { runSpillway } from "./support/spillway";
@@ -14,10 +14,11 @@ const rowOf = (page, table, text) =>
 test("a queue with work and no worker says so, until a plain worker takes it", async ({
   page,
   ownSite: site,
+  visit,
 }) => {
   const queue = await site.queue();
   await site.boss.send(queue, {});
-  await signIn(page, site.url, site.admin, "/workers");
+  await visit("/workers");
   const alarm = page.getByRole("alert").filter({ hasText: queue });
   await expect(alarm).toContainText("work and no worker", { timeout: 60_000 });
   await expect(alarm).toContainText("1 task ready");
@@ -45,6 +46,7 @@ test("a queue with work and no worker says so, until a plain worker takes it", a
 test("an operator runs a schedule now, and is told of a shed and of a refusal", async ({
   page,
   ownSite: site,
+  visit,
 }) => {
   const queue = await site.queue({ policy: "short" });
   await site.boss.schedule(queue, YEARLY, { report: 7 }, { key: "yearly", tz: "Asia/Tokyo" });
@@ -54,7 +56,7 @@ test("an operator runs a schedule now, and is told of a shed and of a refusal", 
     target: { queue },
     reason: "test",
   });
-  await signIn(page, site.url, site.admin, "/schedules");
+  await visit("/schedules");
   await expect(page.getByText("Nothing is sending these schedules")).toBeVisible();
   await expect(rowOf(page, "Schedules", queue).locator("time")).toHaveCount(3);
 
@@ -86,6 +88,7 @@ test("an operator runs a schedule now, and is told of a shed and of a refusal", 
 test("an SDK worker shows once, is busy with its schedule's task, and leaves when it stops", async ({
   page,
   ownSite: site,
+  visit,
 }) => {
   const digest = defineTask("digest", z.object({ region: z.string() }));
   const spillway = await connect({
@@ -103,7 +106,7 @@ test("an SDK worker shows once, is busy with its schedule's task, and leaves whe
       concurrency: 2,
     });
 
-    await signIn(page, site.url, site.admin, "/schedules");
+    await visit("/schedules");
     await page.getByRole("button", { name: "Run now: digest europe" }).click();
     await expect(page.getByText("Nothing is sending these schedules")).toHaveCount(0);
     await page.getByLabel("Reason").fill("A first try");
@@ -131,7 +134,7 @@ test("a viewer sees schedules, but cannot run one", async ({ page, site }) => {
 test("a token is limited to queues from the command line and from the dialog", async ({
   page,
   site,
-  open,
+  visit,
 }) => {
   const [own, foreign] = [await site.queue(), await site.queue()];
   const create = (role) =>
@@ -147,7 +150,7 @@ test("a token is limited to queues from the command line and from the dialog", a
   const { stdout } = await create("producer");
   expect(stdout).toMatch(/^spw_\S+\n$/);
 
-  await open("/users");
+  await visit("/users");
   await page.getByRole("button", { name: "Create token" }).click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Name").fill("till");
@@ -177,6 +180,7 @@ test.describe("in Tokyo", () => {
   test("both pages fit, pass axe and label their times, empty and full", async ({
     page,
     ownSite: site,
+    visit,
     consoleErrors,
   }) => {
     test.slow();
@@ -188,13 +192,7 @@ test.describe("in Tokyo", () => {
       ]) {
         await page.emulateMedia({ colorScheme });
         await page.setViewportSize({ width, height: 900 });
-        const { violations } = await new AxeBuilder({ page }).analyze();
-        expect
-          .soft(
-            violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-            name,
-          )
-          .toEqual([]);
+        expect.soft(await axeFaults(page), name).toEqual([]);
         const used = await page.locator("html").evaluate((root) => root.scrollWidth);
         expect.soft(used, name).toBeLessThanOrEqual(width);
       }
@@ -202,15 +200,15 @@ test.describe("in Tokyo", () => {
         expect.soft(time, name).toMatch(/GMT\+9$/);
       }
     }
-    async function visit(path, text) {
+    async function inspect(path, text) {
       await page.goto(site.url + path);
       await expect(page.getByText(text)).toBeVisible();
       await check(`${path}: ${text}`);
     }
 
-    await signIn(page, site.url, site.admin);
-    await visit("/workers", "No worker has reported");
-    await visit("/schedules", "No schedules");
+    await visit();
+    await inspect("/workers", "No worker has reported");
+    await inspect("/schedules", "No schedules");
 
     const queue = await site.queue({}, `catalogue/${"long-name-".repeat(8)}`);
     await site.boss.schedule(queue, YEARLY, {}, { key: "unbroken".repeat(20) });
@@ -226,8 +224,8 @@ test.describe("in Tokyo", () => {
        FROM unnest(ARRAY[-1, 10]) minutes`,
       [queue, `עובד <i>${"unbroken".repeat(10)}`],
     );
-    await visit("/workers", "Last seen");
-    await visit("/schedules", "Cannot be read");
+    await inspect("/workers", "Last seen");
+    await inspect("/schedules", "Cannot be read");
     await page.getByRole("button", { name: "Run now" }).last().click();
     await check("the dialog");
     expect(consoleErrors).toEqual([]);

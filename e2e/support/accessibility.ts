@@ -1,10 +1,27 @@
-import { AxeBuilder } from "@axe-core/playwright";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { expect } from "@playwright/test";
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+/**
+ * What all of axe's default rules find wrong with the page as it is now. `AxeBuilder` finds the same
+ * in several times as long, since for each check it loads axe afresh into this page and a new one.
+ */
+export async function axeFaults(page) {
+  expect(page.frames(), "axe is loaded into the main frame only").toHaveLength(1);
+  if (!(await page.evaluate(() => "axe" in globalThis))) {
+    await page.evaluate(`${AXE}; undefined`);
+  }
+  return page.evaluate(async () => {
+    const { violations } = await globalThis.axe.run({ resultTypes: ["violations"] });
+    return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+  });
+}
 
 /** The page as it stands passes axe and does not scroll sideways. */
 export async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+  expect(await axeFaults(page)).toEqual([]);
   const width = await page.locator("html").evaluate((root) => root.scrollWidth);
   expect(width).toBeLessThanOrEqual(page.viewportSize().width);
 }

@@ -1,17 +1,36 @@
-import { test as base } from "@playwright/test";
+import { test as base, expect } from "@playwright/test";
 import { startCluster } from "../../test/postgres-cluster";
 import { signIn, startSite } from "./site";
 
-export { expect } from "@playwright/test";
+export { expect };
 
 export const test = base.extend({
   /** Shared by the tests of one worker, each of which uses queues and users of its own. */
   site: [withSite, { scope: "worker", timeout: 120_000 }],
 
-  /** For a test that stops Spillway or the database, or counts everything in it. */
-  ownSite: withSite,
+  /**
+   * For a test that stops Spillway or the database, or counts everything in it. It is `site` with
+   * the database that its first start left, since a further process would take seconds to start.
+   */
+  async ownSite({ site }, use, testInfo) {
+    await site.reset();
+    await use(site);
+    // After a failure the whole worker is replaced.
+    if (testInfo.status === testInfo.expectedStatus) {
+      await site.reset();
+    }
+  },
 
-  /** Opens a path of the shared site, signed in as its admin. */
+  /** Opens a path of the site, with a session that its admin already has. */
+  async visit({ page, site }, use) {
+    await use(async (path = "/") => {
+      await page.context().addCookies(site.adminCookies);
+      await page.goto(site.url + path);
+      await expect(page.getByRole("button", { name: "Sign out" })).toBeVisible();
+    });
+  },
+
+  /** Opens a path of the site by signing its admin in through the form, which is slower. */
   async open({ page, site }, use) {
     await use((path) => signIn(page, site.url, site.admin, path));
   },
@@ -30,7 +49,7 @@ async function withSite({}, use) {
   const cluster = await startCluster();
   try {
     const site = await startSite(cluster);
-    await use({ ...site, cluster });
+    await use(Object.assign(site, { reset: await site.snapshot() }));
     await site.close();
   } finally {
     cluster.remove();

@@ -1,6 +1,7 @@
-import { expect } from "@playwright/test";
-import { createDatabase, startBoss, uniqueName } from "../../test/databases";
-import { runSpillway, startSpillway } from "./spillway";
+import { isDeepStrictEqual } from "node:util";
+import { expect, request } from "@playwright/test";
+import { createDatabase, snapshotOf, startBoss, uniqueName } from "../../test/databases";
+import { startSpillway } from "./spillway";
 
 export const PASSWORD = "correct horse battery";
 
@@ -10,21 +11,25 @@ export async function startSite(cluster, { version = "current" } = {}) {
   const env = { DATABASE_URL: databaseUrl };
   const boss = await startBoss(databaseUrl, { version });
   let spillway = await startSpillway(env);
+  /** What the running process was started with, if one is running. */
+  let startedWith = { ...env };
   const { url, accounts } = spillway;
-  const created = await runSpillway(["token", "create", "--role", "admin", "--name", "test"], env);
+  const { cookies, token } = await adminCredentials(url, accounts.admin);
 
   const site = {
     url,
     env,
     boss,
+    cluster,
     databaseUrl,
     admin: accounts.admin,
+    adminCookies: cookies,
 
     /** A request with an admin's token, unless `headers` are given. */
     async send(method, path, body = undefined, headers = undefined) {
       const response = await fetch(url + path, {
         method,
-        headers: headers ?? { authorization: `Bearer ${created.stdout.trim()}` },
+        headers: headers ?? { authorization: `Bearer ${token}` },
         body: typeof body === "object" ? JSON.stringify(body) : body,
         redirect: "manual",
       });
@@ -45,7 +50,7 @@ export async function startSite(cluster, { version = "current" } = {}) {
     },
 
     async queue(options = {}, name = uniqueName("queue")) {
-      await boss.createQueue(name, { retryLimit: 0, ...options });
+      await site.boss.createQueue(name, { retryLimit: 0, ...options });
       await expect.poll(() => site.figures(name)).toBeDefined();
       return name;
     },
@@ -56,9 +61,9 @@ export async function startSite(cluster, { version = "current" } = {}) {
     },
 
     async deadLetter(queue, data = {}, error = { message: "boom" }) {
-      const id = await boss.send(queue, data);
-      await boss.fetch(queue);
-      await boss.fail(queue, id, error);
+      const id = await site.boss.send(queue, data);
+      await site.boss.fetch(queue);
+      await site.boss.fail(queue, id, error);
       await site.untilState(id, "dead");
       return id;
     },
@@ -77,19 +82,66 @@ export async function startSite(cluster, { version = "current" } = {}) {
       return { authorization: `Bearer ${await site.token(role, queues)}` };
     },
 
-    stop: (signal = undefined) => spillway.stop(signal),
+    stop(signal = undefined) {
+      startedWith = undefined;
+      return spillway.stop(signal);
+    },
     async start() {
       spillway = await startSpillway(env, new URL(url).port);
+      startedWith = { ...env };
       return spillway;
     },
+
+    /** Returns what puts the database and `env` back as they are now, with Spillway running. */
+    async snapshot() {
+      const savedEnv = { ...env };
+      const restoreDatabase = await snapshotOf(cluster.url, databaseUrl);
+      await untilCaughtUp(site);
+      return async () => {
+        if (!isDeepStrictEqual(startedWith, savedEnv)) {
+          await site.stop("SIGKILL");
+        }
+        Object.keys(env).forEach((name) => delete env[name]);
+        Object.assign(env, savedEnv);
+        await site.boss.stop({ graceful: false });
+        await restoreDatabase();
+        site.boss = await startBoss(databaseUrl, { version });
+        if (!startedWith) {
+          await site.start();
+        }
+        await untilCaughtUp(site);
+      };
+    },
+
     async close() {
-      await boss.stop({ graceful: false });
+      await site.boss.stop({ graceful: false });
       await spillway.stop();
     },
   };
   return site;
 }
 
+/** Signs in and makes a token, with the requests that the console's own pages make. */
+async function adminCredentials(url, admin) {
+  const client = await request.newContext({ baseURL: url, extraHTTPHeaders: { origin: url } });
+  const csrf = await (await client.get("/api/auth/csrf")).json();
+  await client.post("/api/auth/callback/credentials", { form: { ...csrf, ...admin, json: true } });
+  const created = await client.post("/api/v1/tokens", { data: { name: "test", role: "admin" } });
+  await expect(created).toBeOK();
+  const { token } = await created.json();
+  const { cookies } = await client.storageState();
+  await client.dispose();
+  return { cookies, token };
+}
+
+/** Waits until Spillway has connected again, and has brought its ledger up to the present. */
+async function untilCaughtUp(site) {
+  const now = Date.now();
+  const asOf = async () => Date.parse((await site.send("GET", "/api/v1/freshness")).body.asOf);
+  await expect.poll(asOf, { intervals: [100] }).toBeGreaterThanOrEqual(now);
+}
+
+/** Signs in through the form. */
 export async function signIn(page, url, { email, password }, path = "/") {
   await page.goto(url + path);
   await page.getByLabel("Email").fill(email);

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { NODE_FLAGS } from "../../test/node-flags";
 
 /** Starts the real `spillway` command. The server's zone is UTC, whatever the machine's is. */
 function launch(args, env) {
-  const child = spawn(process.execPath, ["bin/spillway.js", ...args], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, "bin/spillway.js", ...args], {
     env: { ...process.env, FORCE_COLOR: undefined, DATABASE_URL: "", TZ: "UTC", ...env },
   });
   const output = { stdout: "", stderr: "" };
