@@ -1,3 +1,4 @@
+import { DATABASE_CHECKS, SOURCE_CHECKS } from "./checks.js";
 import { buildCommand, buildConsole, buildSdkTypes } from "./prepare.js";
 import { runTogether } from "./run.js";
 
@@ -5,6 +6,5 @@ buildCommand();
 buildConsole();
 buildSdkTypes();
 
-const checks = ["check:format", "check:lint", "check:types", "check:drift"];
-await runTogether(checks.map((script) => ["npm", "run", "--silent", script]));
+await runTogether([...SOURCE_CHECKS, ...DATABASE_CHECKS]);
 console.error("The checks passed.");

@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { constants, setPriority } from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -12,9 +13,16 @@ export function run(program, args, env = {}) {
 }
 
 /** Runs commands side by side, and ends this process once all have ended if any failed. */
-export async function runTogether(commands) {
+export async function runTogether(commands, { lowPriority = false } = {}) {
   const exits = await Promise.all(
-    commands.map(([program, ...args]) => once(spawn(program, args, optionsWith({})), "exit")),
+    commands.map(([program, ...args]) => {
+      const child = spawn(program, args, optionsWith({}));
+      process.on("exit", () => child.kill());
+      if (lowPriority) {
+        setPriority(child.pid, constants.priority.PRIORITY_LOW);
+      }
+      return once(child, "exit");
+    }),
   );
   exits.forEach(([status], index) => requireSuccess(commands[index], status));
 }

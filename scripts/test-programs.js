@@ -1,6 +1,8 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import path from "node:path";
+import { root } from "./run.js";
 
 const POSTGRES_FOLDERS = [
   ["/usr/lib/postgresql", /^\d+$/],
@@ -12,6 +14,11 @@ const POSTGRES_FOLDERS = [
 
 /** The headless shell comes first, because it needs the least processor time. */
 const CHROMIUM_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+
+/** Chromium only recommends them, and tests measure whether text fits. */
+const FONTS = "fonts-liberation";
+
+const EXAMPLE_PROGRAMS = ["python3", "curl"];
 
 /** The folder that holds PostgreSQL's server programs, if there is one. */
 export function findPostgres() {
@@ -32,10 +39,9 @@ export function findPostgres() {
 }
 
 export async function findChromium() {
-  const { chromium } = await import("@playwright/test");
   const chosen = process.env.CHROMIUM_BIN;
   const installed = [
-    chromium.executablePath(),
+    ...(await playwrightsChromium()),
     ...CHROMIUM_NAMES.flatMap(onPath),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
   ];
@@ -51,10 +57,33 @@ export function requireProgram(name) {
   return found;
 }
 
-/** Installs PostgreSQL, Chromium, Python and curl where that needs no password, or says how to and exits. */
+/** Debian's packages for the programs that the tests need and this machine lacks. */
+export async function findMissingPackages() {
+  return [
+    ...(findPostgres() ? [] : ["postgresql"]),
+    ...((await findChromium()) ? [] : ["chromium-headless-shell", FONTS]),
+    ...EXAMPLE_PROGRAMS.filter((name) => onPath(name).length === 0),
+  ];
+}
+
+/** Installs packages where that needs no password. It goes on while this process is busy. */
+export async function installWithApt(packages) {
+  if (packages.length === 0 || process.getuid?.() !== 0 || onPath("apt-get").length === 0) {
+    return false;
+  }
+  const script = 'apt-get update -qq; apt-get install -y -qq --no-install-recommends "$@"';
+  const apt = spawn("sh", ["-c", script, "sh", ...packages], {
+    stdio: ["ignore", "inherit", "inherit"],
+    env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+  });
+  const [status] = await once(apt, "exit");
+  return status === 0;
+}
+
+/** Tries other ways to get what is still missing, or says how to and exits. */
 export async function ensureTestPrograms() {
   if (!findPostgres()) {
-    installWithApt("postgresql");
+    await installWithApt(["postgresql"]);
   }
   if (!findPostgres()) {
     const command = onPath("brew").length
@@ -63,7 +92,7 @@ export async function ensureTestPrograms() {
     stop(`The tests need PostgreSQL's server programs (or POSTGRES_BIN). Run:\n\n  ${command}`);
   }
 
-  if (!(await findChromium()) && !["chromium-headless-shell", "chromium"].some(installWithApt)) {
+  if (!(await findChromium()) && !(await installWithApt(["chromium", FONTS]))) {
     spawnSync("npx", ["playwright", "install", "chromium"], { stdio: "inherit" });
   }
   if (!(await findChromium())) {
@@ -72,8 +101,8 @@ export async function ensureTestPrograms() {
     );
   }
 
-  for (const name of ["python3", "curl"]) {
-    if (onPath(name).length === 0 && !installWithApt(name)) {
+  for (const name of EXAMPLE_PROGRAMS) {
+    if (onPath(name).length === 0 && !(await installWithApt([name]))) {
       stop(adviceToInstall(name));
     }
   }
@@ -84,13 +113,12 @@ function adviceToInstall(name) {
   return `The tests need ${name}. Run:\n\n  ${installer} ${name}`;
 }
 
-function installWithApt(name) {
-  if (process.getuid?.() !== 0 || onPath("apt-get").length === 0) {
-    return false;
+async function playwrightsChromium() {
+  if (!existsSync(path.join(root, "node_modules/@playwright/test"))) {
+    return [];
   }
-  const options = { stdio: "inherit", env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
-  spawnSync("apt-get", ["update", "-qq"], options);
-  return spawnSync("apt-get", ["install", "-y", "-qq", name], options).status === 0;
+  const { chromium } = await import("@playwright/test");
+  return [chromium.executablePath()];
 }
 
 function onPath(program) {
