@@ -1,6 +1,5 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
-import { NODE_FLAGS } from "./test/node-flags";
 
 /** Drills mostly wait, so they start first, and the other files use the processor meanwhile. */
 class DrillsFirst extends BaseSequencer {
@@ -24,7 +23,6 @@ export default defineConfig({
     // The drills mostly wait, so there is one more worker than a small machine has cores.
     maxWorkers: 3,
     sequence: { sequencer: DrillsFirst },
-    execArgv: NODE_FLAGS,
     // Loading Prisma and pg-boss afresh for each file would add minutes.
     isolate: false,
   },

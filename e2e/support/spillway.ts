@@ -1,6 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { NODE_FLAGS } from "../../test/node-flags";
+
+/**
+ * Node optimises Prisma's WebAssembly almost as soon as it runs, which takes over a second of
+ * processor time in each process. Few processes of a test live long enough to earn that back.
+ */
+const NODE_FLAGS = ["--wasm-tiering-budget=200000000"];
 
 /** Starts the real `spillway` command. The server's zone is UTC, whatever the machine's is. */
 function launch(args, env) {
