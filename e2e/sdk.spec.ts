@@ -6,7 +6,10 @@ import { startMockAi } from "../test/mock-ai";
 import { expect, test } from "./support/fixtures";
 import { bodyOf, httpQueue } from "./support/http-tasks";
 
-test("the manual's first example runs as it is, on the built package", async ({ site, page }) => {
+test("the manual's first example runs as it is, on the built package", async ({
+  ownSite: site,
+  page,
+}) => {
   expect(readFileSync("docs/sdk.md", "utf8")).toContain(
     readFileSync("examples/summarise.js", "utf8"),
   );

@@ -253,7 +253,9 @@ describe("a schedule", () => {
     const seen = [];
     await world.spillway.work(work, (payload, { id }) => seen.push({ payload, id }));
     await world.spillway.schedule(work, "* * * * *", { report: "daily" }, { key: "nightly" });
-    await expect.poll(() => seen[0]?.payload, { timeout: 50_000 }).toEqual({ report: "daily" });
+    // A new schedule would wait for the next minute to begin.
+    await world.sql("UPDATE pgboss.schedule SET sent_on = sent_on - interval '1 minute'");
+    await expect.poll(() => seen[0]?.payload).toEqual({ report: "daily" });
 
     await world.untilState(seen[0].id, "completed");
     expect(await world.database.intake.findFirst()).toMatchObject({ source: "cron" });
