@@ -4,6 +4,9 @@ const config: NextConfig = {
   poweredByHeader: false,
   // `npm run check:types` does this. Doing it again would double the time of a first start.
   typescript: { ignoreBuildErrors: true },
+  // Preloading every route blocks the process after Next says that it is ready. On a busy machine
+  // that outlasts the database's connection timeout, and the start fails.
+  experimental: { preloadEntriesOnStart: false },
   headers: () => [
     {
       source: "/:path*",
