@@ -12,19 +12,22 @@ export function run(program, args, env = {}) {
   requireSuccess([program, ...args], status, error);
 }
 
-/** Runs commands side by side, and ends this process once all have ended if any failed. */
-export async function runTogether(commands, { lowPriority = false } = {}) {
-  const exits = await Promise.all(
-    commands.map(([program, ...args]) => {
-      const child = spawn(program, args, optionsWith({}));
-      process.on("exit", () => child.kill());
-      if (lowPriority) {
-        setPriority(child.pid, constants.priority.PRIORITY_LOW);
-      }
-      return once(child, "exit");
-    }),
-  );
-  exits.forEach(([status], index) => requireSuccess(commands[index], status));
+/** Starts a command from the project's root, and gives how it ended. */
+export async function start(command, { lowPriority = false } = {}) {
+  const [program, ...args] = command;
+  const child = spawn(program, args, optionsWith({}));
+  if (lowPriority) {
+    setPriority(child.pid, constants.priority.PRIORITY_LOW);
+  }
+  const [status] = await once(child, "exit");
+  return { command, status };
+}
+
+/** Waits for commands that have been started, and then ends this process if any failed. */
+export async function finish(started) {
+  for (const { command, status } of await Promise.all(started)) {
+    requireSuccess(command, status);
+  }
 }
 
 /** Output goes to stderr, because stdout belongs to the `spillway` command that follows a build. */

@@ -1,6 +1,6 @@
-import { DATABASE_CHECKS, SOURCE_CHECKS } from "./checks.js";
+import { DATABASE_CHECKS, npmRun, SOURCE_CHECKS } from "./checks.js";
 import { buildCommand, buildConsole, buildSdkTypes } from "./prepare.js";
-import { run, runTogether } from "./run.js";
+import { finish, start } from "./run.js";
 import { ensureTestPrograms, findMissingPackages, installWithApt } from "./test-programs.js";
 
 const installing = installWithApt(await findMissingPackages());
@@ -8,18 +8,20 @@ buildCommand();
 buildConsole();
 
 // They take only the processor time that the tests leave while they wait.
-const checking = runTogether(SOURCE_CHECKS, { lowPriority: true });
+const checks = SOURCE_CHECKS.map((check) => start(check, { lowPriority: true }));
 buildSdkTypes();
 await installing;
 await ensureTestPrograms();
 
 // Each kind of test nearly fills two cores, so they gain nothing from running side by side.
-for (const [program, ...args] of DATABASE_CHECKS) {
-  run(program, args);
-}
-for (const script of ["test:unit", "test:e2e"]) {
-  run("npm", ["run", "--silent", script]);
+const stages = [];
+for (const command of [...DATABASE_CHECKS, npmRun("test:unit"), npmRun("test:e2e")]) {
+  const stage = await start(command);
+  stages.push(stage);
+  if (stage.status !== 0) {
+    break;
+  }
 }
 
-await checking;
+await finish([...stages, ...checks]);
 console.error("The checks and the tests passed.");
