@@ -4,12 +4,14 @@ import { once } from "node:events";
 /**
  * Node optimises Prisma's WebAssembly almost as soon as it runs, which takes over a second of
  * processor time in each process. Few processes of a test live long enough to earn that back.
+ * The embedded database is WebAssembly too, and may need the speed.
  */
 const NODE_FLAGS = ["--wasm-tiering-budget=200000000"];
 
 /** Starts the real `spillway` command. The server's zone is UTC, whatever the machine's is. */
 function launch(args, env) {
-  const child = spawn(process.execPath, [...NODE_FLAGS, "bin/spillway.js", ...args], {
+  const flags = env?.DATABASE_URL ? NODE_FLAGS : [];
+  const child = spawn(process.execPath, [...flags, "bin/spillway.js", ...args], {
     env: { ...process.env, FORCE_COLOR: undefined, DATABASE_URL: "", TZ: "UTC", ...env },
   });
   const output = { stdout: "", stderr: "" };
