@@ -1,30 +1,8 @@
 import type { Command } from "commander";
-import { COMMAND_LINE } from "@/lib/auth/roles.contract";
-import { Problem } from "@/lib/core/problem";
-import { settings } from "@/lib/core/settings";
-import { countOf } from "@/lib/core/words";
-import type { Database } from "@/lib/db/client";
-import { findEmbedded } from "@/lib/db/embedded/open-embedded";
-import { isUnreachable } from "@/lib/db/errors";
-import { applyPolicy } from "@/lib/policy/apply-policy";
-import { LAST_LINE } from "@/lib/policy/file/conventions";
-import { exportPolicy } from "@/lib/policy/file/export-policy";
-import { type Mistake, MOST_FILE_BYTES } from "@/lib/policy/file/file.contract";
-import { readPolicyFile } from "@/lib/policy/file/read-policy-file";
-import { reviewPolicy } from "@/lib/policy/file/review-policy";
-import { embeddedFolder, hasTable, withDatabase, withMigratedDatabase } from "./open-database";
-import { readInputFile } from "./read-input-file";
-import { warn } from "./terminal";
+import type { ApplyOptions } from "./config";
 
-interface File {
-  name: string;
-  text: string;
-}
-
-interface ApplyOptions {
-  force: boolean;
-  reason?: string;
-}
+/** It brings in pg-boss and the YAML parser, which other commands should not wait for. */
+const load = () => import("./config");
 
 export function addConfigCommands(spillway: Command, root: string): void {
   const config = spillway
@@ -33,113 +11,21 @@ export function addConfigCommands(spillway: Command, root: string): void {
   config
     .command("check <file>")
     .description("find the file's mistakes; it needs no database")
-    .action(async (path: string) => check(root, await open(path)));
+    .action(async (path: string) => (await load()).check(root, path));
   config
     .command("diff <file>")
     .description("say what applying the file would change")
-    .action(async (path: string) => diff(root, await open(path)));
+    .action(async (path: string) => (await load()).diff(root, path));
   config
     .command("apply <file>")
     .description("replace the whole policy with the file's")
     .option("--reason <text>", "why, for the audit log")
     .option("--force", "apply it even if that undoes an edit made since its export", false)
-    .action(async (path: string, options: ApplyOptions) => apply(root, await open(path), options));
+    .action(async (path: string, options: ApplyOptions) =>
+      (await load()).apply(root, path, options),
+    );
   config
     .command("export")
     .description("print the policy as YAML")
-    .action(async () => {
-      const { text } = await withMigratedDatabase(root, (database) =>
-        exportPolicy(database, COMMAND_LINE),
-      );
-      process.stdout.write(text);
-    });
-}
-
-async function check(root: string, file: File) {
-  if (!(await checkAgainstDatabase(root, file))) {
-    console.error(
-      "There is no Spillway database at hand, so queue names and caps were not checked.",
-    );
-  }
-  console.log(`${file.name} has no mistakes.`);
-}
-
-/** Says whether there was one. It neither starts nor migrates a database. */
-async function checkAgainstDatabase(root: string, file: File): Promise<boolean> {
-  if (!(settings().DATABASE_URL ?? (await findEmbedded(embeddedFolder())))) {
-    return false;
-  }
-  try {
-    return await withDatabase(root, async (database) => {
-      const isInstalled = await hasTable(database, "spillway.policy");
-      if (isInstalled) {
-        await review(database, file);
-      }
-      return isInstalled;
-    });
-  } catch (error) {
-    if (isUnreachable(error)) {
-      return false;
-    }
-    throw error;
-  }
-}
-
-async function diff(root: string, file: File) {
-  const { changes, stale } = await withMigratedDatabase(root, (database) => review(database, file));
-  if (stale) {
-    warn(`${stale} Applying it needs --force.`);
-  }
-  console.log(changes.join("\n") || "No changes.");
-}
-
-function apply(root: string, file: File, { force, reason }: ApplyOptions) {
-  return withMigratedDatabase(root, async (database) => {
-    const { policy, version, stale, changes } = await review(database, file);
-    if (stale && !force) {
-      throw new Problem(
-        409,
-        `${stale} Nothing was applied. The file would make these changes:\n\n${changes.join("\n")}\n\n` +
-          `Copy into it what should stay and set "version: ${version}", or apply it with --force.`,
-      );
-    }
-    const applied = await applyPolicy(database, COMMAND_LINE, { policy, version, reason });
-    const summary =
-      changes.length === 0
-        ? `No changes. The policy stays at version ${applied.version}.`
-        : `Applied ${countOf(changes.length, "change")}. The policy is now at version ${applied.version}.`;
-    console.log([...changes, summary].join("\n"));
-  });
-}
-
-/** A file with mistakes of its own never gets as far as the database. */
-async function open(path: string): Promise<File> {
-  const file = {
-    name: path === "-" ? "stdin" : path,
-    text: await readInputFile(path, MOST_FILE_BYTES),
-  };
-  const reading = readPolicyFile(file.text);
-  if (!reading.policy) {
-    throw refusal(file, reading.mistakes);
-  }
-  if (!/[\n\r}]$/.test(file.text) && !file.text.includes(LAST_LINE)) {
-    warn(`${file.name} stops in the middle of a line. Check that it is not cut off.`);
-  }
-  return file;
-}
-
-async function review(database: Database, file: File) {
-  const found = await reviewPolicy(database, COMMAND_LINE, { text: file.text });
-  if (found.mistakes.length > 0) {
-    throw refusal(file, found.mistakes);
-  }
-  found.warnings.forEach(warn);
-  return found;
-}
-
-function refusal({ name }: File, mistakes: Mistake[]): Problem {
-  const lines = mistakes.map(
-    ({ line, key, message }) => `${name}: line ${line}: ${key && `${key}: `}${message}`,
-  );
-  return new Problem(400, [...lines, "Nothing was applied."].join("\n"));
+    .action(async () => (await load()).print(root));
 }

@@ -3,7 +3,6 @@ import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
 import { addAccountCommands } from "./account-commands";
 import { addConfigCommands } from "./config-commands";
 import { addControlCommands } from "./control-commands";
-import { doctor } from "./doctor";
 import { addLiftCommand } from "./lift-command";
 import { parsePort } from "./option-values";
 import { addReplayCommands } from "./replay-commands";
@@ -44,7 +43,7 @@ export function program(root: string): Command {
   spillway
     .command("doctor")
     .description("check the set-up, changing nothing")
-    .action(() => doctor(root));
+    .action(async () => (await import("./doctor")).doctor(root));
 
   spillway
     .command("uninstall")
