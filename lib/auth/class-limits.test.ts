@@ -52,7 +52,11 @@ const INPUTS = {
 };
 
 /** Those whose own tests check an operator who is limited to classes. */
-const CHECKED_ELSEWHERE = [];
+const CHECKED_ELSEWHERE = [
+  "POST /alerts/[id]/acknowledge",
+  "POST /silences",
+  "DELETE /silences/[id]",
+];
 
 const operations = Object.fromEntries(
   Object.entries(import.meta.glob("../../app/api/v1/**/route.ts", { eager: true })).flatMap(
