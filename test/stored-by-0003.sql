@@ -76,7 +76,5 @@ INSERT INTO spillway."user" (id, email, role, password_hash, session_version, cr
 	('c23a2686-6884-4c93-b9cf-74f94e794d7b', 'ada@example.com', 'operator', 'scrypt$32768$8$3$stvXcZ8-SQp0g6Wj9tTRoQ$mbiuOQYCQRZv5kCWkPDa2FjKImhQA_yqnAtrdu3PlFk', 1, '2026-12-26 13:21:28.291+05:30');
 SELECT pg_catalog.setval('spillway.audit_id_seq', 5, true);
 SELECT pg_catalog.setval('spillway.event_id_seq', 22, true);
-SELECT pg_catalog.setval('spillway.last_fault_ms', 1, false);
 SELECT pg_catalog.setval('spillway.step_id_seq', 1, false);
-SELECT pg_catalog.setval('spillway.sweep_wanted', 1, false);
 SELECT pg_catalog.setval('spillway.usage_id_seq', 1, true);
