@@ -17,6 +17,7 @@ export function AlertButtons({ alert, disabled }: { alert: Wire<Alert>; disabled
   if (!canOperate(alert.class)) {
     return null;
   }
+  const silence = alert.silencedUntil ? "Silence longer" : "Silence";
   const name = `${RULES[alert.rule].label} in ${nameOf(alert)}`;
   return (
     <div className="flex flex-col gap-1 md:items-end">
@@ -33,11 +34,11 @@ export function AlertButtons({ alert, disabled }: { alert: Wire<Alert>; disabled
         )}
         <Button
           small
-          aria-label={`Silence: ${name}`}
+          aria-label={`${silence}: ${name}`}
           disabled={disabled}
           onClick={() => openDialog((close) => <SilenceDialog alert={alert} onClose={close} />)}
         >
-          <BellOff aria-hidden /> Silence
+          <BellOff aria-hidden /> {silence}
         </Button>
       </div>
       {acknowledge.error && (

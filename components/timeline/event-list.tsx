@@ -40,7 +40,7 @@ export function EventList({
 function Event({ event }: { event: Wire<TimelineEvent> }) {
   const { icon: Icon, tone } = lookOf(event.action);
   return (
-    <li className="group grid grid-cols-[auto_1fr] gap-x-3 md:grid-cols-[11rem_auto_1fr]">
+    <li className="group grid grid-cols-[auto_1fr] gap-x-3 md:grid-cols-[13rem_auto_1fr]">
       <p className="pt-1 text-muted max-md:col-start-2 max-md:text-xs">
         <Time at={event.at} />
       </p>

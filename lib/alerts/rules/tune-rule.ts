@@ -1,12 +1,12 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
 import { Problem } from "@/lib/core/problem";
-import { formatExactDuration } from "@/lib/core/words";
+import { countOf, formatExactDuration } from "@/lib/core/words";
 import { auditTargetOf } from "../audit-target";
 import { keyOf } from "../keys";
 import { requireScope } from "../require-scope";
 import { MOST_TUNINGS } from "./read-tunings";
-import { RULES } from "./rules.contract";
+import { RULES, type Unit } from "./rules.contract";
 import { newTuning, type Tuning, tuning } from "./tuning.contract";
 
 /** Replaces what was set for this rule in this scope. */
@@ -34,11 +34,17 @@ function describe({ rule, enabled, threshold, forSeconds }: Tuning): string {
   const parts = [
     enabled !== null && (enabled ? "on" : "off"),
     threshold !== null && `threshold ${formatThreshold(RULES[rule].unit, threshold)}`,
-    forSeconds !== null && `held for ${formatExactDuration(forSeconds)}`,
+    forSeconds !== null &&
+      (forSeconds === 0 ? "fires at once" : `fires after ${formatExactDuration(forSeconds)}`),
   ];
   return parts.filter(Boolean).join(", ") || "every setting inherited";
 }
 
-function formatThreshold(unit: string, threshold: number): string {
-  return unit === "share" ? `${Number((100 * threshold).toFixed(4))}%` : `${threshold} ${unit}`;
+function formatThreshold(unit: Unit, threshold: number): string {
+  if (unit === "tasks") {
+    return countOf(threshold, "task");
+  }
+  return unit === "share"
+    ? `${Number((100 * threshold).toFixed(4))}%`
+    : `${threshold}${unit === "seconds" ? "s" : "×"}`;
 }
