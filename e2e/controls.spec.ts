@@ -1,11 +1,10 @@
 import { expect, test } from "./support/fixtures";
-import { signIn } from "./support/site";
 
-test("a queue named foo/bar.baz opens, pauses and replays", async ({ page, site, open }) => {
+test("a queue named foo/bar.baz opens, pauses and replays", async ({ page, site, visit }) => {
   const queue = await site.queue({}, "foo/bar.baz");
   const id = await site.deadLetter(queue);
   const dialog = page.getByRole("dialog");
-  await open("/");
+  await visit("/");
   await page.getByRole("table").getByRole("link", { name: queue }).click();
   await expect(page.getByRole("heading", { level: 1, name: queue })).toBeVisible();
 
@@ -40,10 +39,11 @@ test("a queue named foo/bar.baz opens, pauses and replays", async ({ page, site,
 test("three clicks stop a class entirely, and that outlasts a restart of everything", async ({
   page,
   ownSite: site,
+  visit,
 }) => {
   const queue = await site.queue();
   const waiting = await site.boss.send(queue, {});
-  await signIn(page, site.url, site.admin);
+  await visit();
   const dialog = page.getByRole("dialog");
 
   await page.getByRole("button", { name: "Pause processing: operational" }).click();
@@ -76,14 +76,14 @@ test("three clicks stop a class entirely, and that outlasts a restart of everyth
 test("an admin assigns a queue to a class and sets its wait target", async ({
   page,
   site,
-  open,
+  visit,
 }) => {
   const queue = await site.queue();
   await site.boss.insert(
     queue,
     Array.from({ length: 15 }, () => ({ data: {} })),
   );
-  await open(`/queues/${queue}`);
+  await visit(`/queues/${queue}`);
   await page.getByRole("button", { name: "Settings" }).click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Class", { exact: true }).selectOption("interactive");

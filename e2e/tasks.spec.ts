@@ -3,9 +3,9 @@ import { expect, test } from "./support/fixtures";
 
 const NUMBERS = '{"id": 1970670598291982290, "score": 0.2345678901234568, "apiKey": "hunter2"}';
 
-test("a change in the database appears with no reload", async ({ page, site, open }) => {
+test("a change in the database appears with no reload", async ({ page, site, visit }) => {
   const queue = await site.queue();
-  await open(`/queues/${queue}`);
+  await visit(`/queues/${queue}`);
   await expect(page.getByRole("link", { name: "Depth: 0" })).toBeVisible();
   await site.boss.insert(queue, [{ data: {} }, { data: {} }]);
   await page.getByRole("link", { name: "Depth: 2" }).click();
@@ -15,7 +15,7 @@ test("a change in the database appears with no reload", async ({ page, site, ope
 test("long numbers show and replay unchanged, and secrets are masked", async ({
   page,
   site,
-  open,
+  visit,
 }) => {
   const queue = await site.queue();
   const id = await site.boss.send(queue, {});
@@ -25,7 +25,7 @@ test("long numbers show and replay unchanged, and secrets are masked", async ({
   await site.boss.fail(queue, id, { message: "boom" });
   await site.untilState(id, "dead");
 
-  await open(`/tasks/${id}`);
+  await visit(`/tasks/${id}`);
   await page.getByRole("button", { name: "Show payload" }).click();
   const payload = page.getByRole("group", { name: "Payload" });
   await expect(payload).toContainText('"id": 1970670598291982290');
@@ -34,6 +34,7 @@ test("long numbers show and replay unchanged, and secrets are masked", async ({
 
   await page.getByRole("button", { name: "Replay" }).click();
   await page.keyboard.type("Again");
+  await expect(page.getByRole("dialog")).toContainText("Will run1");
   await page.keyboard.press("Enter");
   await expect(page.getByText("Why it is waiting.")).toBeVisible();
   expect(await sql("SELECT data::text, state FROM pgboss.job WHERE id = $1")).toEqual([
@@ -44,7 +45,7 @@ test("long numbers show and replay unchanged, and secrets are masked", async ({
 test("a 5 MB payload reaches no list, and its page shows only the start", async ({
   page,
   site,
-  open,
+  visit,
 }) => {
   const queue = await site.queue();
   const id = await site.deadLetter(queue, { document: "word ".repeat(1_000_000) });
@@ -54,7 +55,7 @@ test("a 5 MB payload reaches no list, and its page shows only the start", async 
     expect(text.length).toBeLessThan(5000);
   }
 
-  await open(`/tasks/${id}`);
+  await visit(`/tasks/${id}`);
   await page.getByRole("button", { name: "Show payload" }).click();
   await expect(page.getByText("Only the start is shown.")).toBeVisible();
   expect((await page.locator("main").textContent()).length).toBeLessThan(60_000);
@@ -64,30 +65,30 @@ test("a 5 MB payload reaches no list, and its page shows only the start", async 
   expect(JSON.parse(saved).document).toHaveLength(5_000_000);
 });
 
-test("markup in an error stays text", async ({ page, site, open, consoleErrors }) => {
+test("markup in an error stays text", async ({ page, site, visit, consoleErrors }) => {
   const message = '<script>document.title = "run"</script><img src=x onerror="alert(1)">';
   const queue = await site.queue();
   const id = await site.deadLetter(queue, {}, { message });
-  await open(`/dead-letters?queue=${queue}`);
-  await expect(page.getByText(message)).toBeVisible();
+  await visit(`/dead-letters?queue=${queue}`);
+  await expect(page.getByRole("table").getByText(message)).toBeVisible();
   await page.goto(`${site.url}/tasks/${id}`);
   await expect(page.getByText(message)).toHaveCount(2);
   await expect(page.locator("main script, main img")).toHaveCount(0);
   expect(consoleErrors).toEqual([]);
 });
 
-test("a selection and an open dialog survive ten refreshes", async ({ page, site, open }) => {
+test("a selection and an open dialog survive ten refreshes", async ({ page, site, visit }) => {
   const queue = await site.queue();
   const chosen = await site.deadLetter(queue);
   await site.deadLetter(queue);
-  await open(`/dead-letters?queue=${queue}`);
+  await visit(`/dead-letters?queue=${queue}`);
   await page.getByLabel(`Select ${chosen}`).check();
   await page.getByRole("button", { name: "Replay selected" }).click();
   await page.keyboard.type("Half a rea");
 
   for (let refresh = 0; refresh < 10; refresh++) {
     await Promise.all([
-      page.waitForResponse(/v1\/dead-letters/),
+      page.waitForResponse(/v1\/dead-letters\?/),
       refresh < 3 && site.deadLetter(queue),
     ]);
   }
@@ -104,7 +105,7 @@ test("a selection and an open dialog survive ten refreshes", async ({ page, site
 test("a task's page shows each attempt, says why it waits, and cancels it", async ({
   page,
   site,
-  open,
+  visit,
 }) => {
   const queue = await site.queue({ retryLimit: 1, retryDelay: 3600 });
   const id = await site.boss.send(queue, {});
@@ -113,7 +114,7 @@ test("a task's page shows each attempt, says why it waits, and cancels it", asyn
   await site.boss.fail(queue, id, { message: "503 overloaded", model: "gpt-4o-mini", usage });
   await site.untilState(id, "retrying");
 
-  await open(`/tasks/${id}`);
+  await visit(`/tasks/${id}`);
   await expect(page.getByText("It is backing off")).toBeVisible();
   await expect(page.getByRole("region", { name: "Attempts" }).getByRole("listitem")).toHaveText([
     /Attempt 1 Failed.*503 overloaded.*Wait.*Run.*Cost\$0\.00045/,

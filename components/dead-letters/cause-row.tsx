@@ -101,7 +101,7 @@ function Facts({ cause }: { cause: Wire<Cause> }) {
     </span>
   );
   return (
-    <dl className="grid grid-cols-2 gap-x-4 gap-y-2 text-[0.8125rem] md:grid-cols-4 md:ps-20 xl:grid-cols-[repeat(3,9fr)_6fr_repeat(3,8fr)_10fr]">
+    <dl className="grid grid-cols-2 gap-x-4 gap-y-2 text-[0.8125rem] md:grid-cols-4 md:ps-20 xl:grid-cols-[repeat(3,9fr)_6fr_repeat(3,8fr)_12fr]">
       <Fact label="Queue">
         <QueueLink name={cause.queue} />
       </Fact>
@@ -140,14 +140,14 @@ function Actions({ cause, search, name }: Omit<Props, "hasLeft"> & { name: strin
     <div className="flex flex-wrap gap-2">
       <Button
         small
-        aria-label={`Owner and notes: ${name}`}
+        aria-label={`Triage: ${name}`}
         onClick={() =>
           openDialog((close) => (
             <TriageDialog kind="cause" id={cause.id} triage={cause} onClose={close} />
           ))
         }
       >
-        <NotebookPen aria-hidden /> Owner and notes
+        <NotebookPen aria-hidden /> Triage
       </Button>
       <Button
         small

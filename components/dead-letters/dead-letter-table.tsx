@@ -13,7 +13,6 @@ import type { Wire } from "@/lib/core/wire.contract";
 import { countOf } from "@/lib/core/words";
 import type { DeadLetter } from "@/lib/dead-letters/dead-letter.contract";
 import { chosenTasks } from "./chosen";
-import { OverdueBadge } from "./ownership";
 import type { Filters } from "./search-bar";
 import { SelectionBar } from "./selection-bar";
 
@@ -57,9 +56,10 @@ export function DeadLetterTable({ letters, search, pager }: Props) {
           <thead>
             <tr>
               <th className="w-44">Task</th>
-              <th className="w-1/6">Queue</th>
+              <th className="w-1/7">Queue</th>
               <th>Error</th>
-              <th className="w-1/7">Last safe step</th>
+              <th className="w-1/9">Last safe step</th>
+              <th className="w-1/9">Owner</th>
               <th className="w-48">Failed</th>
               <th className="w-30 text-end!">Spent</th>
             </tr>
@@ -121,13 +121,18 @@ function Cells({ letter, hasLeft }: { letter: Wire<DeadLetter>; hasLeft: boolean
           <div className="text-xs font-medium text-warn">Outcome unknown</div>
         )}
       </td>
+      <td
+        className={clsx("col-span-full", !owner && !letter.isOverdue && "max-md:hidden")}
+        data-label="Owner"
+      >
+        <bdi className={clsx("block truncate", !owner && "text-muted")}>{owner ?? "Nobody"}</bdi>
+        {letter.isOverdue && <div className="text-xs font-medium text-bad">Review overdue</div>}
+      </td>
       <td>
         {hasLeft ? "No longer on this page" : timeInState({ state: "dead", at: diedAt }, now)}
         <div className="text-xs text-muted">
           <Time at={diedAt} />
         </div>
-        {owner && <Aside text={`Owner: ${owner}`} />}
-        {letter.isOverdue && <OverdueBadge />}
       </td>
       <td className="md:text-end">
         {countOf(attemptCount, "attempt")}

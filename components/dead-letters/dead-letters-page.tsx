@@ -1,9 +1,7 @@
 "use client";
 
-import { CircleCheck, History } from "lucide-react";
-import Link from "next/link";
+import { CircleCheck } from "lucide-react";
 import { useList } from "@/components/data/use-list";
-import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { PageHeader, Section } from "@/components/ui/page-header";
@@ -19,11 +17,7 @@ export function DeadLettersPage() {
   });
   return (
     <>
-      <PageHeader title="Dead letters" about="Tasks that failed for good, by cause.">
-        <Link href="/replays" className={buttonStyle()}>
-          <History aria-hidden /> Past replays
-        </Link>
-      </PageHeader>
+      <PageHeader title="Dead letters" about="Tasks that failed for good, by cause." />
       <SearchBar
         filters={list.filters}
         onChange={list.setFilters}

@@ -79,7 +79,9 @@ function Progress({ replay }: { replay: Wire<Replay> }) {
         <Fact label="Untouched">{formatCount(pending)}</Fact>
         <Fact label="Spent">
           {countOf(replay.attempts, "attempt")}
-          {replay.costUsd !== null && ` · ${usd(replay.costUsd)}`}
+          <div className="font-normal text-muted">
+            {replay.costUsd === null ? "cost unknown" : usd(replay.costUsd)}
+          </div>
         </Fact>
         <Fact label="Canary">{canary === 0 ? "None" : countOf(canary, "task")}</Fact>
         <Fact label="Pace">

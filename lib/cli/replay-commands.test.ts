@@ -1,6 +1,7 @@
 import { expect, it, vi } from "vitest";
 import { json, refusal, spillway } from "@/test/command-line";
-import { FAULTS, triageWorld } from "@/test/dead-letters";
+import { triageWorld } from "@/test/dead-letters";
+import { FAULTS } from "@/test/faults";
 
 async function terminalWorld() {
   const world = await triageWorld();

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { listAudit } from "@/lib/audit/list-audit";
-import { FAULTS, triageWorld } from "@/test/dead-letters";
+import { triageWorld } from "@/test/dead-letters";
+import { FAULTS } from "@/test/faults";
 import { VIEWER } from "@/test/world";
 import { countDeadLetters } from "./count-dead-letters";
 import { listCauses } from "./list-causes";
