@@ -1,6 +1,5 @@
-import { AxeBuilder } from "@axe-core/playwright";
+import { axeFaults } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
-import { signIn } from "./support/site";
 
 const AWKWARD = `שגיאה בספק المزوّد لا يستجيب ${"unbroken".repeat(30)}`;
 
@@ -21,9 +20,7 @@ for (const view of VIEWS) {
       async function check(name) {
         await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
         await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-        const { violations } = await new AxeBuilder({ page }).analyze();
-        const faults = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
-        expect.soft(faults, name).toEqual([]);
+        expect.soft(await axeFaults(page), name).toEqual([]);
         const width = await page.locator("html").evaluate((root) => root.scrollWidth);
         expect.soft(width, name).toBeLessThanOrEqual(view.viewport.width);
         for (const time of await page.locator("time").allTextContents()) {
@@ -33,14 +30,27 @@ for (const view of VIEWS) {
 
       const queue = await site.queue({}, `catalogue/${"long-name-".repeat(8)}`);
       const id = await site.deadLetter(queue, { text: AWKWARD }, { message: AWKWARD });
-      await site.boss.send(queue, {});
+      const replayed = await site.deadLetter(queue);
+      const [cause] = (await site.api("GET", `/dead-letters/causes?id=${id}`)).items;
+      const triage = { owner: AWKWARD.slice(0, 200), reviewOn: "2020-01-31", note: AWKWARD };
+      await site.api("PATCH", `/dead-letters/causes/${cause.id}`, triage);
+      const replay = await site.api("POST", "/replays", { taskIds: [replayed], reason: AWKWARD });
       await site.api("POST", "/controls", { kind: "pause", target: { queue }, reason: AWKWARD });
       const { path: statusPath } = await site.api("POST", `/tasks/${id}/status-links`);
 
       await page.goto(`${site.url}/sign-in`);
       await check("sign-in");
-      await signIn(page, site.url, site.admin);
-      const paths = [statusPath, "/tasks", "/dead-letters", "/audit", "/users", `/tasks/${id}`];
+      await page.context().addCookies(site.adminCookies);
+      const paths = [
+        statusPath,
+        "/tasks",
+        `/dead-letters?cause=${cause.id}`,
+        "/replays",
+        `/replays/${replay.id}`,
+        "/audit",
+        "/users",
+        `/tasks/${id}`,
+      ];
       for (const path of paths) {
         await page.goto(site.url + path);
         await check(path);

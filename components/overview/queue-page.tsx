@@ -2,6 +2,7 @@
 
 import { List, SearchX } from "lucide-react";
 import Link from "next/link";
+import { QueueAlerts } from "@/components/alerts/queue-alerts";
 import { History } from "@/components/charts/history";
 import { ControlButtons } from "@/components/controls/control-buttons";
 import { classPath, withSearch } from "@/components/data/paths";
@@ -55,6 +56,7 @@ export function QueuePage({ name }: { name: string }) {
                 <HeldByLink queue={queue} />
                 <ControlButtons target={scope} />
               </VerdictPanel>
+              <QueueAlerts queue={name} />
               <QueueBottleneck queue={name} verdictReason={queue.reason} />
               <NoWorkerNotice queue={name} />
               <Tiles overview={overview} scope={scope} />

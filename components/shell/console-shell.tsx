@@ -6,6 +6,7 @@ import { ControlBanner } from "@/components/controls/control-banner";
 import { useLive } from "@/components/data/use-live";
 import { BudgetNotice } from "@/components/limits/budget-notice";
 import { PaletteButton } from "@/components/palette/palette-button";
+import { ReplayBanner } from "@/components/replays/replay-banner";
 import { DialogHost } from "@/components/ui/dialog-host";
 import { Skeleton } from "@/components/ui/loaded";
 import { Logo } from "@/components/ui/logo";
@@ -33,6 +34,7 @@ export function ConsoleShell({ actor, children }: { actor: Actor; children: Reac
             <main className="mx-auto flex w-full max-w-360 flex-col gap-4 px-4 pt-5 pb-12 md:px-6">
               <FreshnessNotices trust={trust} freshness={freshness.data} />
               <ControlBanner />
+              <ReplayBanner />
               <BudgetNotice />
               {isInBrowser ? children : <Skeleton />}
             </main>

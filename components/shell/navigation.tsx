@@ -3,13 +3,17 @@ import { Ellipsis } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ComponentProps, type ReactNode, use, useId, useState } from "react";
+import { FiringCount } from "@/components/alerts/firing-count";
 import { useLive } from "@/components/data/use-live";
 import type { ActionCount } from "@/lib/actions/action.contract";
 import { CountBadge } from "./count-badge";
 import { isAt, isOpenTo, MAIN_SECTIONS, type Section, SECTION_GROUPS } from "./sections";
 import { SignedIn } from "./session";
 
-const BADGES: Partial<Record<string, ReactNode>> = { "/actions": <PendingCount /> };
+const BADGES: Partial<Record<string, ReactNode>> = {
+  "/alerts": <FiringCount />,
+  "/actions": <PendingCount />,
+};
 
 const TAB =
   "relative flex items-center justify-center border-b-2 border-transparent font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink max-md:h-12 max-md:flex-auto max-md:flex-col max-md:gap-0.5 max-md:text-[0.6875rem] max-md:leading-4 md:h-10 md:gap-1.5 [&>svg]:size-4";
