@@ -1,5 +1,5 @@
-import Link from "next/link";
 import { buttonStyle } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import { LonePanel } from "@/components/ui/lone-panel";
 
 export default function NotFound() {

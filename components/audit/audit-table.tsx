@@ -1,7 +1,7 @@
-import Link from "next/link";
 import type { ComponentProps } from "react";
 import { classPath, queuePath, taskPath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { Link } from "@/components/ui/link";
 import { Pager } from "@/components/ui/pager";
 import { Time } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/audit/audit.contract";
@@ -70,7 +70,7 @@ function Target({ targetKind, target }: Pick<AuditEntry, "targetKind" | "target"
     <>
       <span className="text-muted">{targetKind}</span>{" "}
       {href ? (
-        <Link href={href} prefetch={false} className="link underline">
+        <Link href={href} className="link underline">
           {name}
         </Link>
       ) : (

@@ -1,6 +1,5 @@
 import clsx from "clsx";
 import { NotebookPen, RotateCcw, Trash2 } from "lucide-react";
-import Link from "next/link";
 import { withSearch } from "@/components/data/paths";
 import { ReplayDialog } from "@/components/replays/replay-dialog";
 import { useCan, useNow } from "@/components/shell/session";
@@ -11,6 +10,7 @@ import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { Fact } from "@/components/ui/facts";
 import { secondsFrom, timeWithZone, UNKNOWN, usd } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatCount, formatDuration } from "@/lib/core/words";
 import type { Cause, RetryHelps } from "@/lib/dead-letters/cause.contract";
@@ -50,7 +50,6 @@ export function CauseRow({ cause, search, hasLeft }: Props) {
       <div className="flex flex-wrap items-start gap-x-4 gap-y-3">
         <Link
           href={withSearch("/dead-letters", { ...search, cause: id })}
-          prefetch={false}
           aria-label={`${countOf(count, "dead letter")}: ${kind}`}
           className="min-w-16 text-2xl leading-7 font-semibold tracking-tight text-accent link"
         >

@@ -1,5 +1,4 @@
 import { Hand, NotebookPen, Pencil, Trash2 } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { causePath } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
@@ -7,6 +6,7 @@ import { useCan } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { Fact } from "@/components/ui/facts";
+import { Link } from "@/components/ui/link";
 import { Section } from "@/components/ui/page-header";
 import type { List, Wire } from "@/lib/core/wire.contract";
 import type { DeadLetter } from "@/lib/dead-letters/dead-letter.contract";

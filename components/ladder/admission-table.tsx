@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { ShieldMinus } from "lucide-react";
-import Link from "next/link";
 import { OverrideButton } from "@/components/controls/override-button";
 import { classPath, queuePath } from "@/components/data/paths";
 import { Badge } from "@/components/ui/badge";
 import { UNKNOWN } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import type { Wire } from "@/lib/core/wire.contract";
 import { formatCount, formatDuration } from "@/lib/core/words";
 import type { AdmissionStatus } from "@/lib/ladder/ladder.contract";

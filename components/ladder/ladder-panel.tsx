@@ -1,9 +1,9 @@
 "use client";
 
-import Link from "next/link";
 import { classPath } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Section } from "@/components/ui/page-header";
 import type { Wire } from "@/lib/core/wire.contract";

@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { ShieldMinus } from "lucide-react";
-import Link from "next/link";
 import { classPath } from "@/components/data/paths";
 import { Badge } from "@/components/ui/badge";
 import { secondsFrom } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { TONES } from "@/components/ui/tones";
 import type { Wire } from "@/lib/core/wire.contract";
 import { formatDuration } from "@/lib/core/words";

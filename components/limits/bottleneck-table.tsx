@@ -1,9 +1,9 @@
 import clsx from "clsx";
-import Link from "next/link";
 import { queuePath, withSearch } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { Badge } from "@/components/ui/badge";
 import { UNKNOWN } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { formatCount, formatDuration } from "@/lib/core/words";
 import type { QueueReport } from "@/lib/limits/report/report.contract";
 import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";

@@ -1,6 +1,6 @@
-import Link from "next/link";
 import { useLive } from "@/components/data/use-live";
 import { usd } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatShare } from "@/lib/core/words";

@@ -1,11 +1,11 @@
 "use client";
 
 import { Gauge } from "lucide-react";
-import Link from "next/link";
 import { useLive } from "@/components/data/use-live";
 import { LadderPanel } from "@/components/ladder/ladder-panel";
 import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { PageHeader, Section } from "@/components/ui/page-header";
 import type { Wire } from "@/lib/core/wire.contract";

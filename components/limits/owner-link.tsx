@@ -1,5 +1,5 @@
-import Link from "next/link";
 import { classPath, queuePath } from "@/components/data/paths";
+import { Link } from "@/components/ui/link";
 
 export function OwnerLink({ kind, name }: { kind: "queue" | "class"; name: string }) {
   return (

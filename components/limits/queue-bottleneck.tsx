@@ -1,7 +1,7 @@
-import Link from "next/link";
 import { useLive } from "@/components/data/use-live";
 import { Badge } from "@/components/ui/badge";
 import { UNKNOWN } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import type { Bottleneck } from "@/lib/limits/report/report.contract";
 import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";
 

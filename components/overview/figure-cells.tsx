@@ -1,8 +1,8 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { Sparkline } from "@/components/charts/sparkline";
 import { duration, share, usd } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { formatCount, formatDuration } from "@/lib/core/words";
 import type { Figures } from "@/lib/metrics/metrics.contract";
 import type { Scope } from "@/lib/policy/scope.contract";

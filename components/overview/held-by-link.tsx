@@ -1,6 +1,6 @@
-import Link from "next/link";
 import { withSearch } from "@/components/data/paths";
 import { buttonStyle } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
 import type { QueueOverview } from "@/lib/metrics/metrics.contract";
 
 /** The way out for a queue that its approvals or a limit hold back. */

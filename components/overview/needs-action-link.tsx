@@ -1,4 +1,4 @@
-import Link from "next/link";
+import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/words";
 
 export function NeedsActionLink({ count, href }: { count: number; href: string }) {

@@ -1,7 +1,6 @@
 "use client";
 
 import { List, SearchX } from "lucide-react";
-import Link from "next/link";
 import { QueueAlerts } from "@/components/alerts/queue-alerts";
 import { History } from "@/components/charts/history";
 import { ControlButtons } from "@/components/controls/control-buttons";
@@ -13,6 +12,7 @@ import { QueueSettingsDialog } from "@/components/policy/queue-settings-dialog";
 import { SettingsButton } from "@/components/policy/settings-button";
 import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { PageHeader } from "@/components/ui/page-header";
 import { NoWorkerNotice } from "@/components/workers/no-worker-notice";

@@ -1,10 +1,10 @@
 import clsx from "clsx";
-import Link from "next/link";
 import { ControlButtons } from "@/components/controls/control-buttons";
 import { classPath, queuePath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { useCan } from "@/components/shell/session";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import type { Wire } from "@/lib/core/wire.contract";
 import { formatDuration } from "@/lib/core/words";
 import type { ClassOverview, Overview, QueueOverview } from "@/lib/metrics/metrics.contract";

@@ -1,6 +1,6 @@
-import Link from "next/link";
 import { Fragment, type ReactNode } from "react";
 import { duration, share, UNKNOWN, usd } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatCount, formatDuration } from "@/lib/core/words";

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import { ControlButtons } from "@/components/controls/control-buttons";
 import { queuePath } from "@/components/data/paths";
 import { ProtectButton } from "@/components/ladder/next-rung-button";
+import { Link } from "@/components/ui/link";
 import { countOf } from "@/lib/core/words";
 import type { Judgement, QueueOverview } from "@/lib/metrics/metrics.contract";
 import { HeldByLink } from "./held-by-link";

@@ -1,8 +1,8 @@
 import { RotateCcw } from "lucide-react";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { replayPath } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
+import { Link } from "@/components/ui/link";
 import type { List } from "@/lib/core/wire.contract";
 import type { ReplaySummary } from "@/lib/replays/replay.contract";
 import { describeProgress } from "./progress-bar";
@@ -27,7 +27,7 @@ export function ReplayBanner() {
           <li key={replay.id} className="flex items-center gap-3 px-4 py-2">
             <RotateCcw aria-hidden className="size-4 shrink-0 text-accent" />
             <div className="flex min-w-0 flex-1 flex-wrap gap-x-3 wrap-anywhere">
-              <Link href={replayPath(replay.id)} prefetch={false} className="link underline">
+              <Link href={replayPath(replay.id)} className="link underline">
                 {replay.state === "canary" ? "A replay’s canary" : "A replay"} is under way in{" "}
                 <bdi className="font-semibold">{replay.queues.join(", ")}</bdi>
               </Link>

@@ -1,13 +1,13 @@
 "use client";
 
 import { Inbox } from "lucide-react";
-import Link from "next/link";
 import { causePath, withSearch } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
 import { Badge } from "@/components/ui/badge";
 import { buttonStyle } from "@/components/ui/button";
 import { Fact } from "@/components/ui/facts";
 import { usd } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";

@@ -1,13 +1,13 @@
 "use client";
 
 import { RotateCcw } from "lucide-react";
-import Link from "next/link";
 import { replayPath } from "@/components/data/paths";
 import { useList } from "@/components/data/use-list";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { Badge } from "@/components/ui/badge";
 import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { PageHeader } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";
@@ -60,7 +60,7 @@ function ReplayTable({ replays }: { replays: Wire<ReplaySummary>[] }) {
           {rows.map((replay) => (
             <tr key={replay.id}>
               <td>
-                <Link href={replayPath(replay.id)} prefetch={false} className="text-accent link">
+                <Link href={replayPath(replay.id)} className="text-accent link">
                   <Time at={replay.createdAt} />
                 </Link>
               </td>

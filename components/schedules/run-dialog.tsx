@@ -1,10 +1,10 @@
-import Link from "next/link";
 import { taskPath } from "@/components/data/paths";
 import { request } from "@/components/data/request";
 import { useCommand } from "@/components/data/use-command";
 import { Button, buttonStyle } from "@/components/ui/button";
 import { Dialog, FormDialog, type FormFields } from "@/components/ui/dialog";
 import { ReasonField } from "@/components/ui/field";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { Wire } from "@/lib/core/wire.contract";
 import type { Schedule, StartedRun } from "@/lib/schedules/schedule.contract";

@@ -1,5 +1,4 @@
 import { Play, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import { Fragment } from "react";
 import { queuePath, taskPath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
@@ -10,6 +9,7 @@ import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { secondsFrom } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import type { Wire } from "@/lib/core/wire.contract";
 import { formatDuration } from "@/lib/core/words";

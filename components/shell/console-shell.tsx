@@ -1,6 +1,5 @@
 "use client";
 
-import Link from "next/link";
 import { type ReactNode, useSyncExternalStore } from "react";
 import { ControlBanner } from "@/components/controls/control-banner";
 import { useLive } from "@/components/data/use-live";
@@ -8,6 +7,7 @@ import { BudgetNotice } from "@/components/limits/budget-notice";
 import { PaletteButton } from "@/components/palette/palette-button";
 import { ReplayBanner } from "@/components/replays/replay-banner";
 import { DialogHost } from "@/components/ui/dialog-host";
+import { Link } from "@/components/ui/link";
 import { Skeleton } from "@/components/ui/loaded";
 import { Logo } from "@/components/ui/logo";
 import type { Actor } from "@/lib/auth/roles.contract";

@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { Ellipsis } from "lucide-react";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { type ComponentProps, type ReactNode, use, useId, useState } from "react";
 import { FiringCount } from "@/components/alerts/firing-count";
 import { useLive } from "@/components/data/use-live";
+import { Link } from "@/components/ui/link";
 import type { ActionCount } from "@/lib/actions/action.contract";
 import { CountBadge } from "./count-badge";
 import { isAt, isOpenTo, MAIN_SECTIONS, type Section, SECTION_GROUPS } from "./sections";
@@ -89,10 +89,9 @@ function Group({ name, sections, onChoose }: GroupProps) {
   );
 }
 
-/** Prefetching would ask the server about every section each time that a page loads. */
 function SectionLink({ section, ...props }: { section: Section } & ComponentProps<"a">) {
   const current = isAt(section, usePathname()) ? "page" : undefined;
-  return <Link {...props} href={section.href} prefetch={false} aria-current={current} />;
+  return <Link {...props} href={section.href} aria-current={current} />;
 }
 
 function PendingCount() {

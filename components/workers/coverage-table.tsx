@@ -1,9 +1,9 @@
 import { Check, EyeOff, Hand, Pause, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import { queuePath, withSearch } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { Badge, type BadgeLook } from "@/components/ui/badge";
 import { UNKNOWN } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { countOf, formatCount } from "@/lib/core/words";
 import type { Coverage, QueueCoverage } from "@/lib/workers/worker.contract";
 

@@ -1,5 +1,5 @@
-import Link from "next/link";
 import { useLive } from "@/components/data/use-live";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { WorkerList } from "@/lib/workers/worker.contract";
 import { StrandedWork } from "./stranded-work";

@@ -1,5 +1,5 @@
-import Link from "next/link";
 import { withSearch } from "@/components/data/paths";
+import { Link } from "@/components/ui/link";
 import { countOf, formatDuration } from "@/lib/core/words";
 import type { QueueCoverage } from "@/lib/workers/worker.contract";
 

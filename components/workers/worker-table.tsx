@@ -1,10 +1,10 @@
 import { Check, Unplug } from "lucide-react";
-import Link from "next/link";
 import { queuePath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { useNow } from "@/components/shell/session";
 import { Badge } from "@/components/ui/badge";
 import { secondsFrom, share, UNKNOWN } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import type { Wire } from "@/lib/core/wire.contract";
 import { formatCount, formatDuration } from "@/lib/core/words";

@@ -1,11 +1,11 @@
 "use client";
 
 import { Cpu } from "lucide-react";
-import Link from "next/link";
 import { useQueryState } from "nuqs";
 import { queuePath } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
 import { EmptyState } from "@/components/ui/empty-state";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader, Section } from "@/components/ui/page-header";
