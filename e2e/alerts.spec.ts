@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
-import { AxeBuilder } from "@axe-core/playwright";
 import { Webhook } from "standardwebhooks";
 import { uniqueName } from "../test/databases";
 import { startHttpReceiver } from "../test/receivers";
+import { expectAccessible } from "./support/accessibility";
 import { test as base, expect } from "./support/fixtures";
 import { signIn } from "./support/site";
 
@@ -28,16 +28,13 @@ async function quietQueue(site) {
 
 async function expectSound(page) {
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect.soft(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
-  const width = await page.locator("html").evaluate((root) => root.scrollWidth);
-  expect.soft(width, page.url()).toBeLessThanOrEqual(page.viewportSize().width);
+  await expectAccessible(page);
 }
 
 test("an admin sets up alerting, and an alert goes from a webhook to a post-mortem", async ({
   page,
   site,
-  open,
+  visit,
   receiver,
   consoleErrors,
 }) => {
@@ -46,7 +43,7 @@ test("an admin sets up alerting, and an alert goes from a webhook to a post-mort
   const tab = (label) =>
     page.getByRole("navigation", { name: "Alert pages" }).getByRole("link", { name: label });
 
-  await open("/alerts/destinations");
+  await visit("/alerts/destinations");
   await page.getByRole("button", { name: "Add destination" }).click();
   await dialog.getByLabel("Name").fill(name);
   await dialog.getByLabel("URL").fill(receiver.url);

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import { useLive } from "@/components/data/use-live";
 import { useCan, useNow } from "@/components/shell/session";
 import { secondsFrom } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { AlertSummary } from "@/lib/alerts/alert.contract";
 import { MINUTE } from "@/lib/core/time";

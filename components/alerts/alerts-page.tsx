@@ -1,7 +1,6 @@
 "use client";
 
 import { CircleCheck, History } from "lucide-react";
-import Link from "next/link";
 import { withSearch } from "@/components/data/paths";
 import { useList } from "@/components/data/use-list";
 import { useLive } from "@/components/data/use-live";
@@ -9,6 +8,7 @@ import { ScopeFilters } from "@/components/policy/scope-filters";
 import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { FilterBar } from "@/components/ui/filters";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Section } from "@/components/ui/page-header";
 import { Pager } from "@/components/ui/pager";

@@ -1,4 +1,4 @@
-import Link from "next/link";
+import { Link } from "@/components/ui/link";
 import { nameOf, pathOf, type Subject } from "@/lib/alerts/subject.contract";
 
 /** `otherwise` stands for a subject that is neither a queue nor a class. */
@@ -7,7 +7,7 @@ export function SubjectLink({ subject, otherwise }: { subject: Subject; otherwis
     return otherwise;
   }
   return (
-    <Link href={pathOf(subject)} prefetch={false} className="link underline">
+    <Link href={pathOf(subject)} className="link underline">
       <bdi>{nameOf(subject)}</bdi>
     </Link>
   );

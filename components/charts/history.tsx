@@ -1,8 +1,8 @@
 import dynamic from "next/dynamic";
-import Link from "next/link";
 import { withSearch } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
 import { zoneName } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Section } from "@/components/ui/page-header";
 import { formatDuration } from "@/lib/core/words";
@@ -29,11 +29,7 @@ export function History({ scope, window, waitTargetSeconds }: Props) {
   const aside = (
     <p className="text-xs text-muted">
       {note} ·{" "}
-      <Link
-        href={withSearch("/timeline", { ...scope })}
-        prefetch={false}
-        className="text-ink link underline"
-      >
+      <Link href={withSearch("/timeline", { ...scope })} className="text-ink link underline">
         See the timeline
       </Link>
     </p>

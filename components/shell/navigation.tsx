@@ -2,10 +2,10 @@ import clsx from "clsx";
 import { Ellipsis } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { type ComponentProps, type ReactNode, use, useId, useState } from "react";
-import { FiringCount } from "@/components/alerts/firing-count";
 import { useLive } from "@/components/data/use-live";
 import { Link } from "@/components/ui/link";
 import type { ActionCount } from "@/lib/actions/action.contract";
+import type { AlertSummary } from "@/lib/alerts/alert.contract";
 import { CountBadge } from "./count-badge";
 import { isAt, isOpenTo, MAIN_SECTIONS, type Section, SECTION_GROUPS } from "./sections";
 import { SignedIn } from "./session";
@@ -96,4 +96,9 @@ function SectionLink({ section, ...props }: { section: Section } & ComponentProp
 
 function PendingCount() {
   return <CountBadge count={useLive<ActionCount>("/v1/actions/count").data?.pending} tone="warn" />;
+}
+
+function FiringCount() {
+  const { firing, unattended } = useLive<AlertSummary>("/v1/alerts/summary").data ?? {};
+  return <CountBadge count={firing} tone={unattended ? "bad" : "warn"} />;
 }

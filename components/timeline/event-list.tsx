@@ -1,8 +1,8 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ComponentProps } from "react";
 import { classPath, queuePath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { Link } from "@/components/ui/link";
 import { Pager } from "@/components/ui/pager";
 import { Time } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tones";
@@ -77,7 +77,7 @@ function Target({ targetKind, target }: Pick<TimelineEvent, "targetKind" | "targ
       {" "}
       · {targetKind}{" "}
       {href ? (
-        <Link href={href} prefetch={false} className="link underline">
+        <Link href={href} className="link underline">
           {name}
         </Link>
       ) : (

@@ -4,10 +4,7 @@ import { expect } from "@playwright/test";
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
-/**
- * What all of axe's default rules find wrong with the page as it is now. `AxeBuilder` finds the same
- * in several times as long, since for each check it loads axe afresh into this page and a new one.
- */
+/** What all of axe's default rules find wrong with the page as it is now. Loading axe is most of the time, so it is done once. */
 export async function axeFaults(page) {
   expect(page.frames(), "axe is loaded into the main frame only").toHaveLength(1);
   if (!(await page.evaluate(() => "axe" in globalThis))) {
