@@ -1,16 +1,8 @@
-import { z } from "zod";
 import { query } from "@/lib/auth/operation";
 import { listOf } from "@/lib/core/fields.contract";
-import { pageOf, readCursor } from "@/lib/core/page";
+import { pageOf, readCursor, SERIAL_CURSOR } from "@/lib/core/page";
 import type { Delivery as StoredDelivery } from "@/lib/db/generated/client";
 import { type Delivery, delivery, deliveryFilter, message } from "./delivery.contract";
-
-const cursor = z.tuple([
-  z
-    .string()
-    .regex(/^\d{1,18}$/)
-    .transform(BigInt),
-]);
 
 export const listDeliveries = query({
   permission: "manageAlerts",
@@ -18,7 +10,7 @@ export const listDeliveries = query({
   output: listOf(delivery),
   async run({ db }, { after, limit }) {
     const stored = await db.delivery.findMany({
-      where: { position: { lt: readCursor(after, cursor)?.[0] } },
+      where: { position: { lt: readCursor(after, SERIAL_CURSOR)?.[0] } },
       include: { destination: { select: { name: true } } },
       orderBy: { position: "desc" },
       take: limit + 1,
