@@ -38,7 +38,9 @@ export async function announce(transaction: Db, alerts: StoredAlert[], survey: S
     const told = incidents.find((incident) => incident.thread === thread);
     const firing = related.filter(({ state }) => state === "firing");
     const [worst, ...others] = firing.filter(isAudible);
-    if (worst && [worst, ...others].some((alert) => isNews(alert, told, round.now))) {
+    const sent = firing.filter(({ firedAt }) => told && firedAt && firedAt <= told.toldAt);
+    const isAttended = sent.length > 0 && sent.every(({ acknowledgedAt }) => acknowledgedAt);
+    if (worst && [worst, ...others].some((alert) => isNews(alert, told, round.now, isAttended))) {
       await tellFiring(round, told, [worst, ...others]);
     } else if (told && firing.length === 0) {
       await tellResolved(round, told, related);

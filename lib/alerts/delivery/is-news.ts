@@ -13,6 +13,8 @@ export function isNews(
   alert: Pick<StoredAlert, "rule" | "firedAt" | "acknowledgedAt">,
   told: Pick<Incident, "severity" | "toldAt"> | undefined,
   now: Date,
+  /** Someone has acknowledged all that was sent, and so is not waiting to hear more. */
+  isAttended: boolean,
 ): boolean {
   if (alert.acknowledgedAt) {
     return false;
@@ -22,5 +24,6 @@ export function isNews(
     return true;
   }
   const isUntold = alert.firedAt !== null && alert.firedAt > told.toldAt;
-  return (isCritical || isUntold) && secondsBetween(told.toldAt, now) >= QUIET_SECONDS;
+  const isDue = secondsBetween(told.toldAt, now) >= QUIET_SECONDS;
+  return (isCritical && isUntold && isAttended) || ((isCritical || isUntold) && isDue);
 }

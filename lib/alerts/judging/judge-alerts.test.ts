@@ -59,6 +59,25 @@ it("goes from pending to firing to resolved, and signs a message that holds no p
   ]);
 });
 
+it("speaks at once of a new critical alert, when those that it has sent are acknowledged", async () => {
+  const world = await alertingWorld();
+  const pager = await world.webhook();
+  await world.sendMany(25);
+  await world.hasten("oldest_age", { threshold: 0.001, forSeconds: 0 });
+  await world.round();
+  await world.run(acknowledgeAlert, { id: (await world.alerts())[0].id });
+
+  await world.workOff("work", { status: 401 });
+  await world.sendMany(1);
+  await world.hasten("failure_rate");
+  await world.round();
+  await world.round();
+  expect(pager.titles()).toEqual([
+    "Critical: Oldest age in work",
+    "Critical: Failure rate in work, and 1 more",
+  ]);
+});
+
 it("makes one incident of a queue's alerts, and speaks again only when it worsens, lingers or ends", async () => {
   const world = await alertingWorld();
   const [chat, pager] = [await world.webhook(), await world.webhook({ criticalOnly: true })];

@@ -87,7 +87,19 @@ it.each([
     "just after a lift",
     { recent: { failures: 5, attempts: 20 }, secondsSinceLift: 1 },
   ],
-  ["failure_rate", "between", "on a small sample", { recent: { failures: 19, attempts: 19 } }],
+  ["failure_rate", "between", "on a small sample", { recent: { failures: 15, attempts: 19 } }],
+  [
+    "failure_rate",
+    "breach",
+    "when a quiet queue's tasks all fail",
+    { recent: { failures: 3, attempts: 3 } },
+  ],
+  [
+    "failure_rate",
+    "between",
+    "when one task keeps failing",
+    { recent: { failures: 9, attempts: 9, retries: 8 } },
+  ],
   ["failure_rate", "unknown", "when work waits untried", { now: { ready: 1 } }],
   ["failure_rate", "clear", "with no work", {}],
   ["no_worker", "breach", "with stranded work", { now: { ready: 1 }, coverage: "no_worker" }],
@@ -157,10 +169,13 @@ it("lets a paused queue break no rule but retention, and that one just as if it 
   );
 });
 
-it("lets no small sample break a rule about a rate, and words every reading soundly", () => {
+it("lets no small sample break a rule about a rate unless all its tasks fail, and words every reading soundly", () => {
   fc.assert(
     fc.property(anyFacts(SMALLEST_SAMPLE - 1), (facts) => {
-      expect(breached(facts).join()).not.toMatch(/rate|share|ratio|effort/);
+      const { attempts, retries, failures } = facts.recent;
+      const allFail = attempts - retries >= 3 && failures >= 0.9 * attempts;
+      const rules = breached(facts).filter((rule) => !(allFail && rule === "failure_rate"));
+      expect(rules.join()).not.toMatch(/rate|share|ratio|effort/);
       const words = QUEUE_RULES.map((rule) => Object.values(read(rule, facts))).join();
       expect(words).not.toMatch(/NaN|Infinity|undefined|null/);
     }),

@@ -16,12 +16,16 @@ import { type Level, levelOf, type Reading } from "./reading";
 
 /** A share of fewer attempts or tasks than this wakes nobody. */
 export const SMALLEST_SAMPLE = 20;
+const FEWEST_TASKS = 3;
+const NEARLY_ALL = 0.9;
 
 type Judge = (facts: QueueFacts, threshold: number) => Reading;
 
 interface Sample {
   part: number;
   whole: number;
+  /** It says enough, however small it is. */
+  isPlain?: boolean;
   noun: string;
   verb: string;
 }
@@ -43,8 +47,10 @@ const JUDGES = {
   },
 
   failure_rate(facts, threshold) {
-    const { failures: part, attempts: whole } = facts.recent;
-    const sample = { part, whole, noun: "attempt", verb: "failed" };
+    const { failures: part, attempts: whole, retries } = facts.recent;
+    // A quiet queue never has a full sample. One task that keeps failing is still not enough.
+    const isPlain = whole - retries >= FEWEST_TASKS && part >= NEARLY_ALL * whole;
+    const sample = { part, whole, isPlain, noun: "attempt", verb: "failed" };
     return { ...judgeShare(sample, facts, threshold), cause: whyFailing(facts) };
   },
 
@@ -164,7 +170,11 @@ export function judgeQueue(rule: QueueRule, facts: QueueFacts, threshold: number
     : reading;
 }
 
-function judgeShare({ part, whole, noun, verb }: Sample, facts: QueueFacts, threshold: number) {
+function judgeShare(
+  { part, whole, isPlain, noun, verb }: Sample,
+  facts: QueueFacts,
+  threshold: number,
+) {
   if (whole === 0) {
     return {
       level: withNoSample(facts),
@@ -172,7 +182,7 @@ function judgeShare({ part, whole, noun, verb }: Sample, facts: QueueFacts, thre
     };
   }
   return {
-    level: levelOf(part / whole, threshold, whole >= SMALLEST_SAMPLE),
+    level: levelOf(part / whole, threshold, isPlain || whole >= SMALLEST_SAMPLE),
     summary: `${formatShare(part / whole)} of ${countOf(whole, noun)} ${verb} ${lately(facts)}.`,
   };
 }
