@@ -1,28 +1,20 @@
-import { STATUS_CODES } from "node:http";
+import { findStatuses } from "@/lib/tasks/find-statuses";
 
 /** A message is stored cut off, at a place that moves with the length of its ids. */
 const MOST_CHARACTERS = 300;
 const MASK = "#";
 
-const REASON_PHRASE = Object.values(STATUS_CODES).join("|");
-const BEFORE_STATUS = String.raw`\b(?:status|statuscode|code|http(?:/[\d.]+)?|error|response|returned|responded|answered|said|got|received|with|upstream)(?: an?)?[\s:="'(]{1,4}`;
-const AFTER_STATUS = String.raw`(?:$|\s?[^\s\w%]| (?:error|status|response|from|for|on|after|while|when)\b)`;
-const NAMES_STATUS = String.raw`\b(?:status|statuscode|code|http(?:/[\d.]+)?)[\s:="']{1,4}`;
-const STATUS = String.raw`[45]\d\d(?![\w-]|[.,:/]\d)`;
-
-/** A number that is an HTTP status, by where it stands. Any other 429 is just a number. */
-const STATUS_IN_PLACE = [
-  new RegExp(`(?<=^|${NAMES_STATUS})${STATUS}`, "gi"),
-  new RegExp(`(?<=${BEFORE_STATUS})${STATUS}(?=${AFTER_STATUS})`, "gi"),
-  new RegExp(String.raw`\b${STATUS}(?= (?:${REASON_PHRASE})\b)`, "g"),
-];
+const WEEKDAY = "(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?";
+const MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}";
 
 const VARIABLE = [
   /[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+/g,
-  /\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) \d+/g,
+  new RegExp(String.raw`\b(?:${WEEKDAY},? )?(?:\d\d? )?${MONTH} \d+`, "g"),
   /(?<=\d ?)[AP]M\b/g,
-  /(?<=\b(?:id|Id|ID)["']?[:=] ?["']?)[\w-]{6,}/g,
+  /(?<=\b(?:id|Id|ID)["']?[:=] ?["']?)[\w+/=-]{6,}/g,
+  /(?<=\/(?:tmp|temp)\/)[\w.-]+/gi,
 ];
+const BASE64 = /[A-Za-z0-9+/]{40,}={0,2}/g;
 const WORD = /[\w-]+/g;
 const PREFIXED_ID = /^(?:req|msg|resp|chatcmpl|toolu|org|proj|acct|cus|usr|txn|inv|ord|doc)[_-]/;
 const HEXADECIMAL = /(?:^|[_-])[a-f]{6,}$/;
@@ -33,10 +25,8 @@ export function maskMessage(message: string): string {
   const text = VARIABLE.reduce(
     (masked, pattern) => masked.replace(pattern, "0"),
     message.replace(/\s+/g, " ").trim(),
-  );
-  const statuses = new Set(
-    STATUS_IN_PLACE.flatMap((pattern) => [...text.matchAll(pattern)].map(({ index }) => index)),
-  );
+  ).replace(BASE64, (run) => (countCapitals(run) > run.length / 5 ? "0" : run));
+  const statuses = new Set(findStatuses(text).map(({ index }) => index));
   return text
     .replace(WORD, (word, index: number) =>
       isVariable(word) && !statuses.has(index) ? MASK : word,
@@ -51,8 +41,15 @@ function isVariable(word: string): boolean {
   return /\d/.test(word) || PREFIXED_ID.test(word) || HEXADECIMAL.test(word) || isRandom(word);
 }
 
-/** A name in camel case has few capitals, and a constant no small letters. */
+/** A name in camel case is made of words, and a constant has no small letters. */
 function isRandom(word: string): boolean {
-  const capitals = word.replace(/[^A-Z]/g, "").length;
-  return word.length >= 16 && capitals > word.length / 4 && /[a-z]/.test(word);
+  const capitals = countCapitals(word);
+  const hasNoWords = word.length >= 8 && capitals >= 3 && !/[a-z]{4}/.test(word);
+  const isJumbled = word.length >= 10 && word.split(/(?<=[a-z])[A-Z]/).length > word.length / 4;
+  const isLoud = word.length >= 20 && capitals > word.length / 3;
+  return /[a-z]/.test(word) && (hasNoWords || isJumbled || isLoud);
+}
+
+function countCapitals(text: string): number {
+  return text.replace(/[^A-Z]/g, "").length;
 }

@@ -12,6 +12,8 @@ it.each([
   ["too_large", { status: 429, message: "Request too large for gpt-4o on tokens per min" }],
   ["too_large", { status: 400, message: "This model's maximum context length is 128000" }],
   ["too_large", { status: 400, message: "prompt is too long: 210000 tokens" }],
+  ["rate_limit", { message: "status_code: 429, model_name: gpt-4o" }],
+  ["other", { message: "413 rows failed validation" }],
   ["too_large", { status: 413 }],
   ["auth", { status: 401, message: "Incorrect API key" }],
   ["auth", { message: "HTTP 403 Forbidden" }],

@@ -1,4 +1,5 @@
 import type { ErrorKind } from "./error-kind.contract";
+import { findStatuses } from "./find-statuses";
 
 export interface ReportedError {
   message?: string | null;
@@ -16,7 +17,8 @@ const TOO_LARGE =
 const RATE_LIMITED = /rate.?limit|too many requests/i;
 const UNAVAILABLE =
   /ECONN(RESET|REFUSED)|ENOTFOUND|EAI_AGAIN|EPIPE|E(HOST|NET)UNREACH|UND_ERR_SOCKET|fetch failed|^Connection error|^Cannot connect|socket hang up|overloaded/i;
-const HTTP_FAILURE = /^(?:HTTP )?([45]\d\d)\b/;
+/** "429 rows" is a count. */
+const HTTP_FAILURE = /^(?:HTTP )?([45]\d\d)\b(?! (?!status)[a-z]{3,}s\b)/;
 /** Gemini answers a wrong key with 400. */
 const WRONG_KEY = /API_KEY_INVALID|API key not valid/;
 /** What OpenAI's and Anthropic's clients throw before any request. */
@@ -40,7 +42,15 @@ const STATUS_OF_TYPE: [RegExp, number][] = [
 
 /** The kind of an error that a plain pg-boss worker threw. Viewers see this in place of its text. */
 export function classifyError(error: ReportedError): ErrorKind {
-  return ABANDONED.test(error.message ?? "") ? "worker_lost" : classifyThrown(error);
+  const text = error.message ?? "";
+  if (ABANDONED.test(text)) {
+    return "worker_lost";
+  }
+  // This decides no retry, so it can go by a status that the message only mentions.
+  const kind = classifyThrown(error);
+  return kind === "other"
+    ? classifyThrown({ ...error, status: error.status ?? findStatuses(text)[0]?.status })
+    : kind;
 }
 
 /** The same for an error that is known to come from a handler, and not from pg-boss. */
