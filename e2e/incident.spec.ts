@@ -60,7 +60,7 @@ test("an operator gets from an alert to a safe recovery, and a viewer can only w
     ]);
     await replayRateLimited("It may be over");
     await expect(progress).toContainText(
-      /Halted.*5 attempts.*5 of 5 in the canary failed\. 95 dead letters were left/,
+      /Halted.*5 attempts.*5 of 5 in the canary failed\. 95 dead letters are untouched/,
     );
     expect(worker.runs).toHaveLength(2 * 300 + 5);
     await expectAccessible(page);

@@ -38,8 +38,8 @@ export function DiscardDialog(props: Props) {
     <FormDialog danger title={title} confirm={title} command={command} onClose={props.onClose}>
       <p className="-mt-3 wrap-anywhere text-muted">
         {props.about && <bdi className="font-medium text-ink">{props.about}. </bdi>}A discarded task
-        can never be replayed, and is removed from pg-boss and its dead-letter queue. Its history
-        and payload stay as long as any finished task’s history.
+        can never be replayed, and is removed from pg-boss and its dead-letter queue. Any task that
+        depends on it stays blocked until you cancel that too.
       </p>
       <ReasonField />
     </FormDialog>

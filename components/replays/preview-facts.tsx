@@ -25,7 +25,8 @@ export function PreviewFacts({
       />
     );
   }
-  const { count, queues, causeCount, unlikelyCount, costUsd, unpricedCount, runSeconds } = preview;
+  const { count, queues, causeCount, unlikelyCount, costUsd, unpricedCount, mostPerMinute } =
+    preview;
   const named = queues.slice(0, MOST_QUEUES_NAMED).map(({ name }) => name);
   const others = queues.length - named.length;
   return (
@@ -39,7 +40,7 @@ export function PreviewFacts({
               : `${unpricedCount > 0 ? "Over" : "About"} ${usd(costUsd)}`}
           </Fact>
           <Fact label="Estimated time">
-            {runSeconds === null ? "Over" : "About"}{" "}
+            {mostPerMinute === null ? "Over" : "About"}{" "}
             {formatRoughDuration(estimateSeconds(preview, plan))}
           </Fact>
         </dl>

@@ -23,7 +23,7 @@ export function ReplayControls({ replay, small = false }: Props & { small?: bool
   const openDialog = useOpenDialog();
   const mayOperate =
     can(actor, "operate") && replay.classes.every((name) => can(actingIn(actor, name), "operate"));
-  if (!mayOperate || replay.state === "done") {
+  if (!mayOperate || replay.pending + replay.unfinished === 0) {
     return null;
   }
   const Icon = isActive(replay) ? CircleStop : Play;

@@ -94,8 +94,10 @@ function Progress({ replay }: { replay: Wire<Replay> }) {
       {endedBecause && (
         <Notice tone={state === "halted" ? "bad" : "warn"}>
           <strong className="font-semibold">{endedBecause}</strong>{" "}
-          {countOf(pending, "dead letter was", "dead letters were")} left untouched.
-          {state === "halted" && " Fix the fault, and then replay the cause again or resume."}
+          {pending > 0 && `${countOf(pending, "dead letter is", "dead letters are")} untouched.`}
+          {pending > 0 &&
+            state === "halted" &&
+            " Fix the fault, and then replay the cause again or resume."}
         </Notice>
       )}
       {waitingOn && (
@@ -108,8 +110,7 @@ function Progress({ replay }: { replay: Wire<Replay> }) {
       )}
       {replay.diverted > 0 && (
         <Notice tone="neutral">
-          {formatCount(replay.diverted)} diverted: cancelled, expired, deleted or handed to a
-          person.
+          {formatCount(replay.diverted)} diverted: cancelled, expired or deleted.
         </Notice>
       )}
       {skippedCounts.length > 0 && <Notice tone="neutral">{describeSkips(skippedCounts)}</Notice>}

@@ -43,7 +43,7 @@ export async function sendFallback(
   return task.id;
 }
 
-/** It has come from that queue, or it has made an effect, which a new task would know nothing of. */
+/** It has come from that queue, has made an effect, which a new task would know nothing of, or is a canary. */
 async function mustStay(session: Session, taskId: string, queue: string): Promise<boolean> {
   const { stays } = await queryRow<{ stays: boolean }>(
     session,
@@ -57,7 +57,8 @@ async function mustStay(session: Session, taskId: string, queue: string): Promis
        WHERE line.relation = 'fallback'
      )
      SELECT EXISTS (SELECT FROM line WHERE queue = $2)
-       OR EXISTS (SELECT FROM spillway.effect WHERE task_id = $1) AS stays`,
+       OR EXISTS (SELECT FROM spillway.effect WHERE task_id = $1)
+       OR EXISTS (SELECT FROM spillway.progress WHERE task_id = $1 AND is_canary) AS stays`,
     [taskId, queue],
   );
   return stays;

@@ -43,7 +43,7 @@ export function describePreview(preview: ReplayPreview): string[] {
   const unpriced = unpricedCount > 0 ? `, and unknown for ${formatCount(unpricedCount)}` : "";
   const estimates = [
     ...queues.map((queue) => `  ${formatCount(queue.count)} in ${queue.name}`),
-    `Time: about ${formatRoughDuration(seconds)}`,
+    `Time: ${preview.mostPerMinute === null ? "over" : "about"} ${formatRoughDuration(seconds)}`,
     `Cost: ${costUsd === null ? "unknown" : `about $${costUsd}${unpriced}`}`,
   ];
   return [

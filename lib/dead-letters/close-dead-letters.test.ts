@@ -65,6 +65,18 @@ it("discards all that a search showed, and none that died since or is being repl
   });
 });
 
+it("closes none that pg-boss has just run again, before the ledger knows", async () => {
+  const world = await triageWorld();
+  const taskIds = await world.killMany(2);
+  await world.boss.retry("work", taskIds[0]);
+
+  expect(await world.run(recordManualHandling, { taskIds, reason, costUsd: 5 })).toEqual({
+    closed: 1,
+    skipped: 1,
+  });
+  expect(await world.queue()).toMatchObject({ ready: 1, costUsd: "5" });
+});
+
 it("counts manual work in the cost of the task and the queue, but against no budget", async () => {
   const world = await triageWorld();
   await world.database.queue.update({

@@ -18,6 +18,7 @@ import {
   type Selection,
 } from "./dead-letter.contract";
 import { markDiscarded } from "./mark-discarded";
+import { DEAD_LETTERS } from "./match-dead-letters";
 import { countByQueue, requireWhole, selectDeadLetters } from "./select-dead-letters";
 
 export const discardDeadLetters = command({
@@ -59,14 +60,15 @@ async function close(
   }
 
   const now = await databaseNow(db);
-  const tasks = await markDiscarded(
-    db,
-    asked.map(({ id }) => id),
-    now,
-  );
-  const ids = tasks.map(({ id }) => id);
+  const open = await db.$queryRaw<{ id: string }[]>`
+    SELECT task.id FROM ${DEAD_LETTERS}
+    WHERE task.id = ANY(${asked.map(({ id }) => id)}::uuid[]) AND letter.replay_id IS NULL`;
   // Left in pg-boss, they could be redriven, and work that was done by hand would be done twice.
-  await removeRemains(db, ids);
+  const ids = await removeRemains(
+    db,
+    open.map(({ id }) => id),
+  );
+  const tasks = await markDiscarded(db, ids, now);
   const costUsd = order.costUsd === undefined ? undefined : new Usd(order.costUsd);
   await db.$executeRaw`
     INSERT INTO spillway.note (subject_id, kind, author, text, cost_usd)

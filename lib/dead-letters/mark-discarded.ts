@@ -1,6 +1,7 @@
 import type { Db } from "@/lib/db/client";
 import { Changes } from "@/lib/ledger/changes";
 import { saveChanges } from "@/lib/ledger/save-changes";
+import { skipElsewhere } from "@/lib/replays/skip-elsewhere";
 
 /** Discards those of the tasks that are dead letters which no replay is running. Needs the ledger's lock. */
 export async function markDiscarded(transaction: Db, ids: string[], at: Date) {
@@ -15,5 +16,9 @@ export async function markDiscarded(transaction: Db, ids: string[], at: Date) {
     changes.count(queue, "discarded", 1);
   }
   await saveChanges(transaction, changes);
+  await skipElsewhere(
+    transaction,
+    tasks.map(({ id }) => id),
+  );
   return tasks;
 }

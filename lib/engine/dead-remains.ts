@@ -10,19 +10,44 @@ export interface Copy {
   id: string;
 }
 
-export async function jobColumns(db: Db): Promise<Set<string>> {
+async function jobColumns(db: Db): Promise<Set<string>> {
   const rows = await db.$queryRaw<{ name: string }[]>`
     SELECT attname::text AS name FROM pg_attribute
     WHERE attrelid = ${engineName("job")}::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`;
   return new Set(rows.map(({ name }) => name));
 }
 
-export async function removeRemains(transaction: Db, taskIds: string[]): Promise<void> {
-  await removeCopies(transaction, await lockCopies(transaction, taskIds));
-  await removeOriginals(transaction, taskIds);
+/** Removes them, except of the tasks that pg-boss has revived since the ledger last looked. Returns the rest. */
+export async function removeRemains(transaction: Db, taskIds: string[]): Promise<string[]> {
+  const { copies, revived } = await lockRemains(transaction, taskIds);
+  const dead = taskIds.filter((id) => !revived.has(id));
+  await removeCopies(
+    transaction,
+    copies.filter(({ taskId }) => !revived.has(taskId)),
+  );
+  await removeOriginals(transaction, dead);
+  return dead;
 }
 
-/** It waits for any `retry` that holds one, so a check that follows sees the result. */
+/** Waits for any `retry` or `redrive` that holds them, so `revived` has every task that those have run again. */
+export async function lockRemains(transaction: Db, taskIds: string[]) {
+  const columns = await jobColumns(transaction);
+  const copies = await lockCopies(transaction, taskIds, columns.has("source_id"));
+  const originals = await transaction.$queryRaw<{ id: string; isFailed: boolean }[]>`
+    SELECT task.id, is_failed AS "isFailed" FROM spillway.task, LATERAL (
+      SELECT job.state = 'failed' AS is_failed FROM ${engineTable("job")} job
+      WHERE job.name = task.queue AND job.id = task.engine_id FOR UPDATE
+    ) original
+    WHERE task.id = ANY(${taskIds}::uuid[])`;
+  const redriven = columns.has("source_root_id")
+    ? await transaction.$queryRaw<{ id: string }[]>`
+        SELECT source_root_id AS id FROM ${engineTable("job")}
+        WHERE source_root_id = ANY(${taskIds}::uuid[]) AND source_id IS NULL AND state <= 'completed'`
+    : [];
+  const revived = [...originals.filter(({ isFailed }) => !isFailed), ...redriven];
+  return { columns, copies, revived: new Set(revived.map(({ id }) => id)) };
+}
+
 export async function removeOriginals(transaction: Db, taskIds: string[]): Promise<void> {
   await transaction.$executeRaw`
     DELETE FROM ${engineTable("job")} job USING spillway.task
@@ -31,12 +56,10 @@ export async function removeOriginals(transaction: Db, taskIds: string[]): Promi
 }
 
 /**
- * Finds and locks the copies that still wait, and so waits for any `redrive` that holds one. A copy
- * that names no source was made at the instant of the failure, with the same payload. Several such
+ * A copy that names no source was made at the instant of the failure, with the same payload. Several such
  * can be alike, and then any one stands for any of the tasks.
  */
-export async function lockCopies(transaction: Db, taskIds: string[]): Promise<Copy[]> {
-  const namesSource = (await jobColumns(transaction)).has("source_id");
+function lockCopies(transaction: Db, taskIds: string[], namesSource: boolean): Promise<Copy[]> {
   const bySource = sql`
     SELECT task_id, name, waiting.id FROM dead JOIN waiting USING (name) WHERE source_id = dead.id
     UNION ALL`;

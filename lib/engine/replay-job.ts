@@ -1,7 +1,7 @@
 import type { Db } from "@/lib/db/client";
 import { errorCode } from "@/lib/db/errors";
-import { empty, queryOne, raw, sql } from "@/lib/db/sql";
-import { jobColumns, lockCopies, removeCopies, removeOriginals } from "./dead-remains";
+import { queryOne, raw, sql } from "@/lib/db/sql";
+import { lockRemains, removeCopies, removeOriginals } from "./dead-remains";
 import { engineTable } from "./schema";
 
 export type ReplayObstacle = "already_handled" | "conflict" | "queue_deleted" | "rejected";
@@ -22,14 +22,15 @@ const REJECTION = /^(22|23|P0)/;
  * one attempt and leave the dead-letter copy to run as well.
  */
 export async function replayJobs(transaction: Db, dead: DeadJob[]) {
-  const columns = await jobColumns(transaction);
-  const copies = await lockCopies(
+  const { columns, copies, revived } = await lockRemains(
     transaction,
     dead.map(({ taskId }) => taskId),
   );
   const obstacles = new Map<string, ReplayObstacle>();
   for (const one of dead) {
-    const obstacle = await replayJob(transaction, one, columns);
+    const obstacle = revived.has(one.taskId)
+      ? "already_handled"
+      : await replayJob(transaction, one, columns);
     if (obstacle) {
       obstacles.set(one.taskId, obstacle);
     }
@@ -49,7 +50,7 @@ async function replayJob(transaction: Db, dead: DeadJob, columns: Set<string>) {
 
   await transaction.$executeRaw`SAVEPOINT replay`;
   await removeOriginals(transaction, [dead.taskId]);
-  const obstacle = await obstacleOrInsert(transaction, dead, job, columns).catch(
+  const obstacle = await insertWithEdges(transaction, dead, job, columns).catch(
     (error: unknown) => {
       if (!REJECTION.test(errorCode(error) ?? "")) {
         throw error;
@@ -65,9 +66,6 @@ async function replayJob(transaction: Db, dead: DeadJob, columns: Set<string>) {
 }
 
 interface Snapshot {
-  taskId: string;
-  id: string;
-  queue: string;
   columns: string[];
   hasEdges: boolean;
   queueExists: boolean;
@@ -77,8 +75,7 @@ function readSnapshot(db: Db, taskId: string) {
   return queryOne<Snapshot>(
     db,
     sql`
-      SELECT task_id AS "taskId", job ->> 'id' AS id, job ->> 'name' AS queue,
-        ARRAY(SELECT jsonb_object_keys(job)) AS columns,
+      SELECT ARRAY(SELECT jsonb_object_keys(job)) AS columns,
         snapshot -> 'edges' <> '[]' AS "hasEdges",
         EXISTS (SELECT FROM ${engineTable("queue")} WHERE name = job ->> 'name') AS "queueExists"
       FROM spillway.dead_letter, jsonb_extract_path(snapshot, 'job') job
@@ -86,10 +83,7 @@ function readSnapshot(db: Db, taskId: string) {
   );
 }
 
-async function obstacleOrInsert(db: Db, dead: DeadJob, job: Snapshot, columns: Set<string>) {
-  if (await isAliveOrDone(db, job, columns)) {
-    return "already_handled";
-  }
+async function insertWithEdges(db: Db, dead: DeadJob, job: Snapshot, columns: Set<string>) {
   if (
     !(await insertFromSnapshot(
       db,
@@ -108,18 +102,6 @@ async function obstacleOrInsert(db: Db, dead: DeadJob, job: Snapshot, columns: S
       ON CONFLICT DO NOTHING`;
   }
   return null;
-}
-
-async function isAliveOrDone(db: Db, job: Snapshot, columns: Set<string>): Promise<boolean> {
-  const redriven = sql`
-    UNION ALL
-    SELECT 1 FROM ${engineTable("job")}
-    WHERE source_root_id = ${job.taskId}::uuid AND source_id IS NULL AND state <= 'completed'`;
-  const found = await db.$queryRaw<unknown[]>`
-    SELECT 1 FROM ${engineTable("job")} WHERE name = ${job.queue} AND id = ${job.id}::uuid
-    ${columns.has("source_root_id") ? redriven : empty}
-    LIMIT 1`;
-  return found.length > 0;
 }
 
 /**

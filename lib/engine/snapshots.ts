@@ -62,3 +62,13 @@ export async function replaceKeptPayload(
     WHERE task_id = ${taskId}::uuid AND snapshot #> '{job,data}' IS DISTINCT FROM corrected`;
   return changed > 0;
 }
+
+/** Those of the dead letters that have the queue and key of a task which the replay is running. */
+export async function findBehindMembers(db: Db, replayId: string, taskIds: string[]) {
+  const key = sql`snapshot #>> '{job,name}', coalesce(snapshot #>> '{job,singleton_key}', '')`;
+  const found = await db.$queryRaw<{ id: string }[]>`
+    SELECT task_id AS id FROM spillway.dead_letter
+    WHERE task_id = ANY(${taskIds}::uuid[])
+      AND (${key}) IN (SELECT ${key} FROM spillway.dead_letter WHERE replay_id = ${replayId}::uuid)`;
+  return new Set(found.map(({ id }) => id));
+}

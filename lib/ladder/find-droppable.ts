@@ -21,7 +21,8 @@ export async function scopeOfDrop(db: Db, actor: Actor, filter: DropFilter) {
 
 /**
  * SQL for the `queue` and `engineId` of up to `most` tasks, the longest-waiting of each queue and
- * state first. A task with an effect of unknown outcome is never closed unseen.
+ * state first. A task with an effect of unknown outcome is never closed unseen, and nor is a dead
+ * letter that is being replayed.
  */
 export function droppable(
   { queues, states }: Awaited<ReturnType<typeof scopeOfDrop>>,
@@ -42,6 +43,7 @@ export function droppable(
     LEFT JOIN spillway.intake ON intake.task_id = task.id
     WHERE accepted_at <= ${acceptedBefore} AND intake.urgent_at IS NULL
       AND NOT EXISTS (SELECT FROM spillway.effect WHERE task_id = task.id AND state = 'intended')
+      AND NOT EXISTS (SELECT FROM spillway.dead_letter WHERE task_id = task.id AND replay_id IS NOT NULL)
       ${source === undefined ? empty : sql`AND intake.source::text = ${source}`}
       ${owner === undefined ? empty : sql`AND intake.owner = ${owner}`}
       ${priorityAtMost === undefined ? empty : byPriority}

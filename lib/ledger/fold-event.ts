@@ -225,7 +225,7 @@ function finish(task: Task, before: Task, event: LedgerEvent, changes: Changes) 
     const error = errorOf(event);
     const causeId = causeIdOf({ ...error, queue: task.queue, status: event.result?.status });
     changes.deadLetters.set(task.id, { taskId: task.id, eventId: event.id, causeId, ...error });
-  } else if (task.replays > 0 || before.state === "dead") {
+  } else if (task.state !== "deleted" && (task.replays > 0 || before.state === "dead")) {
     changes.deadLetters.set(task.id, null);
   }
 

@@ -1,14 +1,20 @@
 import { describe, expect, it } from "vitest";
+import { z } from "zod";
 import { listAudit } from "@/lib/audit/list-audit";
 import { createControl } from "@/lib/controls/create-control";
 import { liftControl } from "@/lib/controls/lift-control";
+import { previewDrop } from "@/lib/ladder/preview-drop";
+import { defineTask } from "@/lib/sdk";
 import { cancelTask } from "@/lib/tasks/cancel-task";
 import { PG_BOSS_VERSIONS } from "@/test/databases";
 import { triageWorld } from "@/test/dead-letters";
 import { FAULTS } from "@/test/faults";
+import { sdkWorld } from "@/test/sdk";
 import { advanceReplays } from "./advance-replay";
+import { getReplay } from "./get-replay";
 import { listMembers } from "./list-members";
 import { listReplays } from "./list-replays";
+import { startReplay } from "./start-replay";
 import { resumeReplay, stopReplay } from "./stop-and-resume";
 
 const always = () => true;
@@ -94,6 +100,69 @@ describe("a replay", () => {
     ]);
   });
 
+  it("gets past a hopeless task at the second try, and is left alone by a drop", async () => {
+    const world = await triageWorld();
+    await world.killMany(12);
+    const halted = await world.replay({ matching: {} });
+    const [{ taskId: hopeless }] = (await world.run(listMembers, { id: halted.id })).items;
+    await world.collect();
+    expect(await world.run(previewDrop, { queue: "work" })).toMatchObject({ count: 0 });
+    await world.work(({ id }) => id === hopeless);
+
+    const second = await world.replay({ matching: {} });
+    await world.work(({ id }) => id === hopeless);
+    expect(await world.progress(second)).toMatchObject({ state: "running", completed: 5 });
+  });
+
+  it("runs members that share a key in turn", async () => {
+    const world = await triageWorld({ queues: { work: { policy: "exclusive" } } });
+    const ids = [];
+    for (const singletonKey of ["a", "b", "a", "a", "b", "a"]) {
+      ids.push(await world.kill("work", { options: { singletonKey } }));
+    }
+    const replay = await world.replay({ matching: {}, canary: 3 });
+    expect((await workToTheEnd(world, replay)).sort()).toEqual(ids.sort());
+  });
+
+  it("gives a plain handler's own timeout a fresh backoff", async () => {
+    const world = await triageWorld({ queues: { work: { retryLimit: 2 } } });
+    const taskIds = await world.killMany(1, { error: { message: "Request timed out." } });
+    await world.replay({ taskIds });
+    expect(await world.boss.getJobById("work", taskIds[0])).toMatchObject({
+      retryCount: 0,
+      retryLimit: 2,
+    });
+  });
+
+  it("waits for a canary that needs a person, and lets none fall back", async () => {
+    const world = await sdkWorld();
+    const spare = defineTask("spare", z.number());
+    const work = defineTask("work", z.number(), {
+      fallback: { task: spare, kinds: ["rate_limit"] },
+    });
+    let status = 401;
+    await world.spillway.work(work, async (_, task) => {
+      await (status === 429 && task.approval("go"));
+      throw Object.assign(new Error("Refused"), { status });
+    });
+    await world.spillway.sendMany(work, Array(3).fill({ payload: 1 }));
+    await expect.poll(() => world.queue()).toMatchObject({ dead: 3 });
+
+    status = 429;
+    const { id } = await world.run(startReplay, { matching: {}, canary: 1, reason: "New key" });
+    const progress = async () => {
+      await world.collect();
+      await advanceReplays(world.database);
+      return world.run(getReplay, { id });
+    };
+    await expect
+      .poll(progress)
+      .toMatchObject({ state: "canary", pending: 2, waitingOn: { kind: "person" } });
+    await world.decide((await world.database.action.findFirst()).taskId, "approve");
+    await expect.poll(progress).toMatchObject({ state: "halted", failed: 1, pending: 2 });
+    expect(await world.counts()).toEqual({ dead: 3 });
+  });
+
   it("keeps few in line, halts when too many fail, and resumes behind a new canary", async () => {
     const world = await triageWorld();
     await world.killMany(60);
@@ -146,6 +215,7 @@ describe("a replay", () => {
     ]);
     expect(await world.work(always)).toHaveLength(8);
 
+    expect(await world.progress(first)).toMatchObject({ state: "stopped", pending: 0 });
     await world.run(resumeReplay, { id: first.id });
     expect(await workToTheEnd(world, first)).toEqual([]);
     expect(await world.progress(first)).toMatchObject({ state: "done", replayed: 1, attempts: 1 });
@@ -196,6 +266,10 @@ describe("a replay", () => {
       diverted: 3,
       skipped: [{ taskId: rejected, because: "rejected" }],
     });
+
+    expect(await world.counts()).toEqual({ cancelled: 1, dead: 3 });
+    expect(await world.replay({ taskIds: [deleted] })).toMatchObject({ replayed: 1 });
+    expect(await world.work()).toEqual([deleted]);
 
     const stuck = await world.replay({ taskIds: [lost] });
     await world.sql("UPDATE spillway.replay SET moved_at = moved_at - interval '1 minute'");

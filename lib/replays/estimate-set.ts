@@ -29,7 +29,7 @@ export async function estimateSet(db: Db, replayId: string): Promise<Estimate> {
 
   const queues = shares.map((share) => {
     const caps = limits.over(share.name).map(({ concurrency }) => concurrency ?? Infinity);
-    const slots = Math.min(crews.get(share.name)?.slots || Infinity, ...caps);
+    const slots = Math.min(crews.get(share.name)?.adoptedSlots || Infinity, ...caps);
     const { runSeconds, usdEach: usd } = share;
     const minutes = slots > 0 ? (share.count * (runSeconds ?? 0)) / slots / MINUTE : 0;
     return { ...share, minutes, usd: usd === null ? null : new Usd(usd).times(share.count) };

@@ -16,6 +16,7 @@ interface Line {
   ready: number;
   retrying: number;
   running: number;
+  parked: number;
 }
 
 /** What keeps a replay under way from going at its pace, if anything does. */
@@ -26,7 +27,8 @@ export async function findWait(db: Db, replay: ReplaySummary): Promise<Hold | nu
   const lines = await db.$queryRaw<Line[]>`
     SELECT member.queue, count(*) FILTER (WHERE task.state = 'ready')::int AS ready,
       count(*) FILTER (WHERE task.state = 'retrying' AND task.carried_run = 0)::int AS retrying,
-      count(*) FILTER (WHERE task.state = 'running')::int AS running
+      count(*) FILTER (WHERE task.state = 'running')::int AS running,
+      count(*) FILTER (WHERE task.state = 'needs_action')::int AS parked
     FROM spillway.replay_member member
     LEFT JOIN spillway.task ON task.id = member.task_id AND member.state = 'started'
     WHERE member.replay_id = ${replay.id}::uuid AND member.state IN ('pending', 'started')
@@ -47,6 +49,12 @@ export async function findWait(db: Db, replay: ReplaySummary): Promise<Hold | nu
     const kind =
       restraint.kind === "resource" || restraint.kind === "budget" ? restraint.kind : "cap";
     return { kind, queue, text: describeRestraint(restraint) };
+  }
+
+  const asking = lines.find(({ parked }) => parked > 0);
+  if (asking) {
+    const text = `${countOf(asking.parked, "task needs", "tasks need")} a person to decide.`;
+    return { kind: "person", queue: asking.queue, text };
   }
 
   const isStill = secondsBetween(replay.movedAt, await databaseNow(db)) >= PATIENCE_SECONDS;

@@ -9,7 +9,8 @@ import { AWAITED_BY_REPLAYS, obstacleTo } from "./obstacles";
 
 /**
  * Stores a replay that has not begun, with every member that it will ever have. Its causes take
- * turns, each oldest first, so that a canary tries as many of them as it can.
+ * turns, so that a canary tries as many of them as it can. Within each, those that have been replayed
+ * least go first, or one hopeless task would fail every canary.
  */
 export async function freezeSet(
   transaction: Db,
@@ -34,7 +35,7 @@ export async function freezeSet(
     WITH chosen AS (
       SELECT task.id, task.queue, task.replays, task.accepted_at,
         ${obstacleTo(replay, sql`awaited.task_id IS NOT NULL`)} AS obstacle,
-        row_number() OVER (PARTITION BY letter.cause_id ORDER BY task.accepted_at, task.id) AS turn
+        row_number() OVER (PARTITION BY letter.cause_id ORDER BY task.replays, task.accepted_at, task.id) AS turn
       FROM spillway.task
       LEFT JOIN spillway.dead_letter letter ON letter.task_id = task.id
       LEFT JOIN (SELECT DISTINCT task_id FROM (${AWAITED_BY_REPLAYS}) pending) awaited ON awaited.task_id = task.id

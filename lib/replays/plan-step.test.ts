@@ -14,19 +14,24 @@ const FRESH = {
   pending: 100,
   unfinished: 0,
   inLine: 0,
-  canaries: { unfinished: 0, completed: 0, failed: 0 },
+  canaries: { unfinished: 0, completed: 0, failed: 0, diverted: 0 },
   latest: { ended: 0, failed: 0 },
 };
-const inCanary = (unfinished, completed, failed) => ({
+const inCanary = (unfinished, completed, failed, diverted = 0) => ({
   state: "canary",
   unfinished,
-  canaries: { unfinished, completed, failed },
+  canaries: { unfinished, completed, failed, diverted },
 });
 
 it.each([
   ["starts the canary", inCanary(0, 0, 0), { start: 5 }],
   ["waits for the whole canary", inCanary(1, 4, 0), { start: 0 }],
-  ["replaces a canary that showed nothing", inCanary(1, 3, 0), { start: 1 }],
+  ["replaces a canary that showed nothing", inCanary(1, 3, 0, 1), { start: 1 }],
+  [
+    "does not replace them for ever",
+    inCanary(0, 0, 0, 5),
+    { to: "halted", because: "5 in the canary did not get to finish." },
+  ],
   ["goes on once all of it has completed", inCanary(0, 5, 0), { to: "running" }],
   ["starts no more after a canary has failed", inCanary(1, 1, 1), { start: 0 }],
   [

@@ -22,7 +22,7 @@ export interface Standing {
   /** Those of the unfinished that wait for a worker or are backing off. */
   inLine: number;
   /** Of this round. */
-  canaries: { unfinished: number; completed: number; failed: number };
+  canaries: { unfinished: number; completed: number; failed: number; diverted: number };
   /** Of the members that have ended after this round's canary: how many are judged, and how many of those failed. */
   latest: { ended: number; failed: number };
 }
@@ -47,13 +47,16 @@ export function planStep(standing: Standing): Step {
   return standing.state === "canary" ? stepOfCanary(standing) : stepOfRest(standing);
 }
 
-/** A canary that is skipped or diverted has shown nothing, so another takes its place. */
+/** A canary that is skipped or diverted has shown nothing, so another takes its place, for a while. */
 function stepOfCanary({ canary, canaries, pending }: Standing): Step {
-  const { unfinished, completed, failed } = canaries;
+  const { unfinished, completed, failed, diverted } = canaries;
   if (failed > 0) {
     return unfinished > 0
       ? { start: 0 }
       : { to: "halted", because: `${failed} of ${failed + completed} in the canary failed.` };
+  }
+  if (diverted >= canary) {
+    return { to: "halted", because: `${diverted} in the canary did not get to finish.` };
   }
   return completed >= canary
     ? { to: "running" }

@@ -11,7 +11,7 @@ type Counts = Pick<Standing, "pending" | "unfinished" | "inLine" | "canaries" | 
  * SQL that is true for the `task` of a started member that no worker has. It is still dead until the
  * collector has seen it start. One that its handler has parked has had its turn.
  */
-const IS_IN_LINE = sql`task.state <> 'running' AND task.carried_run = 0`;
+const IS_IN_LINE = sql`task.state NOT IN ('running', 'needs_action') AND task.carried_run = 0`;
 
 export async function readStanding(
   db: Db,
@@ -39,7 +39,8 @@ export async function readStanding(
         json_build_object(
           'unfinished', count(*) FILTER (WHERE is_judged AND state = 'started'),
           'completed', count(*) FILTER (WHERE is_judged AND state = 'completed'),
-          'failed', count(*) FILTER (WHERE is_judged AND state = 'failed')
+          'failed', count(*) FILTER (WHERE is_judged AND state = 'failed'),
+          'diverted', count(*) FILTER (WHERE is_judged AND state = 'diverted')
         ) AS canaries,
         (
           SELECT json_build_object('ended', count(*), 'failed', count(*) FILTER (WHERE state = 'failed'))

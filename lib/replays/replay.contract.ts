@@ -123,7 +123,7 @@ export const replaySummary = z.object({
   unfinished: z.int(),
   completed: z.int(),
   failed: z.int(),
-  diverted: z.int().describe("Cancelled, expired, deleted or handed to a person."),
+  diverted: z.int().describe("Cancelled, expired or deleted."),
 });
 
 export const replay = replaySummary.extend({
@@ -132,7 +132,7 @@ export const replay = replaySummary.extend({
   costUsd: z.string().nullable(),
   waitingOn: z
     .object({
-      kind: z.enum(["pause", "budget", "cap", "resource", "backoff", "workers"]),
+      kind: z.enum(["pause", "budget", "cap", "resource", "person", "backoff", "workers"]),
       queue: z.string(),
       text: z.string(),
     })

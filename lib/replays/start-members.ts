@@ -3,9 +3,11 @@ import type { Replay as StoredReplay } from "@/lib/db/generated/client";
 import { databaseNow, sql } from "@/lib/db/sql";
 import { putFirst } from "@/lib/engine/raise-priority";
 import { replayJobs } from "@/lib/engine/replay-job";
+import { findBehindMembers } from "@/lib/engine/snapshots";
 import { wakeWorkers } from "@/lib/engine/wake-workers";
 import { obstacleTo } from "./obstacles";
 import type { SkipReason } from "./replay.contract";
+import { skipElsewhere } from "./skip-elsewhere";
 
 interface Candidate {
   taskId: string;
@@ -38,28 +40,47 @@ export async function startMembers(transaction: Db, replay: StoredReplay, batch:
       .filter(({ obstacle }) => obstacle === null)
       .map((candidate) => ({ ...candidate, hasOneAttempt: isCanary })),
   );
-  const skips = candidates.map(({ taskId, obstacle }) => obstacle ?? obstacles.get(taskId) ?? null);
-  await transaction.$executeRaw`
-    UPDATE spillway.replay_member SET state = 'skipped', skipped = because
-    FROM unnest(${candidates.map(({ taskId }) => taskId)}::uuid[], ${skips}::text[]) AS tried (id, because)
-    WHERE replay_id = ${replay.id}::uuid AND task_id = tried.id AND because IS NOT NULL`;
-
-  const started = candidates.filter((_, index) => skips[index] === null);
-  const where = { taskId: { in: started.map(({ taskId }) => taskId) } };
+  const tried = candidates.map((one) => ({
+    ...one,
+    obstacle: one.obstacle ?? obstacles.get(one.taskId),
+  }));
+  const started = tried.filter(({ obstacle }) => !obstacle);
+  const ids = started.map(({ taskId }) => taskId);
+  const where = { taskId: { in: ids } };
   await transaction.replayMember.updateMany({
     where: { replayId: replay.id, ...where },
     data: { state: "started", isCanary, round: replay.round, startedAt },
   });
   await transaction.deadLetter.updateMany({ where, data: { replayId: replay.id } });
   // The time that a task may spend retrying starts afresh, like its attempts.
-  await transaction.progress.updateMany({ where, data: { failingSince: null } });
+  await transaction.$executeRaw`
+    INSERT INTO spillway.progress (task_id, is_canary) SELECT unnest(${ids}::uuid[]), ${isCanary}
+    ON CONFLICT (task_id) DO UPDATE SET failing_since = NULL, is_canary = excluded.is_canary`;
+  await skipElsewhere(transaction, ids);
 
   const queues = [...new Set(started.map(({ queue }) => queue))];
   for (const queue of batch.goesFirst ? queues : []) {
-    await putFirst(transaction, queue, where.taskId.in);
+    await putFirst(transaction, queue, ids);
   }
   await wakeWorkers(transaction, queues);
-  return { started: started.length, skipped: candidates.length - started.length };
+  return { started: started.length, skipped: await skip(transaction, replay.id, tried) };
+}
+
+/** Returns how many it skipped. One whose key another member holds just now waits for its turn instead. */
+async function skip(
+  db: Db,
+  replayId: string,
+  tried: { taskId: string; obstacle: SkipReason | undefined }[],
+) {
+  const conflicting = tried
+    .filter(({ obstacle }) => obstacle === "conflict")
+    .map(({ taskId }) => taskId);
+  const waiting = await findBehindMembers(db, replayId, conflicting);
+  const skipped = tried.filter(({ taskId, obstacle }) => obstacle && !waiting.has(taskId));
+  return db.$executeRaw`
+    UPDATE spillway.replay_member SET state = 'skipped', skipped = obstacle
+    FROM json_to_recordset(${JSON.stringify(skipped)}::json) AS tried ("taskId" uuid, obstacle text)
+    WHERE replay_id = ${replayId}::uuid AND task_id = "taskId"`;
 }
 
 function readCandidates(db: Db, replay: StoredReplay, { count, heldQueues }: Batch) {
@@ -68,7 +89,10 @@ function readCandidates(db: Db, replay: StoredReplay, { count, heldQueues }: Bat
       ${obstacleTo(replay, sql`task.replays <> member.replays`)} AS obstacle,
       EXISTS (
         SELECT FROM spillway.attempt
-        WHERE attempt.task_id = task.id AND (error_kind IN ('worker_lost', 'timeout') OR outcome = 'unknown')
+        WHERE attempt.task_id = task.id AND (error_kind = 'worker_lost' OR outcome = 'unknown' OR (
+          -- A plain handler that threw a timeout of its own has ended.
+          error_kind = 'timeout' AND (starts_with(error_message, 'handler execution exceeded')
+            OR EXISTS (SELECT FROM spillway.definition WHERE queue = member.queue))))
       ) AS "mayHaveZombie"
     FROM (
       SELECT * FROM spillway.replay_member

@@ -6,6 +6,8 @@ CREATE TYPE "spillway"."member_state" AS ENUM ('pending', 'started', 'completed'
 
 ALTER TABLE "spillway"."dead_letter" ADD COLUMN "cause_id" UUID;
 
+ALTER TABLE "spillway"."progress" ADD COLUMN "is_canary" BOOLEAN NOT NULL DEFAULT false;
+
 ALTER TABLE "spillway"."replay" ADD COLUMN "canary" INTEGER NOT NULL DEFAULT 0,
     ADD COLUMN "cause_id" UUID,
     ADD COLUMN "ended_because" TEXT,
