@@ -174,14 +174,15 @@ function ledgerOf(batches) {
 
 function expectSound(ledger, jobs) {
   const counts = new Map();
-  for (const { id, state, queue, attempts } of ledger.tasks.values()) {
+  for (const { id, state, queue, attempts, replays } of ledger.tasks.values()) {
     counts.set(`${state} ${queue}`, (counts.get(`${state} ${queue}`) ?? 0) + 1);
 
     const engineState = jobs.get(id).state;
     if (engineState !== "deleted" || !isFinished(state)) {
       expect(state === "ready" ? WAITING : [state]).toContain(engineState);
     }
-    if (isFinished(state)) {
+    // One that is deleted as it is being replayed keeps its snapshot, for its replay to reopen.
+    if (isFinished(state) && !(state === "deleted" && replays > 0)) {
       expect(ledger.deadLetters.has(id)).toBe(state === "dead");
     }
     const open = [...ledger.attempts.values()].filter(
