@@ -23,6 +23,11 @@ export const AUDIT_LABELS = {
   "queue.update": "Queue settings",
   "class.update": "Class settings",
   "policy.apply": "Apply policy",
+  "price.set": "Set price",
+  "price.remove": "Remove price",
+  "plan.save": "Save capacity plan",
+  "plan.remove": "Remove capacity plan",
+  "load.run": "Load test",
   "budget.warn": "Budget warning",
   "budget.hold": "Budget spent",
   ...ACCESS_ACTIONS,
@@ -43,5 +48,7 @@ export type AuditTargetKind =
   | "token"
   | "policy"
   | "database"
+  | "model"
+  | "plan"
   | "alert_rule"
   | "destination";
