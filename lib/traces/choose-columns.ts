@@ -1,0 +1,97 @@
+import {
+  COUNT,
+  DURATION,
+  INPUT_TOKENS,
+  isNamed,
+  isSameName,
+  OUTPUT_TOKENS,
+  TIME_NAMES,
+  TOTAL_TOKENS,
+} from "./column-names";
+import { type Column, quote, refusal, type Table } from "./table";
+import { NO_COLUMN } from "./trace.contract";
+
+const MOST_LISTED = 20;
+
+export function chooseTime(table: Table, given: string | undefined): Column {
+  const flag = "--time-column";
+  if (given !== undefined) {
+    return named(table, given, flag);
+  }
+  if (table.names.length === 1) {
+    return table.column(0);
+  }
+  const column =
+    joinDateAndTime(table) ??
+    TIME_NAMES.reduce<Column | undefined>(
+      (found, pattern) => found ?? only(table, pattern, "arrival time", flag),
+      undefined,
+    );
+  if (!column) {
+    throw refusal(`No column is named like a time. Choose one with ${flag}: ${list(table.names)}.`);
+  }
+  const count = table.names.find((name) => name !== column.name && isNamed(name, COUNT));
+  if (count !== undefined) {
+    throw refusal(
+      `The column ${quote(count)} suggests that a row stands for several arrivals, and a trace has a row for each. If this one does, confirm it with ${flag} ${quote(column.name)}.`,
+    );
+  }
+  return column;
+}
+
+export function chooseDuration(table: Table, given: string | undefined): Column | undefined {
+  const flag = "--duration-column";
+  if (given === undefined) {
+    return only(table, DURATION, "duration", flag);
+  }
+  return given === NO_COLUMN ? undefined : named(table, given, flag);
+}
+
+/** The columns that add up to a task's tokens. */
+export function chooseTokens(table: Table, given: string | undefined): Column[] {
+  const flag = "--token-columns";
+  if (given !== undefined) {
+    return given === NO_COLUMN ? [] : given.split(",").map((name) => named(table, name, flag));
+  }
+  const total = only(table, TOTAL_TOKENS, "tokens", flag);
+  return total
+    ? [total]
+    : [INPUT_TOKENS, OUTPUT_TOKENS].flatMap(
+        (pattern) => only(table, pattern, "tokens", flag) ?? [],
+      );
+}
+
+function joinDateAndTime(table: Table): Column | undefined {
+  const [date, time] = ["date", "time"].map((wanted) =>
+    table.names.findIndex((name) => isSameName(name, wanted)),
+  );
+  if (date === undefined || time === undefined || date < 0 || time < 0) {
+    return undefined;
+  }
+  const [dates, times] = [table.column(date), table.column(time)];
+  const cells = dates.cells.map((day, index) => `${day} ${times.cells[index] ?? ""}`);
+  return { ...dates, name: `${dates.name} ${times.name}`, cells };
+}
+
+function named(table: Table, wanted: string, flag: string): Column {
+  const position = table.names.findIndex((name) => isSameName(name, wanted));
+  if (position < 0) {
+    throw refusal(`${flag}: there is no column ${quote(wanted)}, only ${list(table.names)}.`);
+  }
+  return table.column(position);
+}
+
+function only(table: Table, pattern: RegExp, what: string, flag: string): Column | undefined {
+  const [first, ...others] = table.names.filter((name) => isNamed(name, pattern));
+  if (first !== undefined && others.length > 0) {
+    throw refusal(
+      `Several columns could be the ${what}. Choose with ${flag}: ${list([first, ...others])}.`,
+    );
+  }
+  return first === undefined ? undefined : table.column(table.names.indexOf(first));
+}
+
+function list(names: string[]): string {
+  const shown = names.slice(0, MOST_LISTED).map(quote).join(", ");
+  return names.length > MOST_LISTED ? `${shown} and more` : shown;
+}

@@ -1,0 +1,53 @@
+import type { Unit } from "./trace.contract";
+
+const UNIT_WORDS: [Unit, RegExp][] = [
+  ["ns", /^(ns|nanos?|nanoseconds?)$/],
+  ["us", /^([uµμ]s|usecs?|micros|microseconds?)$/],
+  ["ms", /^(ms|msecs?|millis|milliseconds?)$/],
+  ["s", /^(s|secs?|seconds?)$/],
+  ["min", /^(mins?|minutes?)$/],
+  ["h", /^(h|hrs?|hours?)$/],
+];
+
+const ARRIVAL =
+  /^(arrivals?|arrived|created|enqueued?|queued|submit(ted)?|received|accepted|sent)(at|on|date|time(stamp)?|ts|offset)?$/;
+const TIME =
+  /^((event|request|relative|unix|epoch|log)?(time(stamp)?|ts)|t|date(time)?|when|at|epoch|unix|offset|timegenerated|)$/;
+const START = /^start(ed)?(at|on|time|ts)?$/;
+
+export const DURATION =
+  /^((task|run|request|total)?(duration|latency)|(service|run|processing|execution|response)(time)?|elapsed(time)?|took)$/;
+export const TOTAL_TOKENS = /^(usage)?((total|num|n)?tokens|tokencount|tokenstotal)$/;
+export const INPUT_TOKENS =
+  /^(usage|num)?((input|prompt|context|request)tokens|tokensin|inputlength)$/;
+export const OUTPUT_TOKENS =
+  /^(usage|num)?((output|completion|generated|response)tokens|tokensout|outputlength)$/;
+export const COUNT = /^((request|task|arrival)?count|(num)?(requests|tasks|arrivals))$/;
+
+/** A start is taken only for want of an arrival, which comes before it. */
+export const TIME_NAMES = [new RegExp(`${ARRIVAL.source}|${TIME.source}`), START];
+
+export function unitOfWord(word: string): Unit | undefined {
+  return UNIT_WORDS.find(([, pattern]) => pattern.test(word))?.[0];
+}
+
+/** The unit in a name such as `latencyMs` or `Time (s)`. */
+export function unitOfName(name: string): Unit | undefined {
+  return wordsOf(name).map(unitOfWord).findLast(Boolean);
+}
+
+/** Whether a name, without its case, punctuation and unit, fits `pattern`. */
+export function isNamed(name: string, pattern: RegExp): boolean {
+  const words = wordsOf(name);
+  const stem = words.filter((word) => !unitOfWord(word) && word !== "utc").join("");
+  return words.length > 0 && pattern.test(stem);
+}
+
+export function isSameName(one: string, other: string): boolean {
+  return one.trim().toLowerCase() === other.trim().toLowerCase();
+}
+
+function wordsOf(name: string): string[] {
+  const spaced = name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+  return spaced.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
+}

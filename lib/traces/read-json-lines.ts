@@ -1,0 +1,77 @@
+import { ASIDE, type Cell, refusal, type Table } from "./table";
+
+type Fields = Record<string, unknown>;
+
+const MOST_DEPTH = 3;
+const MOST_NAMES = 1000;
+
+/** Reads one object a line, or one array of them. A nested field is named like `usage.tokens`. */
+export function readJsonLines(text: string): Table {
+  const { values, placeOf } = text.trimStart().startsWith("[")
+    ? parseArray(text)
+    : parseLines(text);
+  const records = values.map((value) => (isFields(value) ? value : { time: value }));
+  const paths = new Map<string, string[]>();
+  records.forEach((record) => collectPaths(record, [], paths));
+  const names = [...paths.keys()];
+  return {
+    names,
+    notes: [],
+    length: records.length,
+    column(position) {
+      const name = names[position] ?? "";
+      const path = paths.get(name) ?? [];
+      return { name, cells: records.map((record) => cellAt(record, path)), placeOf };
+    },
+  };
+}
+
+function parseLines(text: string) {
+  const values: unknown[] = [];
+  const lineNumbers: number[] = [];
+  for (const [index, written] of text.split("\n").entries()) {
+    const line = written.trim();
+    if (line !== "" && !ASIDE.test(line)) {
+      values.push(parseJson(line.endsWith(",") ? line.slice(0, -1) : line, `line ${index + 1}`));
+      lineNumbers.push(index + 1);
+    }
+  }
+  return { values, placeOf: (index: number) => `line ${lineNumbers[index] ?? 1}` };
+}
+
+function parseArray(text: string) {
+  const values = parseJson(text, "The file") as unknown[];
+  return { values, placeOf: (index: number) => `item ${index + 1}` };
+}
+
+function parseJson(text: string, place: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw refusal(`${place} is not valid JSON: ${(error as Error).message}`);
+  }
+}
+
+function collectPaths(record: Fields, above: string[], paths: Map<string, string[]>) {
+  for (const key in record) {
+    const value = record[key];
+    const name = above.length === 0 ? key : [...above, key].join(".");
+    if (isFields(value) && above.length < MOST_DEPTH) {
+      collectPaths(value, [...above, key], paths);
+    } else if (!paths.has(name) && paths.size < MOST_NAMES) {
+      paths.set(name, [...above, key]);
+    }
+  }
+}
+
+function cellAt(record: Fields, path: string[]): Cell {
+  const value = path.reduce<unknown>((at, key) => (isFields(at) ? at[key] : null), record) ?? "";
+  if (typeof value === "string") {
+    return value.trim();
+  }
+  return typeof value === "number" ? value : JSON.stringify(value);
+}
+
+function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

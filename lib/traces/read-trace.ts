@@ -1,0 +1,117 @@
+import { DAY, MINUTE } from "@/lib/core/time";
+import { countOf } from "@/lib/core/words";
+import { chooseDuration, chooseTime, chooseTokens } from "./choose-columns";
+import { readDurations, readTokens } from "./read-amounts";
+import { readDelimited } from "./read-delimited";
+import { readJsonLines } from "./read-json-lines";
+import { readTimes } from "./read-times";
+import { cellRefusal, type Column, quote, refusal, type Table } from "./table";
+import { MOST_TRACE_BYTES, MOST_TRACE_LINES, TOO_LARGE, type TraceOptions } from "./trace.contract";
+
+export interface Trace {
+  /** Seconds from the first, sorted. */
+  arrivals: Float64Array;
+  /** Seconds, in the order of `arrivals`. */
+  durations?: Float64Array;
+  tokens?: Float64Array;
+  /** How the file was read, and what was made up for, for the user to check. */
+  notes: string[];
+}
+
+const MOST_SPAN_DAYS = 400;
+const JSON_START = /^(\s*(#|\/\/|```).*\n)*\s*(\{|\[\s*[{"\d\]])/;
+
+/** Reads CSV or JSON Lines. What it cannot be sure of is a `Problem` that names the flag to give. */
+export function readTrace(text: string, options: TraceOptions = {}): Trace {
+  const table = readTable(text, options);
+  if (table.length === 0) {
+    throw refusal("The file has no arrivals. It needs a row for each, with its time.");
+  }
+  const time = chooseTime(table, options.timeColumn);
+  const { arrivals, order } = sortArrivals(time, readTimes(time, options));
+
+  const notes = [`Times are from the column ${quote(time.name)}.`, ...table.notes];
+  if (
+    arrivals.every((arrival) => arrival % MINUTE === 0) &&
+    new Set(arrivals).size < table.length
+  ) {
+    notes.push(
+      "Times are whole minutes, so a minute's tasks arrive at once. That overstates bursts.",
+    );
+  }
+  const addUp = (columns: Column[], read: typeof readTokens, what: string) => {
+    const known = columns
+      .map((column) => fillUnknown(column, read(column, options), what, notes))
+      .filter((amounts) => amounts !== undefined);
+    return known.length === 0
+      ? undefined
+      : order.map((row) => known.reduce((sum, amounts) => sum + (amounts[row] ?? 0), 0));
+  };
+  const duration = chooseDuration(table, options.durationColumn);
+  return {
+    arrivals,
+    durations: addUp(duration ? [duration] : [], readDurations, "Durations"),
+    tokens: addUp(chooseTokens(table, options.tokenColumns), readTokens, "Tokens"),
+    notes,
+  };
+}
+
+function readTable(written: string, { timeColumn }: TraceOptions): Table {
+  if (written.length > MOST_TRACE_BYTES || hasTooManyLines(written)) {
+    throw refusal(TOO_LARGE);
+  }
+  if (written.includes("\0")) {
+    throw refusal("The file is not UTF-8 text. Save it as CSV UTF-8 or as JSON Lines.");
+  }
+  const text = written.replaceAll("\uFEFF", "").replace(/\r+\n?/g, "\n");
+  const table = JSON_START.test(text.slice(0, 2000))
+    ? readJsonLines(text)
+    : readDelimited(text, timeColumn);
+  if (table.length > MOST_TRACE_LINES) {
+    throw refusal(TOO_LARGE);
+  }
+  return table;
+}
+
+function hasTooManyLines(text: string): boolean {
+  const lineEnd = text.includes("\n") ? "\n" : "\r";
+  let at = -1;
+  for (let lines = 0; lines <= MOST_TRACE_LINES; lines++) {
+    at = text.indexOf(lineEnd, at + 1);
+    if (at < 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/** `order` has the row that each arrival came from. */
+function sortArrivals(column: Column, times: Float64Array) {
+  const timeOf = (row: number | undefined) => times[row ?? 0] ?? 0;
+  const rows = [...times.keys()].sort((one, other) => timeOf(one) - timeOf(other));
+  const [first = 0, middle, last = 0] = [rows[0], rows[rows.length >> 1], rows.at(-1)];
+  if (timeOf(last) - timeOf(first) > MOST_SPAN_DAYS * DAY) {
+    const stray = timeOf(middle) - timeOf(first) > timeOf(last) - timeOf(middle) ? first : last;
+    const fault = `makes the trace longer than ${MOST_SPAN_DAYS} days. Mend it, or check --time-unit.`;
+    throw cellRefusal(column, stray, fault);
+  }
+  const order = new Float64Array(rows);
+  // Seconds since 1970 are exact only to a microsecond.
+  const arrivals = order.map((row) => Math.round((timeOf(row) - timeOf(first)) * 1e6) / 1e6);
+  return { arrivals, order };
+}
+
+/** An unknown amount is taken to be the column's mean, never zero. */
+function fillUnknown(column: Column, amounts: Float64Array, what: string, notes: string[]) {
+  const known = amounts.filter((amount) => !Number.isNaN(amount));
+  if (known.length === 0) {
+    notes.push(`The column ${quote(column.name)} is empty, so it is left out.`);
+    return undefined;
+  }
+  const mean = known.reduce((sum, amount) => sum + amount, 0) / known.length;
+  const lacking = amounts.length - known.length;
+  const filled =
+    lacking > 0 ? `, with its mean for ${countOf(lacking, "row")} without a value` : "";
+  notes.push(`${what} are from the column ${quote(column.name)}${filled}.`);
+  return amounts.map((amount) => (Number.isNaN(amount) ? mean : amount));
+}
