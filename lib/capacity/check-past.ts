@@ -1,0 +1,32 @@
+import { countUpTo } from "./backlog";
+import type { PastCheck, Target } from "./capacity.contract";
+import { simulate } from "./simulate";
+import type { Traffic } from "./traffic";
+import { summarise, waitAt, waitsOf } from "./waits";
+import { workloadOf } from "./workload";
+
+const PARTS = 30;
+
+/** Plays the past as it was, with none of the plan's assumptions, beside the waits that it had. */
+export function checkPast(traffic: Traffic, target: Target): PastCheck | null {
+  const { past, arrivals, durations, seconds } = traffic;
+  if (!past || !durations) {
+    return null;
+  }
+  const predicted = waitsOf(arrivals, simulate(workloadOf(traffic, {}), past.workers));
+  const edgeOf = (part: number) => (part === 0 ? 0 : countUpTo(arrivals, (part * seconds) / PARTS));
+  const waitIn = (waits: Float64Array, part: number) => {
+    const within = waits.subarray(edgeOf(part), edgeOf(part + 1));
+    return within.length === 0 ? null : waitAt(within, target.percentile);
+  };
+  return {
+    workers: past.workers,
+    predicted: summarise(predicted, target),
+    observed: summarise(past.waits, target),
+    points: Array.from({ length: PARTS }, (_, part) => ({
+      at: (part * seconds) / PARTS,
+      predicted: waitIn(predicted, part),
+      observed: waitIn(past.waits, part),
+    })),
+  };
+}

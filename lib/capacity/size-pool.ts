@@ -1,0 +1,144 @@
+import { Problem } from "@/lib/core/problem";
+import { HOUR } from "@/lib/core/time";
+import { countOf, formatCount } from "@/lib/core/words";
+import { addHeadroom, throughputOf, wholeWorkers } from "./arithmetic";
+import { peaksOf, POINTS } from "./backlog";
+import { playBadDay } from "./bad-day";
+import {
+  type Assumptions,
+  DEFAULTS,
+  type Demand,
+  type Outcome,
+  type Sizing,
+} from "./capacity.contract";
+import { checkPast } from "./check-past";
+import { sizeByErlangC } from "./erlang-c";
+import { weighLimits } from "./provider";
+import { NO_THROTTLE } from "./simulate";
+import { type Traffic, TYPED_ARRIVALS } from "./traffic";
+import { type Rest, Trials } from "./trials";
+import { demandOf, workloadOf } from "./workload";
+
+const CURVE_STEPS = 10;
+const FEW_TASKS = 100;
+/** With more, the typed arrivals would end before the pool had filled and settled. */
+const MOST_TYPED_LOAD = TYPED_ARRIVALS / 10;
+
+/** How many workers keep a share of tasks within a wait target, and what that pool can stand. */
+export async function sizePool(
+  traffic: Traffic,
+  given: Assumptions,
+  rest: Rest = () => Promise.resolve(),
+): Promise<Sizing> {
+  const target = targetOf(given);
+  const { headroomPercent = DEFAULTS.headroomPercent } = given;
+  const demand = demandOf(traffic, given);
+  const { load } = demand;
+  requireSimulable(traffic, demand);
+  const taskSeconds = demand.runSeconds * demand.retryLoad;
+  const workload = workloadOf(traffic, given);
+  const { throttle, ceiling, warnings } = weighLimits(traffic, demand, given);
+  const trials = new Trials(workload, throttle, target, rest);
+
+  // A file is all there is. Other traffic goes on, so a pool must keep up however long tasks may wait.
+  const goesOn = traffic.source !== "file";
+  const least = goesOn ? Math.floor(load + 1e-9) + 1 : 1;
+  const byArithmetic = addHeadroom(load, headroomPercent);
+  const unlimited = new Trials(workload, NO_THROTTLE, target, rest);
+  const workersWithoutLimits = (await unlimited.smallestPool(least, byArithmetic)) ?? least;
+  let workers: number | null = workersWithoutLimits;
+  if (ceiling) {
+    const fallsBehind = goesOn && ceiling.tasksPerSecond <= demand.tasksPerSecond;
+    workers = fallsBehind ? null : await trials.smallestPool(workers, workers);
+  }
+  const withHeadroom = workers && addHeadroom(workers, headroomPercent);
+
+  const pool = given.workers ?? withHeadroom ?? workersWithoutLimits;
+  const erlangC = sizeByErlangC({ load, taskSeconds }, target);
+  const servedBy = (size: number) =>
+    Math.min(size, (ceiling?.tasksPerSecond ?? Infinity) * taskSeconds);
+  // Typed traffic has no end, so such a pool's waits would only tell how long the simulation ran.
+  const outcomeOf = async (size: number): Promise<Outcome> =>
+    traffic.source === "numbers" && servedBy(size) <= load + 1e-9
+      ? { workers: size, withinTarget: 0, waitSeconds: null }
+      : trials.outcomeOf(size);
+  const curve = [];
+  for (const size of sizesAround(workers ?? workersWithoutLimits, pool, load)) {
+    curve.push(await outcomeOf(size));
+  }
+  const shownSeconds = secondsToShow(traffic);
+  const run = { arrivals: traffic.arrivals, starts: await trials.startsWith(pool) };
+  const past = checkPast(traffic, target);
+  await rest();
+  const badDay = playBadDay(workload, demand, given, { workers: pool, throttle });
+
+  return {
+    workers,
+    withHeadroom,
+    ...target,
+    headroomPercent,
+    demand,
+    simulation: workers === null ? null : await outcomeOf(workers),
+    arithmetic: await outcomeOf(wholeWorkers(load)),
+    arithmeticWithHeadroom: await outcomeOf(byArithmetic),
+    erlangC: erlangC && { ...erlangC, ...(await outcomeOf(erlangC.workers)) },
+    pool: {
+      ...(await outcomeOf(pool)),
+      utilisation: Math.min(load, servedBy(pool)) / pool,
+      ...throughputOf(servedBy(pool), { ...demand, taskSeconds }),
+    },
+    curve,
+    backlog: peaksOf(run, shownSeconds).map((tasks, part) => ({
+      at: (part * shownSeconds) / POINTS,
+      tasks,
+    })),
+    badDay,
+    provider: ceiling ? { ...ceiling, workersWithoutLimits } : null,
+    past,
+    startsAt: traffic.startsAt ?? null,
+    warnings: [...warnings, ...doubtsAbout(traffic, workers, load)],
+    notes: traffic.notes,
+  };
+}
+
+function targetOf({ waitTargetSeconds, percentile = DEFAULTS.percentile }: Assumptions) {
+  if (waitTargetSeconds === undefined) {
+    throw Problem.about(400, "waitTargetSeconds", "is required");
+  }
+  return { waitTargetSeconds, percentile };
+}
+
+function requireSimulable({ source }: Traffic, { load }: Demand) {
+  if (source === "numbers" && load > MOST_TYPED_LOAD) {
+    throw new Problem(
+      400,
+      `This keeps ${formatCount(load)} workers busy, and typed numbers can plan for ${formatCount(MOST_TYPED_LOAD)}. Check the units, or plan a part of the traffic.`,
+    );
+  }
+}
+
+/** From where the pool cannot keep up to where more makes no difference. */
+function sizesAround(needed: number, pool: number, load: number): number[] {
+  const from = Math.max(1, Math.min(Math.floor(load), needed - 2, pool));
+  const to = Math.max(pool, needed + 3, addHeadroom(needed, 25));
+  const steps = Array.from({ length: CURVE_STEPS + 1 }, (_, step) =>
+    Math.round(from + (step * (to - from)) / CURVE_STEPS),
+  );
+  const sizes = new Set([...steps, Math.max(1, needed - 1), needed, pool]);
+  return [...sizes].sort((one, other) => one - other);
+}
+
+/** Typed traffic is played for far longer than is worth drawing. */
+function secondsToShow({ source, seconds, arrivals }: Traffic): number {
+  return source === "numbers" ? Math.min(Math.max(seconds, HOUR), arrivals.at(-1) ?? 0) : seconds;
+}
+
+function doubtsAbout({ arrivals }: Traffic, workers: number | null, load: number): string[] {
+  return [
+    arrivals.length < FEW_TASKS &&
+      `This rests on only ${countOf(arrivals.length, "task")}, so take it as a rough guide.`,
+    workers !== null &&
+      workers < load - 1e-9 &&
+      `This pool meets the target only because the file ends. If the traffic goes on, fewer than ${formatCount(wholeWorkers(load))} workers fall further and further behind.`,
+  ].filter((doubt) => typeof doubt === "string");
+}

@@ -1,0 +1,37 @@
+import type { Target, Waits } from "./capacity.contract";
+
+/** Sums of fractions drift by less than this, and no clock that matters sees it. */
+const TOLERANCE_SECONDS = 1e-6;
+
+export function waitsOf(arrivals: Float64Array, starts: Float64Array): Float64Array {
+  const waits = new Float64Array(starts.length);
+  for (let task = 0; task < waits.length; task++) {
+    waits[task] = (starts[task] ?? 0) - (arrivals[task] ?? 0);
+  }
+  return waits;
+}
+
+export function shareWithin(waits: Float64Array, seconds: number): number {
+  let within = 0;
+  for (let task = 0; task < waits.length; task++) {
+    within += (waits[task] ?? 0) <= seconds + TOLERANCE_SECONDS ? 1 : 0;
+  }
+  return within / waits.length;
+}
+
+export function reaches(share: number, percentile: number): boolean {
+  return share * 100 >= percentile - 1e-9;
+}
+
+/** By nearest rank, as every percentile in Spillway is. */
+export function waitAt(waits: Float64Array, percentile: number): number {
+  const rank = Math.max(1, Math.ceil((waits.length * percentile) / 100 - 1e-9));
+  return waits.toSorted()[rank - 1] ?? NaN;
+}
+
+export function summarise(waits: Float64Array, target: Target): Waits {
+  return {
+    withinTarget: shareWithin(waits, target.waitTargetSeconds),
+    waitSeconds: waitAt(waits, target.percentile),
+  };
+}
