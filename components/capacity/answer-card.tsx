@@ -1,0 +1,58 @@
+import { Save } from "lucide-react";
+import { useCan } from "@/components/shell/session";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { Fact } from "@/components/ui/facts";
+import type { Sizing } from "@/lib/capacity/capacity.contract";
+import { formatFigure } from "@/lib/capacity/words.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+import type { Question } from "@/lib/plans/question.contract";
+import { SavePlanDialog } from "./save-plan-dialog";
+
+export function AnswerCard({ sizing, question }: { sizing: Wire<Sizing>; question: Question }) {
+  const { workers, withHeadroom, headroomPercent, percentile, waitTargetSeconds, demand } = sizing;
+  const target = `${percentile}% of tasks within ${formatDuration(waitTargetSeconds)}`;
+  const openDialog = useOpenDialog();
+  const canSave = useCan("operate");
+  return (
+    <section aria-label="Answer" className="card">
+      <div className="flex items-start justify-between gap-4 p-4">
+        <div role="status">
+          <h2 className="text-2xl font-semibold tracking-tight">
+            {workers === null ? "More workers will not help" : countOf(workers, "worker")}
+          </h2>
+          <p className="mt-0.5 text-muted">
+            {withHeadroom === null ? (
+              `Under the provider’s limits, no pool starts ${target}.`
+            ) : (
+              <>
+                The smallest pool that starts {target}. With {headroomPercent}% headroom, run{" "}
+                <strong className="font-semibold text-ink">{formatCount(withHeadroom)}</strong>.
+              </>
+            )}
+          </p>
+        </div>
+        {canSave && (
+          <Button
+            onClick={() =>
+              openDialog((close) => (
+                <SavePlanDialog sizing={sizing} question={question} onClose={close} />
+              ))
+            }
+          >
+            <Save aria-hidden /> Save plan
+          </Button>
+        )}
+      </div>
+      <dl className="grid grid-cols-2 gap-4 border-t border-line p-4 sm:grid-cols-4">
+        <Fact label="Arrivals">
+          {formatCount(demand.tasks)} in {formatDuration(demand.seconds)}
+        </Fact>
+        <Fact label="Rate">{formatFigure(demand.tasksPerSecond)} a second</Fact>
+        <Fact label="Mean run">{formatFigure(demand.runSeconds)}s</Fact>
+        <Fact label="Runs, with retries">{formatCount(demand.runs)}</Fact>
+      </dl>
+    </section>
+  );
+}

@@ -1,0 +1,98 @@
+import clsx from "clsx";
+import { CircleCheck, TriangleAlert } from "lucide-react";
+import Link from "next/link";
+import { queuePath, withSearch } from "@/components/data/paths";
+import { useCanAt } from "@/components/shell/directory";
+import { Badge, type BadgeLook } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { UNKNOWN } from "@/components/ui/format";
+import { formatFigure } from "@/lib/capacity/words.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatDuration } from "@/lib/core/words";
+import type { Measure, WatchedPlan } from "@/lib/plans/plan.contract";
+import { sourceOf } from "./fields";
+import { RemovePlanDialog } from "./remove-plan-dialog";
+
+const STANDINGS: Record<WatchedPlan["standing"], BadgeLook> = {
+  holds: { label: "Holds", tone: "good", icon: CircleCheck },
+  drifted: { label: "Drifted", tone: "warn", icon: TriangleAlert },
+  unmeasured: { label: "Not measured", tone: "neutral" },
+};
+
+const MEASURES: Record<Measure, string> = {
+  tasksPerSecond: "Tasks a second",
+  runSeconds: "Seconds a run",
+  retryLoad: "Runs a task",
+};
+
+export function PlanRow({ plan, isRemoved }: { plan: Wire<WatchedPlan>; isRemoved: boolean }) {
+  const { name, queue, question, basis } = plan;
+  const openDialog = useOpenDialog();
+  const canRemove = useCanAt("operate", { queue: queue ?? undefined });
+  return (
+    <tr className={clsx("align-top wrap-anywhere", isRemoved && "line-through")}>
+      <td className="col-span-full">
+        <Link
+          prefetch={false}
+          href={withSearch("/capacity", { source: sourceOf(question), ...question })}
+          className="me-2 font-medium link"
+        >
+          <bdi>{name}</bdi>
+        </Link>
+        <Badge {...STANDINGS[plan.standing]} />
+        <p className="text-xs text-muted">
+          {queue === null ? (
+            "No queue"
+          ) : (
+            <Link prefetch={false} href={queuePath(queue)} className="inline-block py-1 link">
+              <bdi>{queue}</bdi>
+            </Link>
+          )}
+        </p>
+        {plan.note && (
+          <p dir="auto" className="text-xs whitespace-pre-line text-muted">
+            {plan.note}
+          </p>
+        )}
+      </td>
+      <td className="col-span-full">
+        {countOf(plan.workers, "worker")}
+        <p className="text-xs text-muted">
+          {basis.percentile}% within {formatDuration(basis.waitTargetSeconds)}
+        </p>
+      </td>
+      <td className="col-span-full text-xs">
+        {plan.comparisons.map(({ measure, planned, measured, hasDrifted }) => (
+          <p key={measure} className={clsx("py-px", hasDrifted && "font-medium text-warn")}>
+            <span className={clsx("inline-block w-28", !hasDrifted && "text-muted")}>
+              {MEASURES[measure]}
+            </span>{" "}
+            {formatFigure(planned)}, now {measured === null ? UNKNOWN : formatFigure(measured)}
+            {hasDrifted && (
+              <TriangleAlert role="img" aria-label="drifted" className="ms-1 inline size-3" />
+            )}
+          </p>
+        ))}
+      </td>
+      <td data-label="Review">
+        <time className="me-2">{plan.reviewOn}</time>
+        {plan.isReviewDue && <Badge label="Due" tone="warn" />}
+        <p className="text-xs text-muted">
+          <bdi>{plan.owner}</bdi>
+        </p>
+      </td>
+      <td className="text-end max-md:self-end">
+        {canRemove && (
+          <Button
+            small
+            disabled={isRemoved}
+            onClick={() => openDialog((close) => <RemovePlanDialog plan={plan} onClose={close} />)}
+          >
+            Remove
+          </Button>
+        )}
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,137 @@
+import { ReferenceArea, ReferenceLine } from "recharts";
+import { timeTicks, valueTicks } from "@/components/charts/axis-ticks";
+import { timeWithZone, zoneName } from "@/components/ui/format";
+import type { BadDay, PastCheck, Sizing } from "@/lib/capacity/capacity.contract";
+import { formatReached } from "@/lib/capacity/words.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+import { type Across, Plot, TICK } from "./plot";
+
+const WAIT = "var(--color-wait)";
+const BACKLOG = "var(--color-accent)";
+const COMPARED = "var(--color-muted)";
+/** A small pool's wait is so long that it would flatten all near the target. */
+const TARGETS_SHOWN = 4;
+
+export function WaitPlot({ sizing }: { sizing: Wire<Sizing> }) {
+  const { curve, workers, percentile, waitTargetSeconds } = sizing;
+  const [from = 1, to = 1] = [curve[0]?.workers, curve.at(-1)?.workers];
+  const step = Math.ceil(valueTicks(to - from, "plain")[1] ?? 1);
+  const first = Math.ceil(from / step) * step;
+  const shortestWait = Math.min(...curve.map(({ waitSeconds }) => waitSeconds ?? Infinity));
+  const withinAt = (at: number) => curve.find((each) => each.workers === at)?.withinTarget ?? 0;
+  return (
+    <Plot
+      title="Wait against pool size"
+      rows={curve.map((each) => ({ at: each.workers, wait: each.waitSeconds }))}
+      lines={[{ key: "wait", label: `p${percentile} wait`, colour: WAIT }]}
+      across={{
+        domain: [from, to],
+        ticks: Array.from({ length: (to - first) / step + 1 }, (_, index) => first + index * step),
+        format: formatCount,
+        describe: (at) => `${countOf(at, "worker")}: ${formatReached(withinAt(at))} within target`,
+      }}
+      scale="duration"
+      ceiling={Math.max(
+        TARGETS_SHOWN * Math.max(1, waitTargetSeconds),
+        Number.isFinite(shortestWait) ? 2 * shortestWait : 0,
+      )}
+      hasDots
+    >
+      <ReferenceLine
+        y={waitTargetSeconds}
+        stroke="var(--color-bad)"
+        strokeDasharray="4 4"
+        label={{ ...TICK, value: "target", position: "insideBottomRight" }}
+      />
+      {workers !== null && (
+        <ReferenceLine
+          x={workers}
+          stroke={COMPARED}
+          strokeDasharray="2 3"
+          label={{ ...TICK, value: countOf(workers, "worker"), position: "top" }}
+        />
+      )}
+    </Plot>
+  );
+}
+
+export function BacklogPlot({ sizing }: { sizing: Wire<Sizing> }) {
+  const { backlog, pool, startsAt } = sizing;
+  return (
+    <Plot
+      title={`Backlog over time${startsAt ? ` (${zoneName()})` : ""}`}
+      rows={backlog}
+      lines={[
+        {
+          key: "tasks",
+          label: `Waiting, with ${countOf(pool.workers, "worker")}`,
+          colour: BACKLOG,
+        },
+      ]}
+      across={timeAcross(backlog, startsAt)}
+      scale="plain"
+    />
+  );
+}
+
+export function BadDayPlot({ badDay }: { badDay: BadDay }) {
+  return (
+    <Plot
+      title="Backlog on a bad day"
+      rows={badDay.backlog}
+      lines={[
+        { key: "bad", label: "Bad day", colour: BACKLOG },
+        { key: "usual", label: "Usual day", colour: COMPARED, dashed: true },
+      ]}
+      across={timeAcross(badDay.backlog, null)}
+      scale="plain"
+    >
+      <ReferenceArea
+        x1={badDay.from}
+        x2={badDay.from + badDay.seconds}
+        ifOverflow="hidden"
+        fill="var(--color-warn)"
+        fillOpacity={0.1}
+        label={{ ...TICK, value: "trouble", position: "top" }}
+      />
+    </Plot>
+  );
+}
+
+export function PastPlot({ past, sizing }: { past: PastCheck; sizing: Wire<Sizing> }) {
+  return (
+    <Plot
+      title={`Wait at p${sizing.percentile}, by time of arrival (${zoneName()})`}
+      rows={past.points}
+      lines={[
+        { key: "observed", label: "Observed", colour: WAIT },
+        { key: "predicted", label: "Predicted", colour: COMPARED, dashed: true },
+      ]}
+      across={timeAcross(past.points, sizing.startsAt)}
+      scale="duration"
+      hasDots
+    />
+  );
+}
+
+/** By the clock where the start is known, and otherwise by the time since it. */
+function timeAcross(rows: { at: number }[], startsAt: string | null): Across {
+  const end = Math.max(0.001, rows.at(-1)?.at ?? 0);
+  if (startsAt === null) {
+    return {
+      domain: [0, end],
+      ticks: valueTicks(end, "duration").filter((tick) => tick <= end),
+      format: formatDuration,
+      describe: (at) => `After ${formatDuration(at)}`,
+    };
+  }
+  const start = Date.parse(startsAt);
+  const { ticks, format } = timeTicks(start, start + end * 1000);
+  return {
+    domain: [0, end],
+    ticks: ticks.map((tick) => (tick - start) / 1000),
+    format: (at) => format(Math.round(start + at * 1000)),
+    describe: (at) => timeWithZone(start + at * 1000),
+  };
+}

@@ -1,0 +1,33 @@
+import { request } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import type { SavedPlan } from "@/lib/plans/plan.contract";
+
+interface Props {
+  plan: Pick<SavedPlan, "id" | "name">;
+  onClose: () => void;
+}
+
+export function RemovePlanDialog({ plan, onClose }: Props) {
+  const command = useCommand<unknown, FormFields>(() =>
+    request("DELETE", `/api/v1/plans/${plan.id}`),
+  );
+  return (
+    <FormDialog
+      danger
+      title={
+        <>
+          Remove <bdi>{plan.name}</bdi>
+        </>
+      }
+      confirm="Remove plan"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        Its assumptions and note are erased, and drift from it is no longer flagged. This cannot be
+        undone.
+      </p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,115 @@
+import { Fact } from "@/components/ui/facts";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page-header";
+import type { PastCheck, Sizing } from "@/lib/capacity/capacity.contract";
+import {
+  describeDemand,
+  describeProvider,
+  formatReached,
+  methodsOf,
+} from "@/lib/capacity/words.contract";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatCount, formatDuration, formatShare } from "@/lib/core/words";
+import type { Question } from "@/lib/plans/question.contract";
+import { AnswerCard } from "./answer-card";
+import { OutcomeTable } from "./outcome-table";
+import { BacklogPlot, BadDayPlot, PastPlot, WaitPlot } from "./plots";
+
+interface Props {
+  sizing: Wire<Sizing>;
+}
+
+export function SizingReport({ sizing, question }: Props & { question: Question }) {
+  const { workers, warnings, notes, past } = sizing;
+  const provider = describeProvider(sizing);
+  return (
+    <>
+      <AnswerCard sizing={sizing} question={question} />
+      {provider && <Notice tone={workers === null ? "warn" : "neutral"}>{provider}</Notice>}
+      {warnings.length > 0 && <Notice tone="warn">{warnings.join("\n")}</Notice>}
+      <Methods sizing={sizing} />
+      <UsualDay sizing={sizing} />
+      <BadDay sizing={sizing} />
+      {past && <Past sizing={sizing} past={past} />}
+      {notes.length > 0 && <p className="text-xs wrap-anywhere text-muted">{notes.join(" ")}</p>}
+    </>
+  );
+}
+
+function Methods({ sizing }: Props) {
+  const { demand, erlangC, percentile } = sizing;
+  return (
+    <Section title="Formulas and simulation">
+      <p className="-mt-2 text-muted">
+        {describeDemand(demand)}.{" "}
+        {erlangC &&
+          `Erlang C takes the rate to be steady, and expects ${formatReached(erlangC.promised)} within target from ${formatCount(erlangC.workers)}. `}
+        Each row shows how its pool fares in the simulation.
+      </p>
+      <OutcomeTable heading="Sized by" rows={methodsOf(sizing)} percentile={percentile} />
+      <WaitPlot sizing={sizing} />
+    </Section>
+  );
+}
+
+function UsualDay({ sizing }: Props) {
+  const { pool, demand } = sizing;
+  return (
+    <Section title={`A usual day with ${countOf(pool.workers, "worker")}`}>
+      <dl className="grid grid-cols-2 gap-4 card p-4 sm:grid-cols-4">
+        <Fact label="Within target">{formatReached(pool.withinTarget)}</Fact>
+        <Fact label="Busy">{formatShare(pool.utilisation)}</Fact>
+        <Fact label={`Can finish in ${formatDuration(demand.seconds)}`}>
+          About {formatCount(pool.canFinish)}
+        </Fact>
+        <Fact label="Left over">{formatCount(pool.leaves)}</Fact>
+      </dl>
+      <BacklogPlot sizing={sizing} />
+    </Section>
+  );
+}
+
+function BadDay({ sizing: { pool, badDay } }: Props) {
+  const { seconds, slowerPercent, extraRetryPercent, burstTasks, recoverySeconds } = badDay;
+  const soFar = recoverySeconds === null ? " so far" : "";
+  return (
+    <Section title={`A bad day with ${countOf(pool.workers, "worker")}`}>
+      <p className="-mt-2 text-muted">
+        At the busiest time comes a burst of {countOf(burstTasks, "task")}. For{" "}
+        {formatDuration(seconds)}, tasks are {slowerPercent}% slower and {extraRetryPercent}% more
+        are retried.
+      </p>
+      <dl className="grid grid-cols-2 gap-4 card p-4 sm:grid-cols-4">
+        <Fact label={`Peak backlog${soFar}`}>{formatCount(badDay.peakBacklog)}</Fact>
+        <Fact label={`Longest wait${soFar}`}>{formatDuration(badDay.longestWaitSeconds)}</Fact>
+        <Fact label="Time to recover">
+          {recoverySeconds === null
+            ? `Not within ${formatDuration(badDay.watchedSeconds)}`
+            : formatDuration(recoverySeconds)}
+        </Fact>
+      </dl>
+      <BadDayPlot badDay={badDay} />
+    </Section>
+  );
+}
+
+function Past({ sizing, past }: Props & { past: PastCheck }) {
+  const { workers, predicted, observed } = past;
+  return (
+    <Section title="Checked against the past">
+      <p className="-mt-2 text-muted">
+        The window is played again with the most workers that were busy at once in it. An observed
+        wait far above the predicted one has another cause, such as polling, a pause or a limit.
+      </p>
+      <OutcomeTable
+        heading="Wait"
+        rows={[
+          { method: "Predicted", workers, ...predicted },
+          { method: "Observed", workers, ...observed },
+        ]}
+        percentile={sizing.percentile}
+      />
+      <PastPlot past={past} sizing={sizing} />
+    </Section>
+  );
+}
