@@ -19,9 +19,6 @@ interface Options extends Question, OutputOptions {
   waitTarget?: number;
 }
 
-/** Every other flag is its field's name with dashes. */
-const FLAGS: Record<string, string> = { waitTargetSeconds: "wait-target", overSeconds: "over" };
-
 export function addPlanCommand(spillway: Command, root: string): void {
   const command = spillway
     .command("plan")
@@ -72,7 +69,9 @@ export function addPlanCommand(spillway: Command, root: string): void {
 
     .optionsGroup("Options:")
     .option("--json", "print every figure as JSON", false)
-    .action((options: Options) => plan(root, options).catch(nameFlags));
+    .action((options: Options) =>
+      plan(root, options).catch((error: unknown) => nameFlags(error, options)),
+    );
   addTraceOptions(command);
 }
 
@@ -101,13 +100,19 @@ async function plan(root: string, { arrivals, rate, over, waitTarget, json, ...r
   sizing.warnings.forEach(warn);
 }
 
-function nameFlags(error: unknown): never {
+function nameFlags(error: unknown, { rate }: Options): never {
   if (!(error instanceof Problem) || error.errors.length === 0) {
     throw error;
   }
+  // Every other flag is its field's name with dashes.
+  const flags: Record<string, string> = {
+    waitTargetSeconds: "wait-target",
+    overSeconds: "over",
+    tasks: rate === undefined ? "tasks" : "rate",
+  };
   const lines = error.errors.map(({ field, message }) => {
     const dashed = field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    return `--${FLAGS[field] ?? dashed} ${message}.`;
+    return `--${flags[field] ?? dashed} ${message}.`;
   });
   throw new Problem(error.status, lines.join("\n"));
 }

@@ -1,0 +1,119 @@
+import { describe, expect, it } from "vitest";
+import { sizePool } from "./size-pool";
+import { fileTraffic, typedTraffic } from "./traffic";
+import { demandOf, workloadOf } from "./workload";
+
+const traceOf = (length, timeOf, more = {}) =>
+  fileTraffic({
+    arrivals: Float64Array.from({ length }, (_, task) => timeOf(task)),
+    notes: [],
+    ...more,
+  });
+const oneASecond = traceOf(3601, (task) => task);
+const TEN_SECONDS = { serviceSeconds: 10, waitTargetSeconds: 5 };
+
+describe("the arithmetic", () => {
+  it("makes 54 workers of 3 tasks a second at 18 s, and 65 with headroom", async () => {
+    const sizing = await sizePool(typedTraffic(3, 1), { serviceSeconds: 18, waitTargetSeconds: 5 });
+    expect(sizing.arithmetic).toEqual({ workers: 54, withinTarget: 0, waitSeconds: null });
+    expect(sizing.arithmeticWithHeadroom.workers).toBe(65);
+    expect(Math.abs(sizing.workers - sizing.erlangC.workers)).toBeLessThanOrEqual(1);
+  });
+
+  it.each([
+    { workers: 10, canFinish: 191, leaves: 109 },
+    { workers: 16, canFinish: 305, leaves: 0 },
+  ])("has $workers workers finish $canFinish when 300 come in 10 minutes", async (pool) => {
+    const sizing = await sizePool(typedTraffic(300, 600), {
+      preparationSeconds: 12,
+      serviceSeconds: 18,
+      repeatPercent: 8,
+      waitTargetSeconds: 30,
+      workers: pool.workers,
+    });
+    expect(sizing.demand.runSeconds).toBeCloseTo(31.44, 9);
+    expect(sizing.pool).toMatchObject(pool);
+  });
+
+  it("makes 11,200 runs of 10,000 tasks, and simulates as many", () => {
+    const traffic = typedTraffic(10_000, 3600);
+    const given = { serviceSeconds: 1, retriedOncePercent: 8, retriedTwicePercent: 2 };
+    expect(demandOf(traffic, given).runs).toBeCloseTo(11_200, 6);
+    const { calls } = workloadOf(traffic, given);
+    expect(calls.reduce((sum, count) => sum + count) / calls.length).toBeCloseTo(1.12, 2);
+  });
+});
+
+describe("the recommendation", () => {
+  it("covers bursts that the formulas average away", async () => {
+    const thirtyEachMinute = traceOf(1800, (task) => 60 * Math.floor(task / 30));
+    const sizing = await sizePool(thirtyEachMinute, TEN_SECONDS);
+    expect(sizing).toMatchObject({ workers: 29, withHeadroom: 35 });
+    expect(sizing.erlangC.withinTarget).toBeLessThan(0.5);
+    expect(sizing.curve.find(({ workers }) => workers === 28).waitSeconds).toBe(10);
+  });
+
+  it("is the same each time", async () => {
+    const given = { ...TEN_SECONDS, taskTimes: "random", retriedOncePercent: 10 };
+    expect(await sizePool(oneASecond, given)).toEqual(await sizePool(oneASecond, given));
+  });
+
+  it("keeps up with traffic that goes on, and warns where only a file's end saves the pool", async () => {
+    const patient = { serviceSeconds: 10, waitTargetSeconds: 86_400 };
+    expect((await sizePool({ ...oneASecond, source: "history" }, patient)).workers).toBe(11);
+    expect(await sizePool(oneASecond, patient)).toMatchObject({
+      workers: 1,
+      warnings: [expect.stringContaining("only because the file ends")],
+    });
+  });
+
+  it("plans for a single task, and for tasks that all come at once", async () => {
+    const [one, batch] = [1, 500].map((length) => traceOf(length, () => 0));
+    expect((await sizePool(one, TEN_SECONDS)).workers).toBe(1);
+    expect((await sizePool(batch, TEN_SECONDS)).workers).toBe(475);
+  });
+});
+
+describe("a provider's limits", () => {
+  it.each([
+    [{ requestsPerMinute: 30 }, "requestsPerMinute"],
+    [{ tokensPerMinute: 30_000, tokensPerCall: 1000, requestsPerMinute: 600 }, "tokensPerMinute"],
+    [{ concurrency: 5 }, "concurrency"],
+  ])("of %o leave no pool that helps", async (limits, limit) => {
+    expect(await sizePool(oneASecond, { ...TEN_SECONDS, ...limits })).toMatchObject({
+      workers: null,
+      withHeadroom: null,
+      provider: { limit, usefulWorkers: 5, workersWithoutLimits: 10 },
+    });
+  });
+
+  it("on calls at once do not count a task that is preparing", async () => {
+    const given = { ...TEN_SECONDS, serviceSeconds: 5, preparationSeconds: 5, concurrency: 6 };
+    expect(await sizePool(oneASecond, given)).toMatchObject({
+      workers: 10,
+      provider: { usefulWorkers: 12 },
+    });
+  });
+
+  it("on tokens are not taken as met when tokens are unknown", async () => {
+    const { warnings } = await sizePool(oneASecond, { ...TEN_SECONDS, tokensPerMinute: 100 });
+    expect(warnings).toEqual([expect.stringContaining("100 tokens a minute is not checked")]);
+  });
+});
+
+describe("a bad day", () => {
+  const trouble = { ...TEN_SECONDS, slowerPercent: 50, extraRetryPercent: 0, badSeconds: 600 };
+
+  it("builds and clears its backlog at the rates that the arithmetic gives", async () => {
+    const { badDay } = await sizePool(oneASecond, { ...trouble, workers: 12, burstTasks: 100 });
+    // 12 workers start 0.8 slow tasks a second: 480 of the 700. The rest then take 275 s, in which
+    // as many arrive, and those clear at 0.2 a second.
+    expect(Math.abs(badDay.peakBacklog - 275)).toBeLessThan(15);
+    expect(Math.abs(badDay.recoverySeconds - (275 + 275 / 0.2))).toBeLessThan(80);
+  });
+
+  it("never ends for a pool with nothing to spare", async () => {
+    const { badDay } = await sizePool(oneASecond, { ...trouble, workers: 10 });
+    expect(badDay).toMatchObject({ recoverySeconds: null, watchedSeconds: 86_400 });
+  });
+});
