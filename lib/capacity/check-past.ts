@@ -1,8 +1,9 @@
+import { formatDuration } from "@/lib/core/words";
 import { countUpTo } from "./backlog";
 import type { PastCheck, Target } from "./capacity.contract";
 import { simulate } from "./simulate";
 import type { Traffic } from "./traffic";
-import { summarise, waitAt, waitsOf } from "./waits";
+import { reaches, summarise, waitAt, waitsOf } from "./waits";
 import { workloadOf } from "./workload";
 
 const PARTS = 30;
@@ -29,4 +30,15 @@ export function checkPast(traffic: Traffic, target: Target): PastCheck | null {
       observed: waitIn(past.waits, part),
     })),
   };
+}
+
+/** A plan is no good for a queue whose tasks wait for something other than a worker. */
+export function doubtsAboutPast(past: PastCheck | null, { percentile }: Target): string[] {
+  const [predicted, observed] = [past?.predicted.waitSeconds ?? 0, past?.observed.waitSeconds ?? 0];
+  if (!past || reaches(past.observed.withinTarget, percentile) || observed <= 2 * predicted) {
+    return [];
+  }
+  return [
+    `Tasks really waited ${formatDuration(observed)} at p${percentile}, where this simulation predicts ${formatDuration(predicted)}. Something else held them back, such as a limit, a pause or polling, and more workers may not mend it.`,
+  ];
 }

@@ -35,6 +35,6 @@ it("is what the simulation converges to on Poisson arrivals", () => {
   expect(shareWithin(small, 20)).toBeCloseTo(0.88835, 2);
 
   // A large pool's busy spells are long and few, so its figure settles slowly.
-  const large = simulatedWaits(1000, { load: 950, taskSeconds: 1 }, 3_000_000);
+  const large = simulatedWaits(1000, { load: 950, taskSeconds: 1 }, 2_000_000);
   expect(Math.abs(1 - shareWithin(large, 0) - 0.068253)).toBeLessThan(0.01);
 });

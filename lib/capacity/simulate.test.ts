@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { peaksOf } from "./backlog";
 import { simulate } from "./simulate";
 import { Trials } from "./trials";
+import { waitAt } from "./waits";
 
 const workloads = fc
   .array(fc.tuple(fc.nat(100), fc.integer({ min: 1, max: 30 })), { minLength: 1, maxLength: 40 })
@@ -51,6 +52,17 @@ it("finds the pool that trying every size would, or that there is none", async (
         expect(await trials.smallestPool(1, guess)).toBe(expected);
       },
     ),
+  );
+});
+
+it("takes the percentile that sorting would", () => {
+  const lists = fc.array(fc.nat(12), { minLength: 1, maxLength: 60, size: "max" });
+  fc.assert(
+    fc.property(lists, fc.integer({ min: 2, max: 100 }), (list, percentile) => {
+      const waits = Float64Array.from(list);
+      const rank = Math.ceil((list.length * percentile) / 100);
+      expect(waitAt(waits, percentile)).toBe(waits.toSorted()[rank - 1]);
+    }),
   );
 });
 

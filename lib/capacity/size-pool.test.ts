@@ -67,6 +67,18 @@ describe("the recommendation", () => {
     });
   });
 
+  it("is doubted when tasks really waited far longer than their workers explain", async () => {
+    const withWaits = (seconds) => ({
+      ...oneASecond,
+      durations: oneASecond.arrivals.map(() => 10),
+      past: { workers: 12, waits: oneASecond.arrivals.map(() => seconds) },
+    });
+    expect((await sizePool(withWaits(1), TEN_SECONDS)).warnings).toEqual([]);
+    expect((await sizePool(withWaits(60), TEN_SECONDS)).warnings).toEqual([
+      expect.stringContaining("really waited 1m at p95, where this simulation predicts 0s"),
+    ]);
+  });
+
   it("plans for a single task, and for tasks that all come at once", async () => {
     const [one, batch] = [1, 500].map((length) => traceOf(length, () => 0));
     expect((await sizePool(one, TEN_SECONDS)).workers).toBe(1);

@@ -11,7 +11,7 @@ import {
   type Outcome,
   type Sizing,
 } from "./capacity.contract";
-import { checkPast } from "./check-past";
+import { checkPast, doubtsAboutPast } from "./check-past";
 import { sizeByErlangC } from "./erlang-c";
 import { weighLimits } from "./provider";
 import { NO_THROTTLE } from "./simulate";
@@ -63,7 +63,7 @@ export async function sizePool(
       ? { workers: size, withinTarget: 0, waitSeconds: null }
       : trials.outcomeOf(size);
   const curve = [];
-  for (const size of sizesAround(workers ?? workersWithoutLimits, pool, load)) {
+  for (const size of sizesAround(workers ?? workersWithoutLimits, pool)) {
     curve.push(await outcomeOf(size));
   }
   const shownSeconds = secondsToShow(traffic);
@@ -96,7 +96,11 @@ export async function sizePool(
     provider: ceiling ? { ...ceiling, workersWithoutLimits } : null,
     past,
     startsAt: traffic.startsAt ?? null,
-    warnings: [...warnings, ...doubtsAbout(traffic, workers, load)],
+    warnings: [
+      ...warnings,
+      ...doubtsAbout(traffic, workers, load),
+      ...doubtsAboutPast(past, target),
+    ],
     notes: traffic.notes,
   };
 }
@@ -117,9 +121,9 @@ function requireSimulable({ source }: Traffic, { load }: Demand) {
   }
 }
 
-/** From where the pool cannot keep up to where more makes no difference. */
-function sizesAround(needed: number, pool: number, load: number): number[] {
-  const from = Math.max(1, Math.min(Math.floor(load), needed - 2, pool));
+/** From well short of the target to where more makes no difference. */
+function sizesAround(needed: number, pool: number): number[] {
+  const from = Math.max(1, Math.min(Math.floor(0.85 * needed), needed - 2, pool));
   const to = Math.max(pool, needed + 3, addHeadroom(needed, 25));
   const steps = Array.from({ length: CURVE_STEPS + 1 }, (_, step) =>
     Math.round(from + (step * (to - from)) / CURVE_STEPS),

@@ -37,12 +37,14 @@ export function fileTraffic({
   tokens,
   ...trace
 }: Pick<Traffic, "arrivals" | "durations" | "notes"> & { tokens?: Float64Array }): Traffic {
+  const tasks = trace.arrivals.length;
+  const span = trace.arrivals.at(-1) ?? 0;
   return {
     ...trace,
     source: "file",
-    tasks: trace.arrivals.length,
-    // Tasks that all come at once still need a rate.
-    seconds: Math.max(1, trace.arrivals.at(-1) ?? 0),
+    tasks,
+    // The last task has a gap after it too. Tasks that all come at once still need a rate.
+    seconds: Math.max(1, span + span / Math.max(1, tasks - 1)),
     tokensPerCall: tokens && { total: sumOf(tokens) / tokens.length },
   };
 }

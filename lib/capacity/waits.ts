@@ -26,7 +26,33 @@ export function reaches(share: number, percentile: number): boolean {
 /** By nearest rank, as every percentile in Spillway is. */
 export function waitAt(waits: Float64Array, percentile: number): number {
   const rank = Math.max(1, Math.ceil((waits.length * percentile) / 100 - 1e-9));
-  return waits.toSorted()[rank - 1] ?? NaN;
+  return select(waits.slice(), rank - 1);
+}
+
+/** Quickselect: the value that sorting would put at `place`, for a part of the time that takes. */
+function select(values: Float64Array, place: number): number {
+  const at = (index: number) => values[index] ?? NaN;
+  let [low, high] = [0, values.length - 1];
+  while (low < high) {
+    const pivot = at((low + high) >>> 1);
+    let [left, right] = [low, high];
+    while (left <= right) {
+      while (at(left) < pivot) {
+        left += 1;
+      }
+      while (at(right) > pivot) {
+        right -= 1;
+      }
+      if (left <= right) {
+        const moved = at(left);
+        values[left++] = at(right);
+        values[right--] = moved;
+      }
+    }
+    low = place > right ? left : low;
+    high = place < left ? right : high;
+  }
+  return at(place);
 }
 
 export function summarise(waits: Float64Array, target: Target): Waits {

@@ -56,7 +56,7 @@ function describePool({ pool, demand, badDay }: Sizing): string[] {
   const recovery =
     badDay.recoverySeconds === null
       ? `Up to ${countOf(badDay.peakBacklog, "task")} wait, and the pool has not recovered ${formatDuration(badDay.watchedSeconds)} later.`
-      : `The backlog peaks at ${countOf(badDay.peakBacklog, "task")}, and the pool recovers ${formatDuration(badDay.recoverySeconds)} after that ends.`;
+      : `The backlog peaks at ${countOf(badDay.peakBacklog, "task")}, and the pool recovers ${badDay.recoverySeconds > 0 ? `${formatDuration(badDay.recoverySeconds)} after` : "before"} that ends.`;
   return [
     `A pool of ${formatCount(pool.workers)} is ${formatShare(pool.utilisation)} busy and starts ${formatReached(pool.withinTarget)} in time.`,
     `In ${formatDuration(demand.seconds)} it can finish about ${countOf(pool.canFinish, "task")}${pool.leaves > 0 ? `, and leaves ${formatCount(pool.leaves)}` : ""}.`,

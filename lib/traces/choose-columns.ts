@@ -61,6 +61,11 @@ export function chooseTokens(table: Table, given: string | undefined): Column[] 
       );
 }
 
+/** Whether it has only the input or only the output of a task's tokens. */
+export function isHalfOfTokens({ name }: Column): boolean {
+  return isNamed(name, INPUT_TOKENS) || isNamed(name, OUTPUT_TOKENS);
+}
+
 function joinDateAndTime(table: Table): Column | undefined {
   const [date, time] = ["date", "time"].map((wanted) =>
     table.names.findIndex((name) => isSameName(name, wanted)),

@@ -16,34 +16,35 @@ export function readDelimited(text: string, timeColumn: string | undefined): Tab
   const top = sample.map((line) => cellsOfLine(line, separator));
   const headerAt = findHeader(top, timeColumn);
   const header = top[headerAt];
-  const firstLine = headerAt + 2;
+  const names = header ?? (top.find(hasValue) ?? [""]).map((_, position) => String(position + 1));
 
-  const records = parseFrom(text, separator, firstLine);
-  const kept = [...records.keys()].filter((index) => isData(records[index] ?? [], header));
-  const notes: string[] = [];
-  const rowOf = (index: number) => records[kept[index] ?? -1] ?? [];
-  const placeOf = (index: number) => `row ${(kept[index] ?? 0) + firstLine}`;
-  if (rowOf(kept.length - 1).some((cell) => TOTAL.test(cell.trim()))) {
-    notes.push(`The total in ${placeOf(kept.length - 1)} is left out.`);
-    kept.pop();
+  const columns = names.map((): string[] => []);
+  const rowNumbers: number[] = [];
+  let rowNumber = headerAt + 1;
+  for (const row of rowsBelow(text, separator, rowNumber)) {
+    rowNumber += 1;
+    if (!isData(row, header)) {
+      continue;
+    }
+    if (row.length > names.length && row.slice(names.length).join("").trim() !== "") {
+      throw refusal(
+        `row ${rowNumber} has more cells than there are columns. Put quotes around a value that has the separator in it.`,
+      );
+    }
+    columns.forEach((cells, position) => cells.push(row[position]?.trim() ?? ""));
+    rowNumbers.push(rowNumber);
   }
 
-  const names = header ?? rowOf(0).map((_, position) => String(position + 1));
-  const overfull = kept.findIndex((_, index) =>
-    rowOf(index).some((cell, position) => position >= names.length && cell.trim() !== ""),
-  );
-  if (overfull >= 0) {
-    throw refusal(
-      `${placeOf(overfull)} has more cells than there are columns. Put quotes around a value that has the separator in it.`,
-    );
-  }
+  const placeOf = (index: number) => `row ${rowNumbers[index] ?? 1}`;
+  const hasTotal = columns.some((cells) => TOTAL.test(cells.at(-1) ?? ""));
+  const length = rowNumbers.length - (hasTotal ? 1 : 0);
   return {
     names,
-    notes,
-    length: kept.length,
+    length,
+    notes: hasTotal ? [`The total in ${placeOf(length)} is left out.`] : [],
     column: (position) => ({
       name: names[position] ?? "",
-      cells: kept.map((index) => records[index]?.[position]?.trim() ?? ""),
+      cells: columns[position]?.slice(0, length) ?? [],
       placeOf,
     }),
   };
@@ -60,7 +61,6 @@ function chooseSeparator(sample: string[]): string {
 
 /** -1 for a file that starts with its data. Titles and export details may stand above a header. */
 function findHeader(top: string[][], timeColumn: string | undefined): number {
-  const hasValue = (row: string[]) => row.some((cell) => VALUE.test(cell));
   const isTime = (cell: string) =>
     isSameName(cell, timeColumn ?? "\n") || TIME_NAMES.some((pattern) => isNamed(cell, pattern));
   const widest = (rows: string[][]) =>
@@ -72,11 +72,14 @@ function findHeader(top: string[][], timeColumn: string | undefined): number {
   return header ? top.indexOf(header) : -1;
 }
 
+function hasValue(row: string[]): boolean {
+  return row.some((cell) => VALUE.test(cell));
+}
+
 /** Files that were joined end to end repeat their header. */
 function isData(row: string[], header?: string[]): boolean {
-  const first = row[0] ?? "";
   return !(
-    (ASIDE.test(first) && !/^#[\dA-Z]/.test(first)) ||
+    ASIDE.test(row[0] ?? "") ||
     row.every((cell) => RULE.test(cell)) ||
     header?.every((name, position) => name === row[position]?.trim())
   );
@@ -87,15 +90,22 @@ function cellsOfLine(line: string, separator: string): string[] {
   return cells.map((cell) => cell.trim());
 }
 
-function parseFrom(text: string, separator: string, firstLine: number): string[][] {
-  // Cut off by hand, because the parser takes its width from the first line and is slow on others.
-  const above = text.split("\n", firstLine - 1);
+function* rowsBelow(text: string, separator: string, lines: number): Iterable<string[]> {
+  // Cut off here, because the parser takes its width from the first line and is slow on any other.
+  const above = text.split("\n", lines);
   const body = text.slice(above.reduce((length, line) => length + line.length + 1, 0));
+  // With no quote there is nothing to parse, and splitting is several times as fast.
+  if (!body.includes('"')) {
+    for (const line of body.split("\n")) {
+      yield line.split(separator);
+    }
+    return;
+  }
   try {
-    return parse(body, { ...dialectOf(separator), ltrim: body.includes(' "') });
+    yield* parse(body, { ...dialectOf(separator), ltrim: body.includes(' "') });
   } catch (error) {
     if (error instanceof CsvError) {
-      throw refusal(`row ${Number(error.records) + firstLine} has a quote that is not closed.`);
+      throw refusal(`row ${lines + Number(error.records) + 1} has a quote that is not closed.`);
     }
     throw error;
   }

@@ -3,6 +3,7 @@ import type { TraceOptions } from "./trace.contract";
 
 type Mark = NonNullable<TraceOptions["decimalMark"]>;
 
+const DIGITS = /^\d+$/;
 const SPELLINGS: Record<Mark, RegExp> = {
   point: /^[-+]?(\d+|[1-9]\d{0,2}([,'’\s]\d{3})+|(?=\.\d))(\.\d*)?(e[-+]?\d+)?$/i,
   comma: /^[-+]?(\d+|[1-9]\d{0,2}([.'’\s]\d{3})+)(,\d+)?(e[-+]?\d+)?$/i,
@@ -19,8 +20,8 @@ export function readNumbers(column: Column, given: Mark | undefined, areWhole = 
 }
 
 function numberOf(cell: Cell, mark: Mark): number {
-  if (typeof cell === "number") {
-    return cell;
+  if (typeof cell === "number" || DIGITS.test(cell)) {
+    return Number(cell);
   }
   if (!SPELLINGS[mark].test(cell)) {
     return NaN;

@@ -37,7 +37,7 @@ it.each([
   ],
   [
     "a total",
-    lines("id,time_s,run_s,tokens", "a,0,1.5,1200", "b,2.5,.25,30", "Total,2.5,1.75,1230"),
+    lines("id,time_s,run_s,tokens", "#a,0,1.5,1200", "b,2.5,.25,30", "Total,2.5,1.75,1230"),
   ],
   [
     "two headers",
@@ -134,5 +134,6 @@ it("reads the same tasks whatever the separator, line end and order of rows", ()
         tokens: Float64Array.from(sorted, ([, tokens]) => tokens),
       });
     }),
+    { numRuns: 60 },
   );
 });

@@ -1,6 +1,6 @@
 import { DAY, MINUTE } from "@/lib/core/time";
 import { countOf } from "@/lib/core/words";
-import { chooseDuration, chooseTime, chooseTokens } from "./choose-columns";
+import { chooseDuration, chooseTime, chooseTokens, isHalfOfTokens } from "./choose-columns";
 import { readDurations, readTokens } from "./read-amounts";
 import { readDelimited } from "./read-delimited";
 import { readJsonLines } from "./read-json-lines";
@@ -48,10 +48,16 @@ export function readTrace(text: string, options: TraceOptions = {}): Trace {
       : order.map((row) => known.reduce((sum, amounts) => sum + (amounts[row] ?? 0), 0));
   };
   const duration = chooseDuration(table, options.durationColumn);
+  const tokens = chooseTokens(table, options.tokenColumns);
+  if (tokens.length === 1 && tokens.every(isHalfOfTokens)) {
+    notes.push(
+      "Only input or output tokens are counted, not both. Name both with --token-columns.",
+    );
+  }
   return {
     arrivals,
     durations: addUp(duration ? [duration] : [], readDurations, "Durations"),
-    tokens: addUp(chooseTokens(table, options.tokenColumns), readTokens, "Tokens"),
+    tokens: addUp(tokens, readTokens, "Tokens"),
     notes,
   };
 }
@@ -88,7 +94,7 @@ function hasTooManyLines(text: string): boolean {
 /** `order` has the row that each arrival came from. */
 function sortArrivals(column: Column, times: Float64Array) {
   const timeOf = (row: number | undefined) => times[row ?? 0] ?? 0;
-  const rows = [...times.keys()].sort((one, other) => timeOf(one) - timeOf(other));
+  const rows = column.cells.map((_, row) => row).sort((one, other) => timeOf(one) - timeOf(other));
   const [first = 0, middle, last = 0] = [rows[0], rows[rows.length >> 1], rows.at(-1)];
   if (timeOf(last) - timeOf(first) > MOST_SPAN_DAYS * DAY) {
     const stray = timeOf(middle) - timeOf(first) > timeOf(last) - timeOf(middle) ? first : last;
@@ -103,15 +109,24 @@ function sortArrivals(column: Column, times: Float64Array) {
 
 /** An unknown amount is taken to be the column's mean, never zero. */
 function fillUnknown(column: Column, amounts: Float64Array, what: string, notes: string[]) {
-  const known = amounts.filter((amount) => !Number.isNaN(amount));
-  if (known.length === 0) {
+  let [known, sum] = [0, 0];
+  for (const amount of amounts) {
+    if (!Number.isNaN(amount)) {
+      known += 1;
+      sum += amount;
+    }
+  }
+  if (known === 0) {
     notes.push(`The column ${quote(column.name)} is empty, so it is left out.`);
     return undefined;
   }
-  const mean = known.reduce((sum, amount) => sum + amount, 0) / known.length;
-  const lacking = amounts.length - known.length;
-  const filled =
-    lacking > 0 ? `, with its mean for ${countOf(lacking, "row")} without a value` : "";
-  notes.push(`${what} are from the column ${quote(column.name)}${filled}.`);
-  return amounts.map((amount) => (Number.isNaN(amount) ? mean : amount));
+  const source = `${what} are from the column ${quote(column.name)}`;
+  if (known === amounts.length) {
+    notes.push(`${source}.`);
+    return amounts;
+  }
+  notes.push(
+    `${source}, with its mean for ${countOf(amounts.length - known, "row")} without a value.`,
+  );
+  return amounts.map((amount) => (Number.isNaN(amount) ? sum / known : amount));
 }

@@ -20,7 +20,7 @@ export interface Table {
 }
 
 /** A comment, or the fence of a table that was copied from a chat. */
-export const ASIDE = /^(#|\/\/|```)/;
+export const ASIDE = /^(#+(\s|$)|\/\/|```)/;
 
 export function refusal(message: string): Problem {
   return new Problem(400, message);
