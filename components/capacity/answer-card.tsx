@@ -17,7 +17,7 @@ export function AnswerCard({ sizing, question }: { sizing: Wire<Sizing>; questio
   const canSave = useCan("operate");
   return (
     <section aria-label="Answer" className="card">
-      <div className="flex items-start justify-between gap-4 p-4">
+      <div className="flex items-start justify-between gap-4 p-4 max-sm:flex-col">
         <div role="status">
           <h2 className="text-2xl font-semibold tracking-tight">
             {workers === null ? "More workers will not help" : countOf(workers, "worker")}

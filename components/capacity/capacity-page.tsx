@@ -9,7 +9,7 @@ import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
 import { FIELD_NAMES, questionOf, type Source, withLabels } from "./fields";
 import { QuestionForm } from "./question-form";
-import { SavedPlans } from "./saved-plans";
+import { SavedPlans, SavedPlansLink } from "./saved-plans";
 import { SizingReport } from "./sizing-report";
 import { useSizing } from "./use-sizing";
 
@@ -48,7 +48,9 @@ export function CapacityPage() {
 
   return (
     <>
-      <PageHeader title="Capacity" about="How many workers keep tasks within their wait target?" />
+      <PageHeader title="Capacity" about="How many workers keep tasks within their wait target?">
+        <SavedPlansLink />
+      </PageHeader>
       <div className="grid items-start gap-4 lg:grid-cols-[19rem_minmax(0,1fr)]">
         <QuestionForm
           source={source}

@@ -36,7 +36,7 @@ const ofFile = (label: string, choices?: readonly string[]): Field => ({
 export const FIELDS: Record<FieldName, Field> = {
   queue: { label: "Queue", otherwise: "Choose…", isText: true, only: "history" },
   window: {
-    label: "History",
+    label: "Window",
     otherwise: DEFAULT_WINDOW,
     choices: plain(WINDOW_NAMES.filter((name) => name !== DEFAULT_WINDOW)),
     isText: true,
@@ -54,7 +54,7 @@ export const FIELDS: Record<FieldName, Field> = {
   percentile: { label: "For % of tasks", otherwise: DEFAULTS.percentile },
   serviceSeconds: { label: "Run time (s)" },
   headroomPercent: { label: "Headroom (%)", otherwise: DEFAULTS.headroomPercent },
-  workers: { label: "Try a pool of", otherwise: "Recommended" },
+  workers: { label: "Try a pool of", otherwise: "Optional" },
 
   preparationSeconds: { label: "Preparation (s)", otherwise: 0 },
   taskTimes: {
@@ -67,7 +67,12 @@ export const FIELDS: Record<FieldName, Field> = {
   retriedTwicePercent: { label: "Retried twice (%)", otherwise: 0 },
   repeatPercent: { label: "Repeat the call (%)", otherwise: 0 },
 
-  resource: { label: "Limits of", otherwise: "The queue’s models", isText: true, only: "history" },
+  resource: {
+    label: "Resource",
+    otherwise: "Named like the queue’s model",
+    isText: true,
+    only: "history",
+  },
   requestsPerMinute: { label: "Requests a minute" },
   tokensPerMinute: { label: "Tokens a minute" },
   concurrency: { label: "Calls at once" },

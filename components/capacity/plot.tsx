@@ -80,7 +80,7 @@ export function Plot<Key extends string>(props: Props<Key>) {
         />
         <YAxis
           {...AXIS}
-          width={52}
+          width={62}
           domain={[0, Math.max(ticks.at(-1) ?? 1, ceiling ?? Math.max(...values))]}
           allowDataOverflow={ceiling !== undefined}
           ticks={ticks}

@@ -1,29 +1,52 @@
 import { ClipboardList } from "lucide-react";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { Badge } from "@/components/ui/badge";
+import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { Section } from "@/components/ui/page-header";
 import type { Wire } from "@/lib/core/wire.contract";
+import { countOf } from "@/lib/core/words";
 import type { WatchedPlan } from "@/lib/plans/plan.contract";
 import { PlanRow } from "./plan-row";
 import { usePlans } from "./use-plans";
 
+const ANCHOR = "saved-plans";
+
+/** The plans are below a long report, so the top of the page says when one needs a look. */
+export function SavedPlansLink() {
+  const plans = usePlans().data?.items ?? [];
+  const flagged = plans.filter(
+    ({ standing, isReviewDue }) => standing === "drifted" || isReviewDue,
+  );
+  return (
+    plans.length > 0 && (
+      <a href={`#${ANCHOR}`} className={buttonStyle()}>
+        {countOf(plans.length, "saved plan")}
+        {flagged.length > 0 && <Badge tone="warn" label={`${flagged.length} to review`} />}
+      </a>
+    )
+  );
+}
+
 export function SavedPlans() {
   return (
-    <Section title="Saved plans">
-      <Loaded live={usePlans()}>
-        {({ items }) =>
-          items.length > 0 ? (
-            <PlanTable plans={items} />
-          ) : (
-            <EmptyState icon={ClipboardList} title="No saved plans">
-              An operator can save a plan with an owner and a review date. It is flagged here when
-              its queue drifts from what it assumed.
-            </EmptyState>
-          )
-        }
-      </Loaded>
-    </Section>
+    <div id={ANCHOR}>
+      <Section title="Saved plans">
+        <Loaded live={usePlans()}>
+          {({ items }) =>
+            items.length > 0 ? (
+              <PlanTable plans={items} />
+            ) : (
+              <EmptyState icon={ClipboardList} title="No saved plans">
+                An operator can save a plan with an owner and a review date. It is flagged here when
+                its queue drifts from what it assumed.
+              </EmptyState>
+            )
+          }
+        </Loaded>
+      </Section>
+    </div>
   );
 }
 

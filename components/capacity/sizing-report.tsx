@@ -12,6 +12,7 @@ import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatCount, formatDuration, formatShare } from "@/lib/core/words";
 import type { Question } from "@/lib/plans/question.contract";
 import { AnswerCard } from "./answer-card";
+import { withLabels } from "./fields";
 import { OutcomeTable } from "./outcome-table";
 import { BacklogPlot, BadDayPlot, PastPlot, WaitPlot } from "./plots";
 
@@ -31,23 +32,25 @@ export function SizingReport({ sizing, question }: Props & { question: Question 
       <UsualDay sizing={sizing} />
       <BadDay sizing={sizing} />
       {past && <Past sizing={sizing} past={past} />}
-      {notes.length > 0 && <p className="text-xs wrap-anywhere text-muted">{notes.join(" ")}</p>}
+      {notes.length > 0 && (
+        <p className="text-xs wrap-anywhere text-muted">{withLabels(notes.join(" "))}</p>
+      )}
     </>
   );
 }
 
 function Methods({ sizing }: Props) {
-  const { demand, erlangC, percentile } = sizing;
+  const { demand, erlangC, percentile, curve } = sizing;
   return (
     <Section title="Formulas and simulation">
       <p className="-mt-2 text-muted">
         {describeDemand(demand)}.{" "}
         {erlangC &&
-          `Erlang C takes the rate to be steady, and expects ${formatReached(erlangC.promised)} within target from ${formatCount(erlangC.workers)}. `}
+          `Erlang C takes the rate to be steady, and expects ${formatReached(erlangC.promised)} within target from ${countOf(erlangC.workers, "worker")}. `}
         Each row shows how its pool fares in the simulation.
       </p>
       <OutcomeTable heading="Sized by" rows={methodsOf(sizing)} percentile={percentile} />
-      <WaitPlot sizing={sizing} />
+      {curve.some(({ waitSeconds }) => waitSeconds !== null) && <WaitPlot sizing={sizing} />}
     </Section>
   );
 }
@@ -71,7 +74,8 @@ function UsualDay({ sizing }: Props) {
 
 function BadDay({ sizing: { pool, badDay } }: Props) {
   const { seconds, slowerPercent, extraRetryPercent, burstTasks, recoverySeconds } = badDay;
-  const soFar = recoverySeconds === null ? " so far" : "";
+  const watched = formatDuration(badDay.watchedSeconds);
+  const soFar = recoverySeconds === null ? `, ${watched} on` : "";
   return (
     <Section title={`A bad day with ${countOf(pool.workers, "worker")}`}>
       <p className="-mt-2 text-muted">
@@ -83,9 +87,7 @@ function BadDay({ sizing: { pool, badDay } }: Props) {
         <Fact label={`Peak backlog${soFar}`}>{formatCount(badDay.peakBacklog)}</Fact>
         <Fact label={`Longest wait${soFar}`}>{formatDuration(badDay.longestWaitSeconds)}</Fact>
         <Fact label="Time to recover">
-          {recoverySeconds === null
-            ? `Not within ${formatDuration(badDay.watchedSeconds)}`
-            : formatDuration(recoverySeconds)}
+          {recoverySeconds === null ? `Not within ${watched}` : formatDuration(recoverySeconds)}
         </Fact>
       </dl>
       <BadDayPlot badDay={badDay} />
