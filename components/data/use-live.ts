@@ -5,18 +5,33 @@ import { request, type RequestError } from "./request";
 
 /** With the collector's tick, this puts a change in the database on screen within three seconds. */
 const REFRESH_MS = 1500;
+const SLOW_RETRY_MS = 10_000;
 
 export const LIVE = "live";
+const SLOW = "slow";
 
 export type Live<Result> = UseQueryResult<Wire<Result>, RequestError>;
 
-/** An API answer that keeps itself fresh. The last one stays on screen until the next arrives. */
-export function useLive<Result>(path: string, search: Search = {}): Live<Result> {
+/**
+ * An API answer that keeps itself fresh. The last one stays on screen until the next arrives.
+ * One that is dear to compute can ask less often. The page is not called stale on its account,
+ * so it must show its own time.
+ */
+export function useLive<Result>(
+  path: string,
+  search: Search = {},
+  { everySeconds }: { everySeconds?: number } = {},
+): Live<Result> {
   const url = withSearch(`/api${path}`, search);
   return useQuery({
-    queryKey: [LIVE, url],
+    queryKey: [everySeconds === undefined ? LIVE : SLOW, url],
     queryFn: () => request<Result>("GET", url),
-    refetchInterval: REFRESH_MS,
+    refetchInterval: ({ state }) => {
+      if (everySeconds === undefined) {
+        return REFRESH_MS;
+      }
+      return state.status === "success" ? everySeconds * 1000 : SLOW_RETRY_MS;
+    },
     placeholderData: keepPreviousData,
   });
 }
