@@ -1,0 +1,108 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { decideWorkers, SETTLE_SECONDS } from "./decide-workers";
+import { describeDecision } from "./describe-decision";
+
+const CALM = {
+  arrivalsPerSecond: 0,
+  growthPerSecond: 0,
+  runSeconds: 18,
+  ready: 0,
+  running: 0,
+  oldestReadySeconds: 0,
+  waitTargetSeconds: 300,
+  cap: null,
+  obstacle: null,
+};
+
+const amount = (min, max) => fc.double({ min, max, noNaN: true });
+const demands = fc.record({
+  arrivalsPerSecond: amount(0, 100),
+  growthPerSecond: amount(-50, 50),
+  runSeconds: fc.option(amount(0, 3600)),
+  ready: fc.nat(100_000),
+  running: fc.nat(500),
+  oldestReadySeconds: amount(0, 20_000),
+  waitTargetSeconds: fc.integer({ min: 1, max: 14_400 }),
+  cap: fc.option(fc.record({ kind: fc.constant("pool"), limit: fc.integer({ min: 1, max: 900 }) })),
+  obstacle: fc.constantFrom(null, null, "pause", "budget", "approvals", "failures", "resource"),
+});
+const histories = fc.array(fc.tuple(demands, fc.nat(200)), { minLength: 2, maxLength: 20 });
+
+function play(history) {
+  let [now, last] = [0, undefined];
+  return history.map(([demand, gap]) => {
+    const before = last;
+    now += gap;
+    last = decideWorkers(demand, before, now);
+    return { demand, now, before, desired: last.desiredWorkers };
+  });
+}
+
+it.each([
+  ["nothing to do", {}, 0, "no work"],
+  ["3 a second of 18 s, with headroom", { arrivalsPerSecond: 3 }, 65, "65 for the arrivals"],
+  ["a backlog, within the target", { ready: 100 }, 6, "6 for the backlog"],
+  ["a backlog with half its time left", { ready: 100, oldestReadySeconds: 150 }, 12, "backlog"],
+  ["a late backlog", { ready: 100, oldestReadySeconds: 9000 }, 24, "backlog"],
+  ["a growing backlog", { ready: 100, growthPerSecond: 0.5 }, 8, "backlog"],
+  ["a few long tasks", { ready: 3, runSeconds: 3600 }, 3, "backlog"],
+  ["tasks in hand", { running: 9 }, 9, "each running task"],
+  ["an unmeasured queue", { ready: 5000, running: 2, runSeconds: null }, 3, "one at a time"],
+  ["a cap", { ready: 100, cap: { kind: "queue_cap", limit: 4 } }, 4, "6 workers, but the queue"],
+  ["a pause", { ready: 100, obstacle: "pause" }, 0, "paused"],
+])("sizes for %s", (_, demand, workers, words) => {
+  const decision = decideWorkers({ ...CALM, ...demand }, undefined, 0);
+  expect(decision.desiredWorkers).toBe(workers);
+  expect(describeDecision(decision)).toContain(words);
+});
+
+it("settles a little above what a full resource lets run", () => {
+  const flood = { ...CALM, ready: 10_000, running: 10 };
+  const held = { ...flood, obstacle: "resource" };
+  const steps = play([[flood, 0], ...Array(2).fill([held, SETTLE_SECONDS - 1])]);
+  expect(steps.map(({ desired }) => desired)).toEqual([600, 600, 13]);
+});
+
+it("is a whole number within the cap, and is never raised by a pause or a spent budget", () => {
+  fc.assert(
+    fc.property(histories, (history) => {
+      for (const { demand, before, desired } of play(history)) {
+        expect(Number.isInteger(desired) && desired >= 0).toBe(true);
+        expect(desired).toBeLessThanOrEqual(demand.cap?.limit ?? Infinity);
+        if (before && demand.obstacle) {
+          const least = ["resource", "failures"].includes(demand.obstacle) ? 1 : 0;
+          expect(desired).toBeLessThanOrEqual(Math.max(least, before.desiredWorkers));
+        }
+      }
+    }),
+  );
+});
+
+it("with nothing in the way, is the highest need of the last five minutes", () => {
+  fc.assert(
+    fc.property(histories, (history) => {
+      const steps = play(history.map(([one, gap]) => [{ ...one, cap: null, obstacle: null }, gap]));
+      for (const [index, { now, desired }] of steps.entries()) {
+        const needs = steps
+          .slice(0, index + 1)
+          .filter((step) => now - step.now < SETTLE_SECONDS)
+          .map(({ demand }) => decideWorkers(demand, undefined, 0).desiredWorkers);
+        expect(desired).toBe(Math.max(...needs));
+      }
+    }),
+  );
+});
+
+it("never asks for fewer workers for more work, nor for none while a task could start", () => {
+  const more = fc.constantFrom("arrivalsPerSecond", "growthPerSecond", "ready", "running");
+  const workersFor = (demand) => decideWorkers(demand, undefined, 0).desiredWorkers;
+  fc.assert(
+    fc.property(demands, more, fc.nat(1000), (any, field, extra) => {
+      const demand = { ...any, obstacle: null };
+      const busier = { ...demand, [field]: demand[field] + extra };
+      expect(workersFor(busier)).toBeGreaterThanOrEqual(workersFor(demand));
+      expect(workersFor(demand)).toBeGreaterThanOrEqual(Math.min(1, demand.ready));
+    }),
+  );
+});

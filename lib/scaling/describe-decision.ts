@@ -1,0 +1,36 @@
+import { countOf, formatCount, formatDuration } from "@/lib/core/words";
+import { type Decision, SETTLE_SECONDS } from "./decide-workers";
+import type { LimitedBy } from "./scaling.contract";
+
+const LIMITS: Record<LimitedBy, string> = {
+  pause: "the queue is paused",
+  budget: "a budget is spent",
+  approvals: "the approval quota is full",
+  failures: "most attempts are failing",
+  resource: "a resource is at its limit",
+  queue_cap: "the queue has a cap",
+  class_cap: "its class has a cap",
+  pool: "its pool has no more slots",
+};
+
+export function describeDecision(decision: Decision): string {
+  const { desiredWorkers, wanted, limitedBy } = decision;
+  if (limitedBy) {
+    return `The load asks for ${countOf(wanted, "worker")}, but ${LIMITS[limitedBy]}.`;
+  }
+  return desiredWorkers > wanted
+    ? `${formatCount(wanted)} would do now. It falls to the highest need of the last ${formatDuration(SETTLE_SECONDS)}.`
+    : describeLoad(decision);
+}
+
+function describeLoad({ parts, wanted }: Decision): string {
+  if (wanted === 0) {
+    return "There is no work.";
+  }
+  if (!parts) {
+    return "No run has been measured yet, so workers are added one at a time.";
+  }
+  return wanted > parts.arrivals + parts.backlog
+    ? "One for each running task."
+    : `${formatCount(parts.arrivals)} for the arrivals and ${formatCount(parts.backlog)} for the backlog.`;
+}

@@ -1,0 +1,93 @@
+import { addSeconds, bucketOf, MINUTE, secondsBetween } from "@/lib/core/time";
+import type { Db } from "@/lib/db/client";
+import { meanDepth } from "@/lib/metrics/figures";
+import { describeFullQuota } from "@/lib/metrics/full-quota";
+import { type Histogram, percentile, sizeOf } from "@/lib/metrics/histogram";
+import { ENOUGH_ATTEMPTS, type Situation } from "@/lib/metrics/judge";
+import { readSituations } from "@/lib/metrics/read-situations";
+import { readSampleCounts, readTallies, spanOf } from "@/lib/metrics/read-window";
+import { type BucketTally, sumOf } from "@/lib/metrics/tally";
+import { WINDOWS } from "@/lib/metrics/windows.contract";
+import type { KnownQueue } from "@/lib/policy/read-queues";
+import type { Demand } from "./decide-workers";
+import { readCaps } from "./read-caps";
+
+const { step: STEP, seconds: LATELY } = WINDOWS["15m"];
+
+/** By queue. */
+export async function readDemands(db: Db, queues: KnownQueue[], asOf: Date) {
+  const names = queues.map(({ name }) => name);
+  const span = spanOf("15m", asOf);
+  const tallies = await readTallies(db, span, names);
+  const samples = await readSampleCounts(db, span);
+  const caps = await readCaps(db);
+
+  const demands = new Map<string, Demand>();
+  for (const { queue, situation } of await readSituations(db, queues, asOf)) {
+    const buckets = tallies.get(queue.name) ?? [];
+    const { ready, running, oldestReadySeconds, waitTargetSeconds } = situation;
+    const flow = flowOf(situation, buckets, samples, asOf);
+    const hasWork = ready + running + flow.arrivalsPerSecond > 0;
+    demands.set(queue.name, {
+      ...flow,
+      runSeconds: hasWork ? await readMeanRun(db, queue.name, buckets, asOf) : null,
+      ready,
+      running,
+      oldestReadySeconds,
+      waitTargetSeconds,
+      cap: caps.lowestOver(queue.name),
+      obstacle: obstacleIn(situation),
+    });
+  }
+  return demands;
+}
+
+/** Over the wait target, so that a burst which a patient queue can absorb is not taken for a rate. */
+function flowOf(now: Situation, buckets: BucketTally[], samples: Map<number, number>, asOf: Date) {
+  const reach = Math.min(LATELY - STEP, Math.max(MINUTE, now.waitTargetSeconds));
+  const from = bucketOf(addSeconds(asOf, -reach), STEP);
+  const seconds = secondsBetween(from, asOf);
+  const justBefore = addSeconds(from, -STEP).getTime();
+  const depthThen = meanDepth(
+    buckets.find(({ bucket }) => bucket.getTime() === justBefore),
+    samples.get(justBefore),
+  );
+  const growth = now.ready - (depthThen ?? now.ready);
+  const starts = sizeOf(sumOf(buckets.filter(({ bucket }) => bucket >= from)).wait);
+  return {
+    arrivalsPerSecond: Math.max(0, starts + growth) / seconds,
+    growthPerSecond: growth / seconds,
+  };
+}
+
+/** A queue that has been scaled to nothing has no recent runs, so it goes by its last month. */
+async function readMeanRun(db: Db, queue: string, recent: BucketTally[], asOf: Date) {
+  const { run } = sumOf(recent);
+  if (sizeOf(run) >= ENOUGH_ATTEMPTS) {
+    return meanOf(run);
+  }
+  const month = await readTallies(db, spanOf("30d", asOf), [queue]);
+  return meanOf(sumOf(month.get(queue) ?? []).run);
+}
+
+function meanOf(histogram: Histogram): number | null {
+  const total = Object.entries(histogram).reduce(
+    (sum, [bin, count]) => sum + count * (percentile({ [bin]: count }, 50) ?? 0),
+    0,
+  );
+  return sizeOf(histogram) === 0 ? null : total / sizeOf(histogram);
+}
+
+function obstacleIn(situation: Situation): Demand["obstacle"] {
+  const { pausedBy, restraint, pendingApprovals, attempts, failures } = situation;
+  if (pausedBy !== null) {
+    return "pause";
+  }
+  if (restraint?.kind === "budget" || restraint?.kind === "resource") {
+    return restraint.kind;
+  }
+  if (pendingApprovals > 0 && describeFullQuota(situation)) {
+    return "approvals";
+  }
+  return attempts >= ENOUGH_ATTEMPTS && failures > attempts / 2 ? "failures" : null;
+}
