@@ -1,0 +1,66 @@
+import { Sparkline } from "@/components/charts/sparkline";
+import { Time } from "@/components/ui/time";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatCount } from "@/lib/core/words";
+import type { Arrivals, BusiestHour } from "@/lib/timing/timing.contract";
+import { FigureTable } from "./figure-table";
+import { Hint, Panel } from "./panel";
+import { rate } from "./timing-words";
+
+interface Props {
+  arrivals: Wire<Arrivals>;
+  busiestHour: Wire<BusiestHour> | null;
+}
+
+export function ArrivalPanel({ arrivals, busiestHour }: Props) {
+  const atPeak = busiestHour?.sources;
+  const names = new Set([...arrivals.sources, ...(atPeak ?? [])].map(({ source }) => source));
+  const rows = [...names].map((source) => {
+    const isIt = (one: { source: string | null }) => one.source === source;
+    const lately = arrivals.sources.find(isIt) ?? { tasks: 0, perMinute: 0, trend: [] };
+    const peak = atPeak ? (atPeak.find(isIt)?.perMinute ?? 0) : null;
+    return {
+      key: source ?? "",
+      name: (
+        <div className="grid items-center gap-x-3 sm:grid-cols-[5.5rem_1fr]">
+          {source ?? <span className="text-muted">Not stated</span>}
+          <Sparkline values={lately.trend} />
+        </div>
+      ),
+      figures: [formatCount(lately.tasks), rate(lately.perMinute), rate(peak)],
+    };
+  });
+
+  return (
+    <Panel title="Arrivals by source" basis={<Basis arrivals={arrivals} />}>
+      {rows.length > 0 ? (
+        <FigureTable
+          label="Arrivals by source"
+          headings={["Source", "Tasks", "A minute", "In the busiest hour"]}
+          rows={rows}
+        />
+      ) : (
+        <Hint>No new task was counted. Try another window.</Hint>
+      )}
+      {busiestHour && (
+        <p className="border-t border-line pt-3 text-muted">
+          The busiest hour of the last 7 days began <Time at={busiestHour.from} />, and had{" "}
+          <strong className="font-medium text-ink">
+            {countOf(busiestHour.arrived, "arrival")}
+          </strong>
+          : {rate(busiestHour.perMinute)} a minute.
+        </p>
+      )}
+    </Panel>
+  );
+}
+
+function Basis({ arrivals: { from, isWholeWindow, replayed } }: Pick<Props, "arrivals">) {
+  return (
+    <>
+      {isWholeWindow ? "New tasks since " : "Only the latest new tasks, since "}
+      <Time at={from} />
+      {replayed > 0 && `, besides ${formatCount(replayed)} replayed`}
+    </>
+  );
+}

@@ -1,0 +1,29 @@
+import { formatCount, formatShare } from "@/lib/core/words";
+import type { Sample } from "@/lib/timing/timing.contract";
+import { FigureTable } from "./figure-table";
+import { Hint, Panel } from "./panel";
+import { describeSample } from "./timing-words";
+
+export function ModelPanel({ sample }: { sample: Sample }) {
+  const rows = sample.models.map(({ model, attempts, retries, retryRate }) => ({
+    key: JSON.stringify(model),
+    name: model === null ? <span className="text-muted">Not reported</span> : <bdi>{model}</bdi>,
+    figures: [formatCount(attempts), formatCount(retries), formatShare(retryRate)],
+  }));
+  return (
+    <Panel title="Retry rate by model" basis={`Over ${describeSample(sample)}`}>
+      {sample.models.some(({ model }) => model !== null) ? (
+        <FigureTable
+          label="Retry rate by model"
+          headings={["Model", "Attempts", "Retries", "Retry rate"]}
+          rows={rows}
+        />
+      ) : (
+        <Hint>
+          None of them named a model. Return <code>{"{ model, usage }"}</code> from the handler.
+        </Hint>
+      )}
+      {sample.hasMoreModels && <Hint>These are the {rows.length} most used models.</Hint>}
+    </Panel>
+  );
+}

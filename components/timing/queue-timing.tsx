@@ -1,0 +1,55 @@
+import { Timer } from "lucide-react";
+import { useLive } from "@/components/data/use-live";
+import { useWindow } from "@/components/overview/window-picker";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded } from "@/components/ui/loaded";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/page-header";
+import { Time } from "@/components/ui/time";
+import type { Timing } from "@/lib/timing/timing.contract";
+import { ArrivalPanel } from "./arrival-panel";
+import { HourPanel } from "./hour-panel";
+import { ModelPanel } from "./model-panel";
+import { SplitPanel } from "./split-panel";
+import { StepPanel } from "./step-panel";
+
+export function QueueTiming({ queue }: { queue: string }) {
+  const { window } = useWindow();
+  const live = useLive<Timing>("/v1/timing", { queue, window }, { everySeconds: 60 });
+  const aside = live.data && (
+    <p className="text-xs text-muted">
+      As of <Time at={live.data.asOf} /> · refreshed every minute
+    </p>
+  );
+  return (
+    <Section title="Where the time goes" aside={aside}>
+      {live.isRefetchError && (
+        <Notice tone="warn">These figures are not refreshing. {live.error.message}</Notice>
+      )}
+      <Loaded live={live}>
+        {(timing) =>
+          timing.busiestHour === null && timing.wait.count + timing.run.count === 0 ? (
+            <EmptyState icon={Timer} title="No task has been here lately">
+              Send one, or choose a longer window, to see how its time divides.
+            </EmptyState>
+          ) : (
+            <div
+              aria-busy={live.isPlaceholderData}
+              className="grid gap-4 aria-busy:opacity-60 lg:grid-cols-2"
+            >
+              <div className="flex min-w-0 flex-col gap-4 *:last:grow">
+                <SplitPanel timing={timing} />
+                <StepPanel timing={timing} />
+              </div>
+              <div className="flex min-w-0 flex-col gap-4 *:last:grow">
+                <ArrivalPanel arrivals={timing.arrivals} busiestHour={timing.busiestHour} />
+                <HourPanel hours={timing.quietAndPeak} />
+                <ModelPanel sample={timing.sample} />
+              </div>
+            </div>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}

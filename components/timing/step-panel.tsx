@@ -1,0 +1,57 @@
+import { duration } from "@/components/ui/format";
+import type { Wire } from "@/lib/core/wire.contract";
+import { formatCount } from "@/lib/core/words";
+import type { Spread, Step, Timing } from "@/lib/timing/timing.contract";
+import { FigureTable } from "./figure-table";
+import { Hint, Panel } from "./panel";
+import { describeSample } from "./timing-words";
+
+const HEADINGS = ["Count", "p50", "p95", "p99"];
+
+export function StepPanel({ timing: { wait, run, endToEnd, sample } }: { timing: Wire<Timing> }) {
+  const wholes = Object.entries({ Wait: wait, Run: run, "End to end": endToEnd });
+  const hasSteps = sample.steps.length > 0;
+  return (
+    <Panel
+      title="Time by step"
+      basis={
+        hasSteps
+          ? `Steps are from ${describeSample(sample)}, and the rest from all of it`
+          : "Over this window"
+      }
+    >
+      <FigureTable
+        label="Time by step"
+        headings={["Part", ...HEADINGS]}
+        rows={wholes.flatMap(([name, spread]) => [
+          {
+            key: name,
+            name: <span className="font-medium">{name}</span>,
+            figures: figuresOf(spread),
+          },
+          ...(spread === run ? sample.steps.map(rowOf) : []),
+        ])}
+      />
+      {sample.hasMoreSteps && (
+        <Hint>These are the {sample.steps.length} steps that take the most time.</Hint>
+      )}
+    </Panel>
+  );
+}
+
+function rowOf(step: Step) {
+  const name = (
+    <div className="border-s-2 border-line ps-2.5">
+      <bdi>{step.name}</bdi>
+      <div className="text-xs text-muted">
+        {step.kind}
+        {step.failures > 0 && ` · ${formatCount(step.failures)} failed`}
+      </div>
+    </div>
+  );
+  return { key: `${step.kind}/${step.name}`, name, figures: figuresOf(step) };
+}
+
+function figuresOf({ count, p50, p95, p99 }: Spread): string[] {
+  return [formatCount(count), ...[p50, p95, p99].map(duration)];
+}

@@ -1,0 +1,30 @@
+import { HOUR, MINUTE } from "@/lib/core/time";
+import { windowFigures } from "@/lib/metrics/figures";
+import { sumOf, type Tally } from "@/lib/metrics/tally";
+import { spreadOf } from "./spread-of";
+import type { Hours, Timing } from "./timing.contract";
+
+const arrivedIn = ({ accepted, replayed }: Tally) => accepted + replayed;
+
+/** The quietest quarter of the hours in which tasks arrived, against the busiest quarter. */
+export function compareHours(hourly: Tally[]): Timing["quietAndPeak"] {
+  const hours = hourly
+    .filter((hour) => arrivedIn(hour) > 0)
+    .sort((one, other) => arrivedIn(one) - arrivedIn(other));
+  if (hours.length < 2) {
+    return null;
+  }
+  const quarter = Math.ceil(hours.length / 4);
+  return { quiet: merge(hours.slice(0, quarter)), peak: merge(hours.slice(-quarter)) };
+}
+
+function merge(hours: Tally[]): Hours {
+  const tally = sumOf(hours);
+  return {
+    hours: hours.length,
+    arrivedPerMinute: (arrivedIn(tally) * MINUTE) / (hours.length * HOUR),
+    wait: spreadOf(tally.wait),
+    run: spreadOf(tally.run),
+    retryRate: windowFigures(tally).retryRate,
+  };
+}

@@ -1,0 +1,57 @@
+import { query } from "@/lib/auth/operation";
+import { Problem } from "@/lib/core/problem";
+import { addSeconds, bucketOf, HOUR } from "@/lib/core/time";
+import type { Db } from "@/lib/db/client";
+import { retainedSince } from "@/lib/ledger/sweep";
+import { readLedger } from "@/lib/ledger/with-ledger";
+import { readAsOf, readTallies, spanOf } from "@/lib/metrics/read-window";
+import { sumOf } from "@/lib/metrics/tally";
+import { knownWorkers } from "@/lib/workers/known-workers";
+import { readCrews } from "@/lib/workers/read-crews";
+import { compareHours } from "./compare-hours";
+import { readArrivals } from "./read-arrivals";
+import { readBusiestHour } from "./read-busiest-hour";
+import { readSample } from "./read-sample";
+import { spreadOf } from "./spread-of";
+import { timing, timingFilter } from "./timing.contract";
+
+export const getTiming = query({
+  permission: "read",
+  input: timingFilter,
+  output: timing,
+  async run({ db }, { queue, window }) {
+    if ((await db.queue.count({ where: { name: queue } })) === 0) {
+      throw Problem.about(404, "queue", "is not a queue in this database");
+    }
+    const ledger = await readLedger(db);
+    const asOf = await readAsOf(db);
+    const keptSince = retainedSince(ledger, asOf);
+    const watchedSince = ledger.watchedSince ?? asOf;
+    const span = spanOf(window, asOf);
+    const tally = sumOf((await readTallies(db, span, [queue])).get(queue) ?? []);
+    const arrivals = await readArrivals(db, queue, span, { keptSince, watchedSince });
+    const crew = (await readCrews(db, await knownWorkers(db))).get(queue);
+
+    return {
+      asOf,
+      wait: spreadOf(tally.wait),
+      run: spreadOf(tally.run),
+      endToEnd: spreadOf(tally.endToEnd),
+      sample: await readSample(db, queue, span.from, keptSince),
+      workers: crew?.workers
+        ? { slots: crew.slots, busy: crew.busy, utilisation: crew.utilisation }
+        : null,
+      arrivals: { ...arrivals, replayed: tally.replayed },
+      busiestHour: await readBusiestHour(db, queue, { asOf, keptSince }),
+      quietAndPeak: compareHours(await readWholeHours(db, queue, asOf, watchedSince)),
+    };
+  },
+});
+
+/** The hour that is still filling, and the one in which watching began, would pass for quiet ones. */
+async function readWholeHours(db: Db, queue: string, asOf: Date, watchedSince: Date) {
+  const hours = (await readTallies(db, spanOf("7d", asOf), [queue])).get(queue) ?? [];
+  const isPartial = (hour: Date) =>
+    hour >= bucketOf(asOf, HOUR) || (hour < watchedSince && watchedSince < addSeconds(hour, HOUR));
+  return hours.filter(({ bucket }) => !isPartial(bucket));
+}
