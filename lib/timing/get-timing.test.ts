@@ -19,7 +19,7 @@ async function timingOf(world, window = "15m") {
 
 it("splits real tasks' time by step, their retries by model and their arrivals by source", async () => {
   const world = await sdkWorld();
-  const work = defineTask("work", z.object({ model: z.string() }), { backoffSeconds: 0 });
+  const work = defineTask("work", z.object({ model: z.string() }), { backoffSeconds: 0.001 });
   const usage = { input_tokens: 10, output_tokens: 1 };
   let failures = 1;
   await world.spillway.work(work, async ({ model }, task) => {

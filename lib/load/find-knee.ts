@@ -1,0 +1,92 @@
+import { MINUTE } from "@/lib/core/time";
+
+export interface Run {
+  startedAt: number;
+  endedAt: number;
+  isCompleted: boolean;
+}
+
+/** The attempts that had about the same number running beside them. */
+export interface Level {
+  concurrency: number;
+  attempts: number;
+  meanRunSeconds: number;
+  completedPerMinute: number;
+}
+
+const LEVEL_GROWTH = 1.25;
+/** Fewer attempts than this say little about a level. */
+const ENOUGH_ATTEMPTS = 10;
+const NEARLY_ALL = 0.9;
+/** Throughput has stopped rising only if it stayed flat up to this many times the concurrency. */
+const FLAT_FOR = 1.5;
+
+/**
+ * By Little's law, throughput is concurrency over mean run. That holds however briefly a level
+ * lasted, where counting completions by the second would need each level held steady.
+ */
+export function levelsOf(runs: Run[]): Level[] {
+  const workUntil = cumulativeWork(runs);
+  const totals = new Map<
+    number,
+    { attempts: number; done: number; seconds: number; work: number }
+  >();
+  for (const { startedAt, endedAt, isCompleted } of runs.filter(
+    (run) => run.endedAt > run.startedAt,
+  )) {
+    const seconds = endedAt - startedAt;
+    const work = (workUntil.get(endedAt) ?? 0) - (workUntil.get(startedAt) ?? 0);
+    const level = Math.round(Math.log(Math.round(work / seconds)) / Math.log(LEVEL_GROWTH));
+    const total = totals.get(level) ?? { attempts: 0, done: 0, seconds: 0, work: 0 };
+    total.attempts += 1;
+    total.done += Number(isCompleted);
+    total.seconds += seconds;
+    total.work += work;
+    totals.set(level, total);
+  }
+  return [...totals.values()]
+    .filter(({ attempts }) => attempts >= ENOUGH_ATTEMPTS)
+    .map(({ attempts, done, seconds, work }) => ({
+      concurrency: Math.round(work / seconds),
+      attempts,
+      meanRunSeconds: seconds / attempts,
+      completedPerMinute: ((work / seconds) * done * MINUTE) / seconds,
+    }))
+    .sort((one, other) => one.concurrency - other.concurrency);
+}
+
+/** The concurrency past which throughput stops rising. Null if the test did not go far enough past it. */
+export function findKnee(levels: Level[]): number | null {
+  const best = Math.max(...levels.map(({ completedPerMinute }) => completedPerMinute));
+  const knee = levels.find(({ completedPerMinute }) => completedPerMinute >= NEARLY_ALL * best);
+  const highest = levels.at(-1)?.concurrency ?? 0;
+  return knee && best > 0 && highest >= FLAT_FOR * knee.concurrency ? knee.concurrency : null;
+}
+
+export function peakConcurrency(runs: Run[]): number {
+  let running = 0;
+  return changesIn(runs).reduce((peak, { change }) => Math.max(peak, (running += change)), 0);
+}
+
+/** The seconds of running that had been done by each start and end. */
+function cumulativeWork(runs: Run[]): Map<number, number> {
+  const workUntil = new Map<number, number>();
+  let [work, running, last] = [0, 0, 0];
+  for (const { at, change } of changesIn(runs)) {
+    work += running * (at - last);
+    workUntil.set(at, work);
+    running += change;
+    last = at;
+  }
+  return workUntil;
+}
+
+/** At one instant, ends come before starts. */
+function changesIn(runs: Run[]) {
+  return runs
+    .flatMap(({ startedAt, endedAt }) => [
+      { at: startedAt, change: 1 },
+      { at: endedAt, change: -1 },
+    ])
+    .sort((one, other) => one.at - other.at || one.change - other.change);
+}
