@@ -36,15 +36,16 @@ export function ArrivalPanel({ arrivals, busiestHour }: Props) {
       {rows.length > 0 ? (
         <FigureTable
           label="Arrivals by source"
-          headings={["Source", "Tasks", "A minute", "In the busiest hour"]}
+          headings={["Source", "Tasks", "Per minute", "At peak"]}
           rows={rows}
         />
       ) : (
         <Hint>No new task was counted. Try another window.</Hint>
       )}
       {busiestHour && (
-        <p className="border-t border-line pt-3 text-muted">
-          The busiest hour of the last 7 days began <Time at={busiestHour.from} />, and had{" "}
+        <p className="border-t border-line pt-3 text-xs text-muted">
+          The peak, the busiest hour of the last 7 days, began <Time at={busiestHour.from} />, and
+          had{" "}
           <strong className="font-medium text-ink">
             {countOf(busiestHour.arrived, "arrival")}
           </strong>

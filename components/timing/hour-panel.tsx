@@ -6,7 +6,7 @@ import { Hint, Panel } from "./panel";
 import { rate } from "./timing-words";
 
 const FIGURES: Record<string, (hours: Hours) => string> = {
-  "Arrivals a minute": ({ arrivedPerMinute }) => rate(arrivedPerMinute),
+  "Arrivals per minute": ({ arrivedPerMinute }) => rate(arrivedPerMinute),
   "Wait p95": ({ wait }) => duration(wait.p95),
   "Run p50": ({ run }) => duration(run.p50),
   "Run p95": ({ run }) => duration(run.p95),
@@ -14,11 +14,13 @@ const FIGURES: Record<string, (hours: Hours) => string> = {
 };
 
 export function HourPanel({ hours }: { hours: Timing["quietAndPeak"] }) {
-  const which = hours
-    ? `The quietest and the busiest ${countOf(hours.peak.hours, "hour")} of`
-    : "Over";
+  const count = hours?.peak.hours ?? 1;
+  const which = count === 1 ? "hour" : countOf(count, "hour");
   return (
-    <Panel title="Quiet against peak hours" basis={`${which} the last 7 days`}>
+    <Panel
+      title="Quiet against peak hours"
+      basis={`The quietest and the busiest ${which} of the last 7 days`}
+    >
       {hours ? (
         <FigureTable
           label="Quiet against peak hours"
@@ -30,7 +32,7 @@ export function HourPanel({ hours }: { hours: Timing["quietAndPeak"] }) {
           }))}
         />
       ) : (
-        <Hint>This fills in once tasks have arrived in two whole hours.</Hint>
+        <Hint>This fills in once one whole hour has been busier than another.</Hint>
       )}
     </Panel>
   );

@@ -35,16 +35,16 @@ export function QueueTiming({ queue }: { queue: string }) {
           ) : (
             <div
               aria-busy={live.isPlaceholderData}
-              className="grid gap-4 aria-busy:opacity-60 lg:grid-cols-2"
+              className="grid items-start gap-4 aria-busy:opacity-60 lg:grid-cols-2"
             >
-              <div className="flex min-w-0 flex-col gap-4 *:last:grow">
+              <div className="flex min-w-0 flex-col gap-4">
                 <SplitPanel timing={timing} />
                 <StepPanel timing={timing} />
+                <ModelPanel sample={timing.sample} />
               </div>
-              <div className="flex min-w-0 flex-col gap-4 *:last:grow">
+              <div className="flex min-w-0 flex-col gap-4">
                 <ArrivalPanel arrivals={timing.arrivals} busiestHour={timing.busiestHour} />
                 <HourPanel hours={timing.quietAndPeak} />
-                <ModelPanel sample={timing.sample} />
               </div>
             </div>
           )

@@ -28,11 +28,11 @@ export function SplitPanel({ timing: { sample, workers } }: { timing: Wire<Timin
           {share(split?.runSeconds ? split.modelSeconds / split.runSeconds : null)}
           {split && <Aside>of {formatDuration(split.runSeconds)} a task</Aside>}
         </Fact>
-        <Fact label="Worker utilisation, last minute">
+        <Fact label="Worker utilisation">
           {workers ? share(workers.utilisation) : UNKNOWN}
           <Aside>
             {workers
-              ? `${formatCount(workers.busy)} of ${countOf(workers.slots, "slot")} busy`
+              ? `${formatCount(workers.busy)} of ${countOf(workers.slots, "slot")} busy now`
               : "No worker seen"}
           </Aside>
         </Fact>

@@ -16,7 +16,7 @@ export function StepPanel({ timing: { wait, run, endToEnd, sample } }: { timing:
       title="Time by step"
       basis={
         hasSteps
-          ? `Steps are from ${describeSample(sample)}, and the rest from all of it`
+          ? `Steps are from ${describeSample(sample)}. Other rows cover the whole window`
           : "Over this window"
       }
     >

@@ -23,7 +23,7 @@ import { ProgressBar } from "./progress-bar";
 import { type OutputOptions, print, tell, warn } from "./terminal";
 import { addTraceOptions, readTraceFile } from "./trace-options";
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const OF_A_TRACE = ["arrivals", "skip", "speed"];
 
 interface Options extends OutputOptions, TraceOptions {

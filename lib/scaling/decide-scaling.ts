@@ -20,7 +20,7 @@ export function decideScaling(database: Database): Promise<void> {
     const queues = (await readQueues(db)).filter(({ inEngine, listed }) => inEngine && listed);
     const stored = await db.scaling.findMany();
     const last = new Map(stored.map(({ queue, decision }) => [queue, decision as Decision]));
-    const data = [...(await readDemands(db, queues, asOf))].map(([queue, demand]) => ({
+    const data = (await readDemands(db, queues, asOf)).map(({ queue, demand }) => ({
       queue,
       decidedAt: asOf,
       decision: decideWorkers(demand, last.get(queue), asOf.getTime() / 1000),

@@ -19,7 +19,7 @@ export function describeDecision(decision: Decision): string {
     return `The load asks for ${countOf(wanted, "worker")}, but ${LIMITS[limitedBy]}.`;
   }
   return desiredWorkers > wanted
-    ? `${formatCount(wanted)} would do now. It falls to the highest need of the last ${formatDuration(SETTLE_SECONDS)}.`
+    ? `That is the highest need of the last ${formatDuration(SETTLE_SECONDS)}. The need now is ${formatCount(wanted)}.`
     : describeLoad(decision);
 }
 
@@ -32,5 +32,5 @@ function describeLoad({ parts, wanted }: Decision): string {
   }
   return wanted > parts.arrivals + parts.backlog
     ? "One for each running task."
-    : `${formatCount(parts.arrivals)} for the arrivals and ${formatCount(parts.backlog)} for the backlog.`;
+    : `That is ${formatCount(parts.arrivals)} for the arrivals and ${formatCount(parts.backlog)} for the backlog.`;
 }

@@ -14,7 +14,6 @@ import { readCaps } from "./read-caps";
 
 const { step: STEP, seconds: LATELY } = WINDOWS["15m"];
 
-/** By queue. */
 export async function readDemands(db: Db, queues: KnownQueue[], asOf: Date) {
   const names = queues.map(({ name }) => name);
   const span = spanOf("15m", asOf);
@@ -22,24 +21,29 @@ export async function readDemands(db: Db, queues: KnownQueue[], asOf: Date) {
   const samples = await readSampleCounts(db, span);
   const caps = await readCaps(db);
 
-  const demands = new Map<string, Demand>();
-  for (const { queue, situation } of await readSituations(db, queues, asOf)) {
-    const buckets = tallies.get(queue.name) ?? [];
+  const situations = await readSituations(db, queues, asOf);
+  const busy = situations
+    .filter(
+      ({ queue, situation }) =>
+        situation.ready + situation.running > 0 || tallies.get(queue.name)?.length,
+    )
+    .map(({ queue }) => queue.name);
+  const meanRuns = await readMeanRuns(db, busy, tallies, asOf);
+
+  return situations.map(({ queue: { name }, situation }) => {
     const { ready, running, oldestReadySeconds, waitTargetSeconds } = situation;
-    const flow = flowOf(situation, buckets, samples, asOf);
-    const hasWork = ready + running + flow.arrivalsPerSecond > 0;
-    demands.set(queue.name, {
-      ...flow,
-      runSeconds: hasWork ? await readMeanRun(db, queue.name, buckets, asOf) : null,
+    const demand: Demand = {
+      ...flowOf(situation, tallies.get(name) ?? [], samples, asOf),
+      runSeconds: meanRuns.get(name) ?? null,
       ready,
       running,
       oldestReadySeconds,
       waitTargetSeconds,
-      cap: caps.lowestOver(queue.name),
+      cap: caps.lowestOver(name),
       obstacle: obstacleIn(situation),
-    });
-  }
-  return demands;
+    };
+    return { queue: name, demand };
+  });
 }
 
 /** Over the wait target, so that a burst which a patient queue can absorb is not taken for a rate. */
@@ -61,13 +65,19 @@ function flowOf(now: Situation, buckets: BucketTally[], samples: Map<number, num
 }
 
 /** A queue that has been scaled to nothing has no recent runs, so it goes by its last month. */
-async function readMeanRun(db: Db, queue: string, recent: BucketTally[], asOf: Date) {
-  const { run } = sumOf(recent);
-  if (sizeOf(run) >= ENOUGH_ATTEMPTS) {
-    return meanOf(run);
-  }
-  const month = await readTallies(db, spanOf("30d", asOf), [queue]);
-  return meanOf(sumOf(month.get(queue) ?? []).run);
+async function readMeanRuns(
+  db: Db,
+  queues: string[],
+  recent: Map<string, BucketTally[]>,
+  asOf: Date,
+) {
+  const sparse = queues.filter(
+    (queue) => sizeOf(sumOf(recent.get(queue) ?? []).run) < ENOUGH_ATTEMPTS,
+  );
+  const month = await readTallies(db, spanOf("30d", asOf), sparse);
+  return new Map(
+    queues.map((queue) => [queue, meanOf(sumOf(month.get(queue) ?? recent.get(queue) ?? []).run)]),
+  );
 }
 
 function meanOf(histogram: Histogram): number | null {

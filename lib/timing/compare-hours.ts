@@ -11,11 +11,11 @@ export function compareHours(hourly: Tally[]): Timing["quietAndPeak"] {
   const hours = hourly
     .filter((hour) => arrivedIn(hour) > 0)
     .sort((one, other) => arrivedIn(one) - arrivedIn(other));
-  if (hours.length < 2) {
-    return null;
-  }
   const quarter = Math.ceil(hours.length / 4);
-  return { quiet: merge(hours.slice(0, quarter)), peak: merge(hours.slice(-quarter)) };
+  const [quiet, peak] = [hours.slice(0, quarter), hours.slice(-quarter)];
+  return arrivedIn(sumOf(quiet)) < arrivedIn(sumOf(peak))
+    ? { quiet: merge(quiet), peak: merge(peak) }
+    : null;
 }
 
 function merge(hours: Tally[]): Hours {
