@@ -2,9 +2,10 @@ import { cpus } from "node:os";
 import { startCluster } from "../test/postgres-cluster";
 import { incident } from "./incident";
 import { latency } from "./latency";
+import { planner } from "./planner";
 import { throughput } from "./throughput";
 
-const BENCHMARKS = { latency, throughput, incident };
+const BENCHMARKS = { latency, throughput, incident, planner };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !(name in BENCHMARKS));
@@ -15,10 +16,15 @@ if (unknown) {
   process.exit(2);
 }
 
+/** The planner's needs a trace, which the project does not ship. */
+const runnable = Object.keys(BENCHMARKS).filter(
+  (name) => name !== "planner" || process.env.TRACE_FILE,
+);
+
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
 const cluster = await startCluster();
 try {
-  for (const name of asked.length > 0 ? asked : Object.keys(BENCHMARKS)) {
+  for (const name of asked.length > 0 ? asked : runnable) {
     console.log(`\n── ${name}`);
     const { table, targets } = await BENCHMARKS[name](cluster.url);
     console.table(table);
