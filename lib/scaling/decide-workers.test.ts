@@ -57,11 +57,17 @@ it.each([
   expect(describeDecision(decision)).toContain(words);
 });
 
-it("settles a little above what a full resource lets run", () => {
+it("settles a little above what a full resource lets run, until it has had room for a minute", () => {
   const flood = { ...CALM, ready: 10_000, running: 10 };
   const held = { ...flood, obstacle: "resource" };
-  const steps = play([[flood, 0], ...Array(2).fill([held, SETTLE_SECONDS - 1])]);
-  expect(steps.map(({ desired }) => desired)).toEqual([600, 600, 13]);
+  const steps = play([
+    [flood, 0],
+    [held, 5],
+    [held, SETTLE_SECONDS],
+    [flood, 30],
+    [flood, 30],
+  ]);
+  expect(steps.map(({ desired }) => desired)).toEqual([600, 600, 13, 13, 600]);
 });
 
 it("is a whole number within the cap, and is never raised by a pause or a spent budget", () => {
@@ -70,8 +76,8 @@ it("is a whole number within the cap, and is never raised by a pause or a spent 
       for (const { demand, before, desired } of play(history)) {
         expect(Number.isInteger(desired) && desired >= 0).toBe(true);
         expect(desired).toBeLessThanOrEqual(demand.cap?.limit ?? Infinity);
-        if (before && demand.obstacle) {
-          const least = ["resource", "failures"].includes(demand.obstacle) ? 1 : 0;
+        if (before && demand.obstacle && demand.obstacle !== "resource") {
+          const least = demand.obstacle === "failures" ? 1 : 0;
           expect(desired).toBeLessThanOrEqual(Math.max(least, before.desiredWorkers));
         }
       }

@@ -27,7 +27,9 @@ export type Decision = {
   /** Before limits and damping. */
   wanted: number;
   limitedBy: LimitedBy | null;
-  /** The needs that may yet be the highest of the last `SETTLE_SECONDS`. Times are seconds since 1970. */
+  /** When a resource last turned the queue's calls away. Times are seconds since 1970. */
+  turnedAwayAt: number | null;
+  /** The needs that may yet be the highest of the last `SETTLE_SECONDS`. */
   peaks: { at: number; workers: number }[];
 };
 
@@ -36,6 +38,8 @@ export const HEADROOM = 0.2;
 export const SETTLE_SECONDS = 5 * MINUTE;
 /** New workers take about this long to start, and the backlog goes on growing meanwhile. */
 const START_SECONDS = MINUTE;
+/** Even a full resource has moments with room, and one of them must not let the whole backlog count. */
+const STILL_FULL_SECONDS = MINUTE;
 /** Late tasks cannot be saved, so a backlog always gets at least this part of the target to drain in. */
 const LEAST_TIME_LEFT = 0.25;
 
@@ -46,7 +50,11 @@ export function decideWorkers(demand: Demand, last: Decision | undefined, now: n
   const wanted = parts
     ? Math.max(demand.running, parts.arrivals + parts.backlog)
     : demand.running + Math.min(1, demand.ready);
-  const useful = Math.min(wanted, mostUseful(demand, parts?.arrivals ?? 0, last));
+
+  const turnedAwayAt = demand.obstacle === "resource" ? now : (last?.turnedAwayAt ?? null);
+  const isStillFull = turnedAwayAt !== null && now - turnedAwayAt < STILL_FULL_SECONDS;
+  const obstacle = demand.obstacle ?? (isStillFull ? "resource" : null);
+  const useful = Math.min(wanted, mostUseful({ ...demand, obstacle }, parts?.arrivals ?? 0, last));
 
   const cap = demand.cap?.limit ?? Infinity;
   const need = Math.min(useful, cap);
@@ -60,7 +68,8 @@ export function decideWorkers(demand: Demand, last: Decision | undefined, now: n
     desiredWorkers: Math.max(...peaks.map(({ workers }) => workers)),
     parts,
     wanted,
-    limitedBy: capKind ?? (useful < wanted ? demand.obstacle : null),
+    limitedBy: capKind ?? (useful < wanted ? obstacle : null),
+    turnedAwayAt,
     peaks,
   };
 }
@@ -87,12 +96,11 @@ function mostUseful({ obstacle, running }: Demand, forArrivals: number, last?: D
   if (obstacle === null) {
     return Infinity;
   }
-  const soFar = last?.desiredWorkers ?? running;
   if (obstacle === "resource") {
     // A resource shows that it is full only by turning calls away, which takes a few spare workers.
-    return Math.max(1, Math.min(soFar, roundUp(running * (1 + HEADROOM)) + 1));
+    return roundUp(running * (1 + HEADROOM)) + 1;
   }
-  const most = Math.min(soFar, Math.max(running, forArrivals));
+  const most = Math.min(last?.desiredWorkers ?? running, Math.max(running, forArrivals));
   // Only an attempt can show that the failures are over.
   return obstacle === "failures" ? Math.max(1, most) : most;
 }
