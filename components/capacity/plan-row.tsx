@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { CircleCheck, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import { queuePath, withSearch } from "@/components/data/paths";
 import { useCanAt } from "@/components/shell/directory";
 import { Badge, type BadgeLook } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { UNKNOWN } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { formatFigure } from "@/lib/capacity/words.contract";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatDuration } from "@/lib/core/words";
@@ -34,7 +34,6 @@ export function PlanRow({ plan, isRemoved }: { plan: Wire<WatchedPlan>; isRemove
     <tr className={clsx("align-top wrap-anywhere", isRemoved && "line-through")}>
       <td className="col-span-full">
         <Link
-          prefetch={false}
           href={withSearch("/capacity", { source: sourceOf(question), ...question })}
           className="me-2 font-medium link"
         >
@@ -45,7 +44,7 @@ export function PlanRow({ plan, isRemoved }: { plan: Wire<WatchedPlan>; isRemove
           {queue === null ? (
             "No queue"
           ) : (
-            <Link prefetch={false} href={queuePath(queue)} className="inline-block py-1 link">
+            <Link href={queuePath(queue)} className="inline-block py-1 link">
               <bdi>{queue}</bdi>
             </Link>
           )}

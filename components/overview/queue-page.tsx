@@ -10,6 +10,8 @@ import { DropButton } from "@/components/ladder/drop-button";
 import { QueueBottleneck } from "@/components/limits/queue-bottleneck";
 import { QueueSettingsDialog } from "@/components/policy/queue-settings-dialog";
 import { SettingsButton } from "@/components/policy/settings-button";
+import { QueueScaling } from "@/components/scaling/queue-scaling";
+import { QueueTiming } from "@/components/timing/queue-timing";
 import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Link } from "@/components/ui/link";
@@ -58,9 +60,11 @@ export function QueuePage({ name }: { name: string }) {
               </VerdictPanel>
               <QueueAlerts queue={name} />
               <QueueBottleneck queue={name} verdictReason={queue.reason} />
+              <QueueScaling queue={name} />
               <NoWorkerNotice queue={name} />
               <Tiles overview={overview} scope={scope} />
               <History scope={scope} window={window} waitTargetSeconds={queue.waitTargetSeconds} />
+              <QueueTiming queue={name} />
             </>
           ) : (
             <EmptyState icon={SearchX} title="There is no such queue">

@@ -48,7 +48,7 @@ export function Navigation() {
       <div
         id={groupsId}
         className={clsx(
-          "grid-cols-3 gap-x-2 border-line max-xl:-mx-2 max-xl:border-t max-xl:py-3 xl:flex xl:gap-x-7",
+          "grid-cols-2 gap-x-2 gap-y-3 border-line max-xl:-mx-2 max-xl:border-t max-xl:py-3 sm:grid-cols-4 xl:flex xl:gap-x-7",
           isUnfolded ? "grid" : "hidden",
         )}
       >

@@ -28,6 +28,13 @@ export const SECTION_GROUPS: { name: string; sections: Section[] }[] = [
     ],
   },
   {
+    name: "Planning",
+    sections: [
+      { href: "/cost", label: "Cost" },
+      { href: "/capacity", label: "Capacity" },
+    ],
+  },
+  {
     name: "System",
     sections: [
       { href: "/limits", label: "Limits" },

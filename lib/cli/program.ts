@@ -4,7 +4,9 @@ import { addAccountCommands } from "./account-commands";
 import { addConfigCommands } from "./config-commands";
 import { addControlCommands } from "./control-commands";
 import { addLiftCommand } from "./lift-command";
+import { addLoadCommand } from "./load-command";
 import { parsePort } from "./option-values";
+import { addPlanCommand } from "./plan-command";
 import { addReplayCommands } from "./replay-commands";
 import { addStatusCommand } from "./status-command";
 import { uninstallCommand } from "./uninstall-command";
@@ -37,6 +39,8 @@ export function program(root: string): Command {
   addControlCommands(spillway, root);
   addLiftCommand(spillway, root);
   addReplayCommands(spillway, root);
+  addPlanCommand(spillway, root);
+  addLoadCommand(spillway, root);
   addAccountCommands(spillway, root);
   addConfigCommands(spillway, root);
 

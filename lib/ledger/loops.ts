@@ -6,6 +6,7 @@ import { assignCauses } from "@/lib/dead-letters/assign-causes";
 import { shedAutomatically } from "@/lib/ladder/shed-automatically";
 import { keepRunLimits } from "@/lib/policy/run-limits";
 import { advanceReplays } from "@/lib/replays/advance-replay";
+import { decideScaling } from "@/lib/scaling/decide-scaling";
 import { checkCapture } from "./check-capture";
 import { collect } from "./collect";
 import { enforceRetention } from "./enforce-retention";
@@ -23,6 +24,7 @@ export function backgroundLoops(database: Database): Loop[] {
     { name: "causes", restSeconds: MINUTE, step: () => withLedger(database, assignCauses) },
     { name: "shedding", restSeconds: 1, step: () => shedAutomatically(database) },
     { name: "run limits", restSeconds: 5, step: () => keepRunLimits(database) },
+    { name: "scaling", restSeconds: 5, step: () => decideScaling(database) },
     { name: "retention", restSeconds: MINUTE, step: () => enforceRetention(database) },
   ];
 }
