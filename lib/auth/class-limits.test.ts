@@ -56,6 +56,8 @@ const CHECKED_ELSEWHERE = [
   "POST /alerts/[id]/acknowledge",
   "POST /silences",
   "DELETE /silences/[id]",
+  "POST /plans",
+  "DELETE /plans/[id]",
 ];
 
 const operations = Object.fromEntries(

@@ -4,7 +4,7 @@ import type { Db } from "@/lib/db/client";
 import { queryOne, sql } from "@/lib/db/sql";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
 import { readTimeline } from "@/lib/timeline/read-timeline";
-import { meanDepth, windowFigures } from "./figures";
+import { meanDepth, SHORTEST_RATE_SECONDS, windowFigures } from "./figures";
 import { metricsFilter, type Point, series } from "./metrics.contract";
 import {
   bucketsOf,
@@ -16,8 +16,6 @@ import {
 } from "./read-window";
 import { addInto, emptyTally, type Tally } from "./tally";
 
-/** A rate over less time than this is mostly noise. */
-const SHORTEST_RATE_SECONDS = 10;
 const MOST_MARKS = 100;
 
 export const getSeries = query({

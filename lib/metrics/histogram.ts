@@ -38,6 +38,14 @@ export function percentile(histogram: Histogram, percent: number): number | null
   return null;
 }
 
+export function meanOf(histogram: Histogram): number | null {
+  const total = Object.entries(histogram).reduce(
+    (sum, [bin, count]) => sum + count * middleOf(Number(bin)),
+    0,
+  );
+  return sizeOf(histogram) === 0 ? null : total / sizeOf(histogram);
+}
+
 function middleOf(bin: number): number {
   return bin === 0 ? 0 : Number((SHORTEST_SECONDS * GROWTH ** (bin - 0.5)).toPrecision(4));
 }

@@ -2,7 +2,7 @@ import { addSeconds, bucketOf, MINUTE, secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { meanDepth } from "@/lib/metrics/figures";
 import { describeFullQuota } from "@/lib/metrics/full-quota";
-import { type Histogram, percentile, sizeOf } from "@/lib/metrics/histogram";
+import { meanOf, sizeOf } from "@/lib/metrics/histogram";
 import { ENOUGH_ATTEMPTS, type Situation } from "@/lib/metrics/judge";
 import { readSituations } from "@/lib/metrics/read-situations";
 import { readSampleCounts, readTallies, spanOf } from "@/lib/metrics/read-window";
@@ -78,14 +78,6 @@ async function readMeanRuns(
   return new Map(
     queues.map((queue) => [queue, meanOf(sumOf(month.get(queue) ?? recent.get(queue) ?? []).run)]),
   );
-}
-
-function meanOf(histogram: Histogram): number | null {
-  const total = Object.entries(histogram).reduce(
-    (sum, [bin, count]) => sum + count * (percentile({ [bin]: count }, 50) ?? 0),
-    0,
-  );
-  return sizeOf(histogram) === 0 ? null : total / sizeOf(histogram);
 }
 
 function obstacleIn(situation: Situation): Demand["obstacle"] {

@@ -1,10 +1,9 @@
 import { addSeconds, MINUTE } from "@/lib/core/time";
+import { SHORTEST_RATE_SECONDS } from "@/lib/metrics/figures";
 import type { Db } from "@/lib/db/client";
 import type { SourceRate } from "./timing.contract";
 
 export const MOST_ARRIVALS = 20_000;
-/** A rate over less time than this is mostly noise. */
-const SHORTEST_RATE_SECONDS = 10;
 
 export interface SourceCount {
   source: string | null;
