@@ -1,5 +1,7 @@
 import { calcPrice, extractUsage, findProvider, type Usage } from "@pydantic/genai-prices";
 import { z } from "zod";
+import { findOverride, type Override } from "./overrides";
+import { TOKENS_PER_RATE } from "./price.contract";
 import { Usd, USD_PLACES } from "./usd";
 
 export interface PricedUsage {
@@ -51,18 +53,22 @@ const PROVIDER_SHAPES = [
 ];
 
 /** Prices what a handler returned as `{ model, usage }`. Null if the usage cannot be read. */
-export function priceUsage(model: string, usage: unknown, at: Date): PricedUsage | null {
+export function priceUsage(
+  model: string,
+  usage: unknown,
+  at: Date,
+  overrides: Override[] = [],
+): PricedUsage | null {
   try {
     const counted = countTokens(model, usage);
-    const { input_tokens, output_tokens, cache_read_tokens } = plainUsage.parse(counted);
-    const price = priceOf(counted, model, at);
+    const counts = plainUsage.parse(counted);
+    const override = findOverride(overrides, model, at);
     return {
       model,
-      inputTokens: input_tokens,
-      cachedTokens: cache_read_tokens ?? 0,
-      outputTokens: output_tokens,
-      costUsd:
-        price && new Usd(price.total_price.toPrecision(TRUSTED_DIGITS)).toDecimalPlaces(USD_PLACES),
+      inputTokens: counts.input_tokens,
+      cachedTokens: counts.cache_read_tokens ?? 0,
+      outputTokens: counts.output_tokens,
+      costUsd: override ? overriddenCost(counts, override) : listedCost(counted, model, at),
     };
   } catch {
     // The output is the user's: whatever it holds, the task is still counted, at an unknown cost.
@@ -79,6 +85,28 @@ function countTokens(model: string, usage: unknown): Usage {
   }
   const response = { model, modelVersion: model, usage, usageMetadata: usage };
   return extractUsage(provider, response, shape.flavor).usage;
+}
+
+/** Rates have six places, so the cost fits the ledger's twelve without rounding. */
+function overriddenCost(counts: z.infer<typeof plainUsage>, { rates }: Override): Usd | null {
+  const { cache_read_tokens: cached = 0, cache_write_tokens: written = 0 } = counts;
+  const fresh = counts.input_tokens - cached - written;
+  if (fresh < 0) {
+    return null;
+  }
+  return Usd.sum(
+    Usd.mul(rates.input, fresh),
+    Usd.mul(rates.cachedInput, cached),
+    Usd.mul(rates.cacheWrite, written),
+    Usd.mul(rates.output, counts.output_tokens),
+  ).div(TOKENS_PER_RATE);
+}
+
+function listedCost(usage: Usage, model: string, at: Date): Usd | null {
+  const price = priceOf(usage, model, at);
+  return (
+    price && new Usd(price.total_price.toPrecision(TRUSTED_DIGITS)).toDecimalPlaces(USD_PLACES)
+  );
 }
 
 /** The list finds most providers from the model's name, but not OpenAI's from its embeddings. */

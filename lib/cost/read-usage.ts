@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Override } from "./overrides";
 import { type PricedUsage, priceUsage } from "./price-usage";
 import { Usd, USD_PLACES } from "./usd";
 
@@ -38,12 +39,16 @@ const amount = z
   .refine((usd) => usd.lt(1e9));
 
 /** The tokens and the cost of one response, at today's prices, or of an amount given outright. */
-export function readUsage(source: unknown, options: UsageOptions = {}): PricedUsage {
+export function readUsage(
+  source: unknown,
+  options: UsageOptions = {},
+  overrides: Override[] = [],
+): PricedUsage {
   const { model, priceFactor = 1 } = options;
   if (!Number.isFinite(priceFactor) || priceFactor < 0) {
     throw new TypeError("priceFactor must be a number of 0 or more, such as 0.5 for a batch API.");
   }
-  const usage = priceAnswer(source, model, new Date());
+  const usage = priceAnswer(source, model, new Date(), overrides);
   if (!usage) {
     throw new TypeError(`No usage was found. ${ACCEPTED}`);
   }
@@ -57,6 +62,7 @@ function priceAnswer(
   source: unknown,
   givenModel: string | undefined,
   at: Date,
+  overrides: Override[],
 ): PricedUsage | null {
   const found = answer.safeParse(source).data;
   if (!found) {
@@ -71,13 +77,13 @@ function priceAnswer(
     response?.model ??
     UNNAMED_MODEL;
   const counts = found.totalUsage ?? found.usage ?? found.usageMetadata ?? response?.usage;
-  const priced = priceUsage(model, counts, at);
+  const priced = priceUsage(model, counts, at, overrides);
   if (usd !== undefined) {
     return { model, ...NO_TOKENS, ...priced, costUsd: readAmount(usd) };
   }
 
   // A step can have its own model, and a sum of short prompts must not pay a long prompt's price.
-  const steps = found.steps.map((step) => priceAnswer(step, givenModel, at));
+  const steps = found.steps.map((step) => priceAnswer(step, givenModel, at, overrides));
   if (steps.length > 1 && steps.every((step) => step !== null)) {
     return { ...steps.reduce(addUsage), model };
   }

@@ -20,7 +20,8 @@ export async function recordManualCost(
     FROM unnest(${tasks.map(({ id }) => id)}::uuid[], ${queues}::text[]) AS handled (id, queue)`;
 
   const changes = new Changes();
-  for (const queue of queues) {
+  for (const { id, queue } of tasks) {
+    changes.toRefile.add(id);
     const tally = changes.tally(queue, at);
     tally.costUsd = tally.costUsd.plus(each);
   }

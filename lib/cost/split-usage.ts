@@ -1,11 +1,15 @@
 import type { PricedUsage } from "./price-usage";
 import { Usd, USD_PLACES } from "./usd";
 
-/** Shares one call among the tasks of a batch. Weights that are all 0 share it equally. */
-export function splitUsage(usage: PricedUsage, weights: number[]): PricedUsage[] {
+export function checkWeights(weights: number[]): void {
   if (weights.length === 0 || weights.some((weight) => !Number.isFinite(weight) || weight < 0)) {
     throw new RangeError("Usage is split by one or more weights, each a number of 0 or more.");
   }
+}
+
+/** Shares one call among the tasks of a batch. Weights that are all 0 share it equally. */
+export function splitUsage(usage: PricedUsage, weights: number[]): PricedUsage[] {
+  checkWeights(weights);
   const { model, inputTokens, cachedTokens, outputTokens, costUsd } = usage;
   // Cached tokens are part of the input. Splitting the two parts apart keeps that true of each share.
   const cachedInput = Math.min(cachedTokens, inputTokens);

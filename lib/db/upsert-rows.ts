@@ -7,7 +7,7 @@ import { raw } from "./sql";
  */
 export async function upsertRows<Row extends object>(
   db: Db,
-  table: "task" | "attempt" | "rollup",
+  table: "task" | "attempt" | "rollup" | "version_rollup",
   key: (keyof Row & string)[],
   rows: Row[],
 ): Promise<void> {

@@ -4,6 +4,7 @@ import type { Attempt, Task, TaskState } from "@/lib/db/generated/client";
 import type { Death } from "@/lib/engine/snapshots";
 import { type BucketTally, emptyTally, type Tally } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
+import { isFinished } from "@/lib/tasks/task-states.contract";
 
 export interface CountChange {
   queue: string;
@@ -19,12 +20,21 @@ export interface UsageRecord extends PricedUsage {
   settled: true;
 }
 
+export interface Completion {
+  taskId: string;
+  queue: string;
+  at: Date;
+}
+
 /** Everything that one batch does to the ledger, gathered so that it is written in a few statements. */
 export class Changes {
   readonly tasks = new Map<string, Task>();
   /** By task id and number. Null takes back an attempt that turned out never to have run. */
   readonly attempts = new Map<string, { taskId: string; number: number; row: Attempt | null }>();
   readonly usage: UsageRecord[] = [];
+  readonly completions: Completion[] = [];
+  /** The ids of tasks that may have new usage, or whose usage may now count as something else. */
+  readonly toRefile = new Set<string>();
   readonly sentByCron: { taskId: string; queue: string }[] = [];
   /** By task id. Null closes the task's dead letter. */
   readonly deadLetters = new Map<string, Death | null>();
@@ -38,10 +48,16 @@ export class Changes {
       this.count(before.queue, before.state, -1);
     }
     this.count(after.queue, after.state, 1);
+    if (isFinished(after.state) || (before && isFinished(before.state))) {
+      this.toRefile.add(after.id);
+    }
   }
 
   setAttempt(taskId: string, number: number, row: Attempt | null): void {
     this.attempts.set(`${taskId} ${number}`, { taskId, number, row });
+    if (row?.outcome !== "running") {
+      this.toRefile.add(taskId);
+    }
   }
 
   count(queue: string, state: TaskState, by: number): void {

@@ -1,4 +1,5 @@
 import { addSeconds, DAY, HOUR } from "@/lib/core/time";
+import { DIMENSIONS } from "@/lib/cost/dimensions.contract";
 import type { Database, Db } from "@/lib/db/client";
 import type { TaskState } from "@/lib/db/generated/client";
 import { databaseNow, raw } from "@/lib/db/sql";
@@ -16,6 +17,7 @@ const RESOURCE_DAYS = 7;
 const KEPT_WITH_TASKS = [
   "attempt",
   "usage",
+  "task_cost",
   "intake",
   "progress",
   "step",
@@ -36,6 +38,9 @@ export function enforceRetention(database: Database): Promise<boolean> {
     const removed = [
       await removeTasks(transaction, since),
       await removeRollups(transaction, now),
+      await removeCostRollups(transaction, "cost_rollup", now),
+      await removeCostRollups(transaction, "version_rollup", now),
+      await removeBefore(transaction, "price", "until", longAgo),
       await removeUnusedResources(transaction, addSeconds(now, -RESOURCE_DAYS * DAY)),
       await removeBefore(transaction, "status_link", "expires_at", now),
       await removeBefore(transaction, "operation_key", "expires_at", now),
@@ -86,6 +91,19 @@ async function removeRollups(db: Db, now: Date): Promise<number> {
       DELETE FROM spillway.rollup WHERE ctid = ANY(ARRAY(
         SELECT ctid FROM spillway.rollup
         WHERE step = ${step} AND queue = ANY(ARRAY(SELECT name FROM spillway.queue)) AND bucket < ${before}
+        LIMIT ${BATCH}))`;
+  }
+  return removed;
+}
+
+async function removeCostRollups(db: Db, table: string, now: Date): Promise<number> {
+  let removed = 0;
+  for (const { step, keep } of Object.values(WINDOWS)) {
+    removed += await db.$executeRaw`
+      DELETE FROM spillway.${raw(table)} WHERE ctid = ANY(ARRAY(
+        SELECT ctid FROM spillway.${raw(table)}
+        WHERE step = ${step} AND dimension = ANY(${DIMENSIONS}::text[])
+          AND queue = ANY(ARRAY(SELECT name FROM spillway.queue)) AND bucket < ${addSeconds(now, -keep)}
         LIMIT ${BATCH}))`;
   }
   return removed;

@@ -1,4 +1,5 @@
 import { later, secondsBetween } from "@/lib/core/time";
+import type { Override } from "@/lib/cost/overrides";
 import { priceUsage } from "@/lib/cost/price-usage";
 import type { Attempt, AttemptOutcome, Task } from "@/lib/db/generated/client";
 import { record } from "@/lib/metrics/histogram";
@@ -15,6 +16,7 @@ export interface Ending {
   changes: Changes;
   /** Whether the task has reported usage, and if so whether all of it has a price. */
   metering?: Metering | undefined;
+  overrides: Override[];
 }
 
 export function startAttempt(task: StartedTask, waitTargetSeconds: number, changes: Changes) {
@@ -55,7 +57,7 @@ export function takeBackAttempt(task: StartedTask, event: LedgerEvent, changes: 
 export function endAttempt(
   task: StartedTask,
   event: LedgerEvent | null,
-  { changes, metering }: Ending,
+  { changes, metering, overrides }: Ending,
 ) {
   const outcome = outcomeOf(event);
   const endedAt = event && hasEndTime(event) ? later(event.at, task.startedAt) : null;
@@ -71,7 +73,7 @@ export function endAttempt(
 
   // What a task has reported overrides what it returns, which may be a checkpoint of the same call.
   const result = metering ? null : event?.result;
-  const usage = result?.model ? priceUsage(result.model, result.usage, countedAt) : null;
+  const usage = result?.model ? priceUsage(result.model, result.usage, countedAt, overrides) : null;
   if (usage) {
     const { id: taskId, startedAt, queue } = task;
     changes.usage.push({ ...usage, taskId, startedAt, queue, at: countedAt, settled: true });

@@ -1,5 +1,7 @@
+import { type Override, readOverrides } from "@/lib/cost/overrides";
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
+import { joinTransaction } from "@/lib/engine/client/session";
 import { syncQueues } from "@/lib/engine/sync-queues";
 import { readQueues } from "@/lib/policy/read-queues";
 import { Changes } from "./changes";
@@ -49,7 +51,8 @@ export async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise
     transaction,
     ended.map((event) => event.rootId ?? event.engineId),
   );
-  await saveChanges(transaction, foldEvents(events, stored, waitTargets, metered));
+  const overrides = await readOverridesFor(transaction, events);
+  await saveChanges(transaction, foldEvents(events, stored, waitTargets, metered, overrides));
   await settleUsage(transaction, [...metered.keys()]);
   const ids = events.map((event) => event.id);
   await transaction.$executeRaw`DELETE FROM spillway.event WHERE id = ANY(${ids}::bigint[])`;
@@ -61,6 +64,7 @@ export function foldEvents(
   stored: Map<string, Task>,
   waitTargets: Map<string, number>,
   metered = new Map<string, Metering>(),
+  overrides: Override[] = [],
 ): Changes {
   const changes = new Changes();
   const find = (id: string) => changes.tasks.get(id) ?? stored.get(id);
@@ -73,9 +77,20 @@ export function foldEvents(
       waitTargetSeconds,
       changes,
       metering: metered.get(id),
+      overrides,
     });
   }
   return changes;
+}
+
+/** Events may have waited through a change of price, and each is priced as of its own time. */
+async function readOverridesFor(db: Db, events: LedgerEvent[]): Promise<Override[]> {
+  const starts = events.flatMap(({ result, startedAt, at }) =>
+    result?.model ? (startedAt ?? at).getTime() : [],
+  );
+  return starts.length === 0
+    ? []
+    : readOverrides(joinTransaction(db), new Date(Math.min(...starts)));
 }
 
 /** A queue may have come and gone since the last look. Without a row, no page would find its tasks. */

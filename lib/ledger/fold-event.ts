@@ -235,6 +235,7 @@ function finish(task: Task, before: Task, event: LedgerEvent, changes: Changes) 
     changes.tally(task.queue, task.at)[end] += 1;
   }
   if (end === "completed") {
+    changes.completions.push({ taskId: task.id, queue: task.queue, at: task.at });
     record(changes.tally(task.queue, task.at).endToEnd, secondsBetween(task.acceptedAt, task.at));
   }
   if (end === "expired" && task.late === null) {

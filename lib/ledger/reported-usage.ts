@@ -1,3 +1,4 @@
+import { fileUsage } from "@/lib/cost/rollups/file-usage";
 import type { Db } from "@/lib/db/client";
 import type { Prisma, UsageReport } from "@/lib/db/generated/client";
 import { Changes } from "./changes";
@@ -30,7 +31,9 @@ export async function countReports(transaction: Db, reports: UsageReport[]): Pro
     ON CONFLICT (report_id) DO NOTHING
     RETURNING queue, at, cost_usd AS usd`;
   await tallySpend(transaction, "costUsd", counted);
-  await settleUsage(transaction, [...new Set(reports.map(({ taskId }) => taskId))]);
+  const taskIds = [...new Set(reports.map(({ taskId }) => taskId))];
+  await settleUsage(transaction, taskIds);
+  await fileUsage(transaction, taskIds);
 }
 
 /** Those of the tasks that have reported usage. */

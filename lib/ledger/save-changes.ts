@@ -1,4 +1,7 @@
 import { bucketOf } from "@/lib/core/time";
+import { fileCompletions } from "@/lib/cost/rollups/file-completions";
+import { fileUsage } from "@/lib/cost/rollups/file-usage";
+import { fileVersionAttempts } from "@/lib/cost/rollups/file-version-attempts";
 import type { Db } from "@/lib/db/client";
 import { upsertRows } from "@/lib/db/upsert-rows";
 import { keepSnapshots } from "@/lib/engine/snapshots";
@@ -15,6 +18,9 @@ export async function saveChanges(transaction: Db, changes: Changes): Promise<vo
   await saveCronIntake(transaction, changes);
   await tidyAfterFinished(transaction, changes);
   await saveTallies(transaction, [...changes.tallies.values()]);
+  await fileUsage(transaction, [...changes.toRefile]);
+  await fileCompletions(transaction, changes.completions);
+  await fileVersionAttempts(transaction, changes);
 }
 
 async function saveAttempts(db: Db, { attempts, usage }: Changes) {

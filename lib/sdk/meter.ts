@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { reportUsage } from "@/lib/claims/report";
+import { readOverrides } from "@/lib/cost/overrides";
 import type { PricedUsage } from "@/lib/cost/price-usage";
 import { readUsage, type UsageOptions } from "@/lib/cost/read-usage";
-import { splitUsage } from "@/lib/cost/split-usage";
+import { checkWeights, splitUsage } from "@/lib/cost/split-usage";
+import { persist } from "@/lib/db/persist";
 import type { Run } from "./run";
 import { field } from "./thrown-value";
 
@@ -67,24 +69,34 @@ export async function recordShared(
 ): Promise<void> {
   const [first] = runs;
   if (first) {
-    const shares = splitUsage(price(first, source, options), weights);
-    await Promise.all(runs.map((run, index) => report(run, shares[index] ?? UNREADABLE)));
+    checkWeights(weights);
+    const shares = price(first, source, options).then((usage) => splitUsage(usage, weights));
+    const shareOf = async (index: number) => (await shares)[index] ?? UNREADABLE;
+    await Promise.all(runs.map((run, index) => report(run, shareOf(index))));
   }
 }
 
 /** Never fails the task: a retry would pay for the call again. Its cost is then unknown. */
-function price(run: Run, source: unknown, options?: UsageOptions): PricedUsage {
+async function price(
+  { engine }: Run,
+  source: unknown,
+  options?: UsageOptions,
+): Promise<PricedUsage> {
   try {
-    return readUsage(source, options);
+    const overrides = await persist(() => readOverrides(engine.session));
+    return readUsage(source, options, overrides);
   } catch (error) {
-    run.engine.options.onError(error);
+    engine.options.onError(error);
     return UNREADABLE;
   }
 }
 
-function report(run: Run, usage: PricedUsage, id: string = randomUUID()) {
+/** The run waits for the pricing too, so that a report comes before its task's end. */
+function report(run: Run, usage: Promise<PricedUsage>, id: string = randomUUID()) {
   const { engine, claim } = run;
-  return run.write(() => reportUsage(engine, claim.lease, id, usage)).catch(engine.options.onError);
+  return run
+    .write(async () => reportUsage(engine, claim.lease, id, await usage))
+    .catch(engine.options.onError);
 }
 
 /** The token counts of a value that is a provider's response. */

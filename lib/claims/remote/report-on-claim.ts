@@ -3,6 +3,7 @@ import { z } from "zod";
 import { engineCommand } from "@/lib/auth/operation";
 import { derivedId } from "@/lib/core/derived-id";
 import { Problem } from "@/lib/core/problem";
+import { type Override, readOverrides } from "@/lib/cost/overrides";
 import { readUsage, type UsageOptions } from "@/lib/cost/read-usage";
 import { renewLease } from "@/lib/engine/client/lease";
 import { reportProgress, reportUsage } from "../report";
@@ -32,15 +33,16 @@ export const recordClaimUsage = engineCommand({
   async run({ engine, actor }, { id, key, response, model, priceFactor, ...amounts }) {
     const { lease } = await findClaim(engine, actor, id);
     const field = amounts.usd !== undefined ? "usd" : response ? "response" : "usage";
-    const priced = price({ ...response, ...amounts }, { model, priceFactor }, field);
+    const overrides = await readOverrides(engine.session);
+    const priced = price({ ...response, ...amounts }, { model, priceFactor }, overrides, field);
     await reportUsage(engine, lease, key ? derivedId("usage", id, key) : randomUUID(), priced);
     return { ...priced, costUsd: priced.costUsd?.toFixed() ?? null };
   },
 });
 
-function price(source: unknown, options: UsageOptions, field: string) {
+function price(source: unknown, options: UsageOptions, overrides: Override[], field: string) {
   try {
-    return readUsage(source, options);
+    return readUsage(source, options, overrides);
   } catch (error) {
     throw error instanceof TypeError ? Problem.about(400, field, error.message) : error;
   }

@@ -1,0 +1,22 @@
+export const VERSION_DIMENSIONS = ["promptVersion", "modelVersion"] as const;
+
+/** The rollups hold all spend once for each of these. */
+export const DIMENSIONS = ["queue", "model", "owner", ...VERSION_DIMENSIONS] as const;
+
+/** A class is the sum of the queues that are in it now. */
+export const GROUPINGS = ["class", ...DIMENSIONS] as const;
+
+/** What money went on. Each usage record is in exactly one. */
+export const PARTS = [
+  "firstAttempt",
+  "retry",
+  "replay",
+  "fallback",
+  "manual",
+  "neverCompleted",
+] as const;
+
+export type VersionDimension = (typeof VERSION_DIMENSIONS)[number];
+export type Dimension = (typeof DIMENSIONS)[number];
+export type Grouping = (typeof GROUPINGS)[number];
+export type Part = (typeof PARTS)[number];

@@ -1,0 +1,46 @@
+import type { Session } from "@/lib/engine/client/session";
+import type { Rates } from "./price.contract";
+
+/** An admin's price for a model, which outranks the list's. */
+export interface Override {
+  model: string;
+  rates: Rates;
+  /** In milliseconds since 1970. Null for before, or after, any time that is asked about. */
+  since: number | null;
+  until: number | null;
+}
+
+const MOST_ROWS = 10_000;
+/** Providers answer with the snapshot that a name stands for, such as gpt-4o-2024-08-06. */
+const SNAPSHOT_DATE = /[-@](\d{4}-\d{2}-\d{2}|\d{8})$/;
+
+/**
+ * The overrides that have held at any time since `from`. With no `from`, those that hold now, and
+ * without their times, so that a worker's clock has no say.
+ */
+export async function readOverrides(session: Session, from?: Date): Promise<Override[]> {
+  const rows = await session.query<{ override: string }>(
+    `SELECT json_build_object(
+       'model', model,
+       'rates', json_build_object(
+         'input', trim_scale(input)::text, 'cachedInput', trim_scale(cached_input)::text,
+         'cacheWrite', trim_scale(cache_write)::text, 'output', trim_scale(output)::text),
+       'since', CASE WHEN since > $1::timestamptz THEN round(extract(epoch FROM since) * 1000) END,
+       'until', round(extract(epoch FROM until) * 1000)
+     )::text AS override
+     FROM spillway.price WHERE until IS NULL OR until > $1::timestamptz
+     ORDER BY until DESC LIMIT ${MOST_ROWS}`,
+    [from?.toISOString() ?? null],
+  );
+  return rows.map(({ override }) => JSON.parse(override) as Override);
+}
+
+export function findOverride(overrides: Override[], model: string, at: Date): Override | undefined {
+  const time = at.getTime();
+  const named = (name: string) =>
+    overrides.find(
+      (one) =>
+        one.model === name && (one.since ?? -Infinity) <= time && time < (one.until ?? Infinity),
+    );
+  return named(model) ?? named(model.replace(SNAPSHOT_DATE, ""));
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { reason, text } from "@/lib/core/fields.contract";
+
+export const TOKENS_PER_RATE = 1_000_000;
+export const MOST_OVERRIDES = 200;
+
+const RATE = "must be dollars a million tokens, under 100000 and with at most 6 decimals";
+
+const rate = z
+  .union([z.string().trim(), z.number()], RATE)
+  .transform(String)
+  .pipe(z.string().regex(/^(\d{1,5}(\.\d{1,6})?|\.\d{1,6})$/, RATE));
+
+const model = text(200);
+
+/** Cached input and cache writes cost what other input does, unless they are given. */
+export const priceOrder = z.strictObject({
+  model,
+  input: rate,
+  cachedInput: rate.optional(),
+  cacheWrite: rate.optional(),
+  output: rate,
+  reason: reason.optional(),
+});
+
+export const priceRemoval = z.strictObject({ model, reason: reason.optional() });
+
+/** Dollars a million tokens. */
+const rates = z.object({
+  input: z.string(),
+  cachedInput: z.string(),
+  cacheWrite: z.string(),
+  output: z.string(),
+});
+
+export const priceSet = z.object({ model: z.string(), rates, since: z.date() });
+export const priceRemoved = z.object({ model: z.string(), until: z.date() });
+
+const modelPrice = z.object({
+  model: z.string(),
+  /** What a call would cost now. Null for a model with no price. */
+  rates: rates.nullable(),
+  /** From the bundled list, for a short prompt. */
+  listRates: rates.nullable(),
+  /** Its `model` differs where the override is of the name without a date. */
+  override: z.object({ model: z.string(), since: z.date(), author: z.string() }).nullable(),
+});
+
+export const priceList = z.object({
+  items: z.array(modelPrice.extend({ calls: z.int(), unpricedCalls: z.int() })),
+  next: z.null(),
+});
+
+export type Rates = z.infer<typeof rates>;
+export type ModelPrice = z.infer<typeof modelPrice>;
+export type PriceList = z.infer<typeof priceList>;
