@@ -1,0 +1,31 @@
+import { type Histogram, percentile, sizeOf } from "@/lib/metrics/histogram";
+import { costFiguresOf, ratio, type Spend } from "../report/spend";
+import { addAttempts, type AttemptTally, noAttempts } from "../rollups/attempt-tally";
+import type { Side } from "./compare.contract";
+
+export function sideOf(
+  period: { from: Date; to: Date },
+  spend: Spend,
+  tallies: AttemptTally[],
+): Side {
+  const { attempts, failures, wait, run } = tallies.reduce(addAttempts, noAttempts());
+  return {
+    ...period,
+    ...costFiguresOf(spend),
+    inputTokensPerCall: ratio(spend.inputTokens, spend.calls),
+    outputTokensPerCall: ratio(spend.outputTokens, spend.calls),
+    attempts,
+    attemptsPerCompleted: ratio(attempts, spend.completed),
+    failureShare: ratio(failures, attempts),
+    wait: timingOf(wait),
+    run: timingOf(run),
+  };
+}
+
+function timingOf(histogram: Histogram) {
+  return {
+    p50: percentile(histogram, 50),
+    p95: percentile(histogram, 95),
+    samples: sizeOf(histogram),
+  };
+}

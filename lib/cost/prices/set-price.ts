@@ -1,0 +1,38 @@
+import { recordAudit } from "@/lib/audit/record-audit";
+import { command } from "@/lib/auth/operation";
+import { Problem } from "@/lib/core/problem";
+import { MOST_OVERRIDES, priceOrder, priceSet } from "../price.contract";
+import { Usd } from "../usd";
+import { endOverride } from "./end-override";
+
+/** Prices the model's calls from now on. Earlier ones keep the cost that they had, or had not. */
+export const setPrice = command({
+  permission: "setPolicy",
+  input: priceOrder,
+  output: priceSet,
+  async run({ db, actor }, { model, reason, ...given }) {
+    const { now } = await endOverride(db, model);
+    if ((await db.price.count({ where: { until: null } })) >= MOST_OVERRIDES) {
+      throw new Problem(
+        409,
+        `${MOST_OVERRIDES} models have a price of your own, which is the most. Remove one first.`,
+      );
+    }
+    const exact = (rate = given.input) => new Usd(rate).toFixed();
+    const rates = {
+      input: exact(given.input),
+      cachedInput: exact(given.cachedInput),
+      cacheWrite: exact(given.cacheWrite),
+      output: exact(given.output),
+    };
+    await db.price.create({ data: { model, ...rates, since: now, author: actor.name } });
+    await recordAudit(db, actor, {
+      action: "price.set",
+      targetKind: "model",
+      target: model,
+      summary: `A million tokens cost $${rates.input} of input, $${rates.cachedInput} of cached input, $${rates.cacheWrite} of cache writes and $${rates.output} of output`,
+      reason,
+    });
+    return { model, rates, since: now };
+  },
+});

@@ -1,0 +1,38 @@
+import { query } from "@/lib/auth/operation";
+import { readGaps } from "@/lib/metrics/read-window";
+import { readGroups } from "./read-groups";
+import { readModelCalls } from "./read-model-calls";
+import { readPoints } from "./read-points";
+import { readScope } from "./read-scope";
+import { costReport, MOST_GROUPS_SHOWN, reportFilter } from "./report.contract";
+import { costFiguresOf, ratio } from "./spend";
+
+export const getCost = query({
+  permission: "read",
+  input: reportFilter,
+  output: costReport,
+  async run({ db }, { by, ...filter }) {
+    const scope = await readScope(db, filter);
+    const { total, groups, rest } = await readGroups(db, scope, by, MOST_GROUPS_SHOWN);
+    const models = total.unpricedCalls > 0 ? await readModelCalls(db, scope) : [];
+    return {
+      asOf: scope.asOf,
+      from: scope.from,
+      stepSeconds: scope.step,
+      by,
+      hasGap: (await readGaps(db, scope)).length > 0,
+      total: {
+        ...costFiguresOf(total),
+        attempts: total.attempts,
+        wastedShare: ratio(total.wasted.toNumber(), total.total.toNumber()),
+        costCoverage: ratio(total.pricedAttempts, total.attempts),
+      },
+      points: await readPoints(db, scope),
+      groups,
+      rest,
+      unpriced: models
+        .filter(({ unpricedCalls }) => unpricedCalls > 0)
+        .map(({ model, unpricedCalls }) => ({ model, calls: unpricedCalls })),
+    };
+  },
+});
