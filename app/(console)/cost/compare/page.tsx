@@ -1,0 +1,7 @@
+import { ComparePage } from "@/components/cost/compare-page";
+
+export const metadata = { title: "Compare" };
+
+export default function Page() {
+  return <ComparePage />;
+}

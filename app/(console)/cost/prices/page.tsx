@@ -1,0 +1,7 @@
+import { PricesPage } from "@/components/cost/prices-page";
+
+export const metadata = { title: "Prices" };
+
+export default function Page() {
+  return <PricesPage />;
+}

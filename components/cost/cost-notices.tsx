@@ -1,0 +1,36 @@
+import Link from "next/link";
+import { Fragment } from "react";
+import { Notice } from "@/components/ui/notice";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf } from "@/lib/core/words";
+import type { CostReport } from "@/lib/cost/report/report.contract";
+
+const MOST_NAMED = 3;
+
+/** Why the figures may be too low. */
+export function CostNotices({ report: { hasGap, unpriced, total } }: { report: Wire<CostReport> }) {
+  return (
+    <>
+      {hasGap && (
+        <Notice tone="warn">
+          Spillway missed some events in this window, so its cost may be short.
+        </Notice>
+      )}
+      {total.unpricedCalls > 0 && (
+        <Notice tone="warn">
+          {countOf(total.unpricedCalls, "call")} had no price, so the real cost is higher:{" "}
+          {unpriced.slice(0, MOST_NAMED).map(({ model }, index) => (
+            <Fragment key={model}>
+              {index > 0 && ", "}
+              <bdi className="font-medium">{model}</bdi>
+            </Fragment>
+          ))}
+          {unpriced.length > MOST_NAMED && " and more"}.{" "}
+          <Link href="/cost/prices" prefetch={false} className="font-medium underline">
+            See prices
+          </Link>
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ReactNode } from "react";
+import { share } from "@/components/ui/format";
+import { countOf } from "@/lib/core/words";
+import type { CostReport } from "@/lib/cost/report/report.contract";
+import { tokens } from "./cost-words";
+import { Money } from "./money";
+
+export function CostTiles({ total }: { total: CostReport["total"] }) {
+  const { calls } = total;
+  const atLeast = total.unpricedCalls > 0;
+  return (
+    <dl className="grid grid-cols-2 gap-px overflow-hidden card bg-line md:grid-cols-3 xl:grid-cols-6">
+      <Tile
+        label="Cost per completed"
+        value={<Money amount={total.costPerCompletedUsd} atLeast={atLeast} />}
+      >
+        {countOf(total.completed, "task")} completed
+      </Tile>
+      <Tile label="Spend" value={<Money amount={total.costUsd} atLeast={atLeast} />}>
+        {share(total.costCoverage)} of {countOf(total.attempts, "attempt")} priced
+      </Tile>
+      <Tile label="Wasted" value={share(total.wastedShare)}>
+        Spent on attempts that did not complete
+      </Tile>
+      <Tile label="Input tokens" value={tokens(total.inputTokens, calls)}>
+        In {countOf(calls, "call")}
+      </Tile>
+      <Tile label="Cache hits" value={share(total.cacheHitShare)}>
+        {tokens(total.cachedTokens, calls)} of the input tokens
+      </Tile>
+      <Tile label="Output tokens" value={tokens(total.outputTokens, calls)}>
+        {tokens(Math.round(total.outputTokens / calls), calls)} a call
+      </Tile>
+    </dl>
+  );
+}
+
+function Tile({
+  label,
+  value,
+  children,
+}: {
+  label: string;
+  value: ReactNode;
+  children: ReactNode;
+}) {
+  return (
+    <div className="min-w-0 bg-surface px-4 py-3">
+      <dt className="text-xs font-medium text-muted">{label}</dt>
+      <dd className="my-0.5 text-2xl font-semibold tracking-tight">{value}</dd>
+      <dd className="text-xs text-muted">{children}</dd>
+    </div>
+  );
+}

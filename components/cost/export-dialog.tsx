@@ -1,0 +1,54 @@
+import { withSearch } from "@/components/data/paths";
+import { requestFile } from "@/components/data/request";
+import { useCommand } from "@/components/data/use-command";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
+import { Choice } from "@/components/ui/field";
+import type { Grouping } from "@/lib/cost/dimensions.contract";
+import { GROUPING_LABELS } from "./cost-words";
+import type { CostFilters } from "./use-cost";
+
+interface Props {
+  filters: CostFilters;
+  by: Grouping;
+  onClose: () => void;
+}
+
+export function ExportDialog({ filters, by, onClose }: Props) {
+  const command = useCommand((fields: FormFields) =>
+    requestFile("GET", withSearch("/api/v1/cost/export", { ...filters, ...fields })),
+  );
+  return (
+    <FormDialog
+      title={`Export the cost of the last ${filters.window}`}
+      confirm="Download CSV"
+      command={command}
+      onClose={onClose}
+    >
+      <fieldset className="flex flex-col gap-3">
+        <legend className="mb-2 text-xs font-medium">A row for each</legend>
+        <Choice
+          type="radio"
+          name="by"
+          value={by}
+          label={GROUPING_LABELS[by]}
+          hint="The breakdown, with every digit."
+          defaultChecked
+        />
+        <Choice
+          type="radio"
+          name="by"
+          value="time"
+          label="Point in time"
+          hint="The bars of the charts."
+        />
+        <Choice
+          type="radio"
+          name="by"
+          value="call"
+          label="Usage record"
+          hint="Each call, with its task, model, tokens and cost."
+        />
+      </fieldset>
+    </FormDialog>
+  );
+}

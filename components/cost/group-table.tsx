@@ -1,0 +1,112 @@
+import Link from "next/link";
+import { withSearch } from "@/components/data/paths";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { share } from "@/components/ui/format";
+import type { Wire } from "@/lib/core/wire.contract";
+import { formatCount } from "@/lib/core/words";
+import type { CostFigures, CostReport } from "@/lib/cost/report/report.contract";
+import type { WindowName } from "@/lib/metrics/windows.contract";
+import { GROUPING_LABELS, tokens } from "./cost-words";
+import { Money } from "./money";
+import { SplitBar } from "./split-bar";
+import { UnpricedBadge } from "./unpriced-badge";
+
+const FIGURES = ["Spend", "Completed", "Per completed", "Input", "Cache hits", "Output"];
+
+export function GroupTable({ report, window }: { report: Wire<CostReport>; window: WindowName }) {
+  const { by, rest, total } = report;
+  const label = GROUPING_LABELS[by];
+  const { rows, watchPointer } = useSteadyRows(report.groups, ({ name }) => name ?? "");
+
+  function nameOf(name: string | null) {
+    if (name === null) {
+      return <span className="text-muted">No {label.toLowerCase()}</span>;
+    }
+    if (by !== "class" && by !== "queue") {
+      return <bdi className="font-medium">{name}</bdi>;
+    }
+    const narrowed = { [by]: name, window, by: by === "class" ? null : "model" };
+    return (
+      <Link href={withSearch("/cost", narrowed)} prefetch={false} className="font-medium link">
+        <bdi>{name}</bdi>
+      </Link>
+    );
+  }
+
+  return (
+    <>
+      <div className="overflow-hidden card" {...watchPointer}>
+        <table aria-label={`Cost by ${label.toLowerCase()}`} className="rows">
+          <thead>
+            <tr>
+              <th className="w-1/4">{label}</th>
+              {FIGURES.map((heading) => (
+                <th key={heading} className="text-end!">
+                  {heading}
+                </th>
+              ))}
+              <th className="w-1/6">Went on</th>
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((group) => (
+              <tr key={group.name ?? ""} className="max-md:grid-cols-3!">
+                <td className="col-span-full wrap-anywhere">
+                  {nameOf(group.name)} <UnpricedBadge calls={group.unpricedCalls} />
+                </td>
+                <FigureCells figures={group} />
+              </tr>
+            ))}
+            {(rest.groups > 0 || rest.costUsd !== "0") && (
+              <tr>
+                <td className="text-muted">
+                  {rest.groups > 0
+                    ? `${formatCount(rest.groups)} more, in the export`
+                    : "Not split"}
+                </td>
+                <td className="text-end">
+                  <Money amount={rest.costUsd} />
+                </td>
+                <td colSpan={FIGURES.length} className="max-md:hidden" />
+              </tr>
+            )}
+            <tr className="bg-sunken font-medium max-md:grid-cols-3!">
+              <td className="col-span-full">Total</td>
+              <FigureCells figures={total} />
+            </tr>
+          </tbody>
+        </table>
+      </div>
+      {by === "model" && (
+        <p className="text-xs text-muted">
+          A task that called several models counts as completed under each.
+        </p>
+      )}
+    </>
+  );
+}
+
+function FigureCells({ figures }: { figures: CostFigures }) {
+  const { calls } = figures;
+  const atLeast = figures.unpricedCalls > 0;
+  const cells = [
+    <Money key="spend" amount={figures.costUsd} atLeast={atLeast} />,
+    formatCount(figures.completed),
+    <Money key="each" amount={figures.costPerCompletedUsd} atLeast={atLeast} />,
+    tokens(figures.inputTokens, calls),
+    share(figures.cacheHitShare),
+    tokens(figures.outputTokens, calls),
+  ];
+  return (
+    <>
+      {FIGURES.map((label, index) => (
+        <td key={label} data-label={label} className="md:text-end">
+          {cells[index]}
+        </td>
+      ))}
+      <td className="col-span-full">
+        <SplitBar figures={figures} />
+      </td>
+    </>
+  );
+}

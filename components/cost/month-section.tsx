@@ -1,0 +1,108 @@
+import { Hand, TriangleAlert } from "lucide-react";
+import Link from "next/link";
+import { Meter } from "@/components/limits/meter";
+import { OwnerLink } from "@/components/limits/owner-link";
+import { Badge } from "@/components/ui/badge";
+import { Fact } from "@/components/ui/facts";
+import { usd } from "@/components/ui/format";
+import { Loaded } from "@/components/ui/loaded";
+import { Section } from "@/components/ui/page-header";
+import type { Wire } from "@/lib/core/wire.contract";
+import { formatRoughDuration } from "@/lib/core/words";
+import type { MonthReport } from "@/lib/cost/report/report.contract";
+import { Money } from "./money";
+import { type CostFilters, useCost } from "./use-cost";
+
+const day = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
+
+export function MonthSection({ filters }: { filters: CostFilters }) {
+  const live = useCost<MonthReport>(
+    "/cost/month",
+    { class: filters.class, queue: filters.queue },
+    "30d",
+  );
+  return (
+    <Section title="This month">
+      <Loaded live={live}>
+        {(month) => (
+          <div className="grid card md:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
+            <MonthFacts month={month} />
+            <ul aria-label="Monthly budgets" className="border-line max-md:border-t md:border-s">
+              {month.budgets.map((budget) => (
+                <BudgetRow key={`${budget.kind} ${budget.name}`} budget={budget} />
+              ))}
+              {month.budgets.length === 0 && (
+                <li className="p-4 text-muted">
+                  No monthly budget covers this. Give a class or a queue a{" "}
+                  <code>budgetPerMonth</code> in the{" "}
+                  <Link href="/policy" prefetch={false} className="text-accent underline">
+                    policy
+                  </Link>
+                  , to see whether it will last.
+                </li>
+              )}
+            </ul>
+          </div>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function MonthFacts({ month }: { month: Wire<MonthReport> }) {
+  const atLeast = month.unpricedAttempts > 0;
+  return (
+    <div className="p-4">
+      <dl className="grid grid-cols-2 gap-4 [&_dd]:text-2xl [&_dd]:font-semibold [&_dd]:tracking-tight">
+        <Fact label={`Since ${day.format(new Date(month.startsAt))}, UTC`}>
+          <Money amount={month.spentUsd} atLeast={atLeast} />
+        </Fact>
+        <Fact label="Projected for the month">{usd(month.projectedUsd)}</Fact>
+      </dl>
+      <p className="mt-2 text-xs text-muted">
+        {month.projectedUsd === null
+          ? "A projection needs an hour of watching, and some known spend."
+          : `At the pace of the last ${formatRoughDuration(month.paceSeconds)}.`}
+        {atLeast && " Some attempts have no known cost."}
+        {month.manualUsd !== "0" &&
+          ` Includes ${usd(month.manualUsd)} of manual work, which no budget counts.`}
+      </p>
+    </div>
+  );
+}
+
+function BudgetRow({ budget }: { budget: Wire<MonthReport>["budgets"][number] }) {
+  const { kind, name, state, spentUsd, budgetUsd, projectedUsd, runsOutAt } = budget;
+  const tone = state === "spent" ? "bad" : state === "warning" || runsOutAt ? "warn" : "calm";
+  const projectedShare = Math.min(1, Number(projectedUsd) / Number(budgetUsd));
+  return (
+    <li className="flex flex-col gap-1.5 border-t border-line px-4 py-3 first:border-t-0">
+      <div className="flex flex-wrap items-baseline justify-between gap-x-3">
+        <span className="min-w-0 wrap-anywhere">
+          <OwnerLink kind={kind} name={name} />{" "}
+          {state === "spent" && <Badge label="Spent" tone="bad" icon={Hand} />}
+          {runsOutAt && (
+            <Badge
+              label={`Runs out ${day.format(new Date(runsOutAt))}, UTC`}
+              tone="warn"
+              icon={TriangleAlert}
+            />
+          )}
+        </span>
+        <span className="font-medium">
+          <Money amount={spentUsd} atLeast={budget.unpricedAttempts > 0} /> of {usd(budgetUsd)}
+        </span>
+      </div>
+      <Meter
+        used={Number(spentUsd)}
+        most={Number(budgetUsd)}
+        tone={tone}
+        mark={projectedShare || undefined}
+      />
+      <p className="text-xs text-muted">
+        {state === "warning" && "Past its warning · "}
+        {projectedUsd === null ? "No projection yet" : `Projected ${usd(projectedUsd)}`}
+      </p>
+    </li>
+  );
+}

@@ -1,0 +1,76 @@
+import { X } from "lucide-react";
+import { parseAsString, useQueryStates } from "nuqs";
+import { Button } from "@/components/ui/button";
+import { TimeFilter } from "@/components/ui/filters";
+import { Loaded } from "@/components/ui/loaded";
+import { Time } from "@/components/ui/time";
+import type { PeriodComparison as Comparison } from "@/lib/cost/compare/compare.contract";
+import { ComparisonTable } from "./comparison-table";
+import { useCost, useCostFilters } from "./use-cost";
+
+const EDGES = {
+  aFrom: parseAsString,
+  aTo: parseAsString,
+  bFrom: parseAsString,
+  bTo: parseAsString,
+};
+const LABELS = [
+  ["aFrom", "A from"],
+  ["aTo", "A until"],
+  ["bFrom", "B from"],
+  ["bTo", "B until"],
+] as const;
+
+export function PeriodComparison() {
+  const [filters] = useCostFilters();
+  const [edges, setEdges] = useQueryStates(EDGES);
+  const isChosen = Object.values(edges).some((edge) => edge !== null);
+  const live = useCost<Comparison>(
+    "/cost/compare/periods",
+    { ...filters, ...edges },
+    isChosen ? "30d" : filters.window,
+  );
+  return (
+    <>
+      <div
+        role="group"
+        aria-label="Periods"
+        className="grid grid-cols-2 items-end gap-3 md:flex md:flex-wrap"
+      >
+        {LABELS.map(([edge, label]) => (
+          <TimeFilter
+            key={edge}
+            label={label}
+            value={edges[edge]}
+            onChange={(time) => void setEdges({ [edge]: time })}
+          />
+        ))}
+        {isChosen && (
+          <Button look="quiet" onClick={() => void setEdges(null)}>
+            <X aria-hidden /> Clear periods
+          </Button>
+        )}
+      </div>
+      <p className="-mt-2 text-xs text-muted">
+        Left empty, B is the last {filters.window} and A the {filters.window} before. A period
+        widens to whole points of the charts.
+      </p>
+      <Loaded live={live}>
+        {({ a, b }) => (
+          <ComparisonTable a={a} b={b} aName={<Period {...a} />} bName={<Period {...b} />} />
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Period({ from, to }: { from: string; to: string }) {
+  return (
+    <span className="block text-xs font-normal">
+      <Time at={from} />
+      <span className="block">
+        to <Time at={to} />
+      </span>
+    </span>
+  );
+}

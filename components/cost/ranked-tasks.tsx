@@ -1,0 +1,83 @@
+import Link from "next/link";
+import { taskPath } from "@/components/data/paths";
+import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { STATE_LOOKS } from "@/components/tasks/state-looks";
+import { Badge } from "@/components/ui/badge";
+import { Loaded } from "@/components/ui/loaded";
+import { Section } from "@/components/ui/page-header";
+import { Time } from "@/components/ui/time";
+import { countOf } from "@/lib/core/words";
+import type { RankedTask, RankedTasks as Ranking } from "@/lib/cost/report/report.contract";
+import { Money } from "./money";
+import { type CostFilters, useCost } from "./use-cost";
+
+/** Ids that rise with time differ at their end. */
+const SHOWN_ID_LENGTH = 8;
+
+export function RankedTasks({ filters }: { filters: CostFilters }) {
+  const live = useCost<Ranking>("/cost/tasks", filters, filters.window);
+  return (
+    <Loaded live={live}>
+      {({ dearest, mostRetried, keptSince }) => (
+        <>
+          <div className="grid items-start gap-4 lg:grid-cols-2">
+            <TaskList
+              title="Dearest tasks"
+              tasks={dearest}
+              empty="No task has a known cost in this window."
+            />
+            <TaskList
+              title="Most retried tasks"
+              tasks={mostRetried}
+              empty="No task was retried in this window."
+            />
+          </div>
+          {keptSince && (
+            <p className="text-xs text-muted">
+              Tasks that finished before <Time at={keptSince} /> are no longer kept. They are in the
+              totals, but not in these lists.
+            </p>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function TaskList({ title, tasks, empty }: { title: string; tasks: RankedTask[]; empty: string }) {
+  const { rows, watchPointer } = useSteadyRows(tasks, ({ id }) => id);
+  return (
+    <Section title={title}>
+      <ol className="card" {...watchPointer}>
+        {rows.map(({ id, queue, state, attempts, costUsd, unpricedCalls }) => (
+          <li
+            key={id}
+            className="flex items-center gap-3 border-t border-line px-4 py-2 first:border-t-0"
+          >
+            <div className="min-w-0 flex-1">
+              <Link
+                href={taskPath(id)}
+                prefetch={false}
+                title={id}
+                className="font-mono text-xs font-medium text-accent link"
+              >
+                …{id.slice(-SHOWN_ID_LENGTH)}
+              </Link>
+              <p className="truncate text-xs text-muted">
+                <bdi>{queue}</bdi>
+              </p>
+            </div>
+            <Badge {...STATE_LOOKS[state]} />
+            <div className="min-w-20 text-end">
+              <p className="font-medium">
+                <Money amount={costUsd} atLeast={unpricedCalls > 0} />
+              </p>
+              <p className="text-xs text-muted">{countOf(attempts, "attempt")}</p>
+            </div>
+          </li>
+        ))}
+        {rows.length === 0 && <li className="p-4 text-muted">{empty}</li>}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,47 @@
+import { share, usd } from "@/components/ui/format";
+import { type CostFigures, SPLIT, type SplitPart } from "@/lib/cost/report/report.contract";
+import { PART_LOOKS } from "./cost-words";
+
+export function partsOf({ split, costUsd }: CostFigures) {
+  return SPLIT.flatMap((part) =>
+    split && Number(split[part]) > 0
+      ? { part, amount: split[part], fraction: Number(split[part]) / Number(costUsd) }
+      : [],
+  );
+}
+
+export function SplitBar({ figures }: { figures: CostFigures }) {
+  const parts = partsOf(figures);
+  const words = parts
+    .map(
+      ({ part, amount, fraction }) =>
+        `${PART_LOOKS[part].label} ${usd(amount)} (${share(fraction)})`,
+    )
+    .join(", ");
+  return (
+    <div
+      role="img"
+      aria-label={words || "No known spend"}
+      title={words}
+      className="flex h-2 gap-px overflow-hidden rounded-full bg-line"
+    >
+      {parts.map(({ part, fraction }) => (
+        <div
+          key={part}
+          className="min-w-0.5"
+          style={{ flex: `${fraction * 100} 1 0`, background: PART_LOOKS[part].colour }}
+        />
+      ))}
+    </div>
+  );
+}
+
+export function PartName({ part }: { part: SplitPart }) {
+  const { label, colour } = PART_LOOKS[part];
+  return (
+    <span className="flex items-center gap-1.5">
+      <span aria-hidden className="size-2 shrink-0 rounded-xs" style={{ background: colour }} />
+      {label}
+    </span>
+  );
+}

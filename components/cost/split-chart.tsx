@@ -1,0 +1,126 @@
+import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
+import { timeTicks, valueTicks } from "@/components/charts/axis-ticks";
+import { timeWithZone, usd } from "@/components/ui/format";
+import type { Wire } from "@/lib/core/wire.contract";
+import { countOf, formatDuration } from "@/lib/core/words";
+import { type CostReport, SPLIT } from "@/lib/cost/report/report.contract";
+import { PART_LOOKS } from "./cost-words";
+import { PartName, partsOf } from "./split-bar";
+
+type Row = ReturnType<typeof rowOf>;
+
+const AXIS = {
+  tick: { fill: "var(--color-muted)", fontSize: 11 },
+  tickLine: false,
+  axisLine: false,
+};
+const LOWEST_CEILING = 0.0001;
+
+export function SplitChart({
+  report,
+  perCompleted = false,
+}: {
+  report: Wire<CostReport>;
+  perCompleted?: boolean;
+}) {
+  const step = report.stepSeconds * 1000;
+  const title = perCompleted
+    ? "Cost per completed task"
+    : `Spend per ${formatDuration(report.stepSeconds)}`;
+  const rows = report.points.map((point) => rowOf(point, step, perCompleted));
+  const ticks = valueTicks(
+    Math.max(LOWEST_CEILING, ...rows.map(({ total }) => Number(total))),
+    "plain",
+  );
+  const from = Date.parse(report.from);
+  const to = from + rows.length * step;
+  const time = timeTicks(from, to);
+
+  return (
+    <figure className="relative min-w-0 card p-4 pb-2">
+      <figcaption>
+        <h2 className="font-medium">{title}</h2>
+      </figcaption>
+      {rows.every(({ total }) => total === null) && (
+        <p className="absolute inset-x-0 top-1/2 text-center text-xs text-muted">
+          Nothing known in this window
+        </p>
+      )}
+      <BarChart
+        responsive
+        width="100%"
+        height={190}
+        data={rows}
+        syncId="cost"
+        barCategoryGap="12%"
+        margin={{ top: 14, right: 14, bottom: 0, left: 0 }}
+        title={title}
+      >
+        <CartesianGrid vertical={false} stroke="var(--color-line)" />
+        <XAxis
+          {...AXIS}
+          dataKey="middle"
+          type="number"
+          domain={[from, to]}
+          ticks={time.ticks}
+          tickFormatter={time.format}
+        />
+        <YAxis
+          {...AXIS}
+          width={62}
+          domain={[0, ticks.at(-1) ?? 1]}
+          ticks={ticks}
+          interval={0}
+          tickFormatter={(value: number) => usd(value)}
+        />
+        <Tooltip
+          isAnimationActive={false}
+          filterNull={false}
+          cursor={{ fill: "var(--color-line)" }}
+          content={({ active, label }) => {
+            const row = rows.find(({ middle }) => middle === label);
+            return active && row && <Readout row={row} />;
+          }}
+        />
+        {SPLIT.filter((part) => rows.some(({ amounts }) => part in amounts)).map((part) => (
+          <Bar
+            key={part}
+            dataKey={`amounts.${part}`}
+            stackId="parts"
+            fill={PART_LOOKS[part].colour}
+            isAnimationActive={false}
+          />
+        ))}
+      </BarChart>
+    </figure>
+  );
+}
+
+function rowOf(point: Wire<CostReport>["points"][number], step: number, perCompleted: boolean) {
+  const total = perCompleted ? point.costPerCompletedUsd : point.costUsd;
+  const parts = total === null ? [] : partsOf(point);
+  const amounts = Object.fromEntries(
+    parts.map(({ part, fraction }) => [part, fraction * Number(total)]),
+  );
+  return { point, middle: Date.parse(point.at) + step / 2, total, parts, amounts };
+}
+
+function Readout({ row: { point, total, parts, amounts } }: { row: Row }) {
+  return (
+    <div className="card rounded-lg px-2.5 py-2 text-xs shadow-lg">
+      <p className="mb-1 text-muted">From {timeWithZone(point.at)}</p>
+      {parts.map(({ part }) => (
+        <p key={part} className="flex justify-between gap-3">
+          <PartName part={part} /> {usd(amounts[part] ?? null)}
+        </p>
+      ))}
+      <p className="mt-1 flex justify-between gap-3 border-t border-line pt-1">
+        {countOf(point.completed, "task")} completed
+        <strong className="font-medium">{usd(total)}</strong>
+      </p>
+      {point.unpricedCalls > 0 && (
+        <p className="text-warn">{countOf(point.unpricedCalls, "call")} had no price</p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { share, usd } from "@/components/ui/format";
+import { type CostFigures, SPLIT } from "@/lib/cost/report/report.contract";
+import { Money } from "./money";
+import { PartName, SplitBar } from "./split-bar";
+
+/** What the spend went on. It is also the key to the charts and bars below it. */
+export function SplitPanel({ total }: { total: CostFigures }) {
+  const { split, costUsd, completed } = total;
+  if (!split) {
+    return null;
+  }
+  const whole = Number(costUsd);
+  const hasUnsplit = split.unsplit !== "0";
+  return (
+    <section aria-label="What it went on" className="flex flex-col gap-3 card p-4">
+      <h2 className="font-medium">What it went on</h2>
+      <SplitBar figures={total} />
+      <dl className="grid grid-cols-2 gap-x-4 gap-y-3 md:grid-cols-3 xl:grid-cols-6 xl:gap-x-8">
+        {SPLIT.filter((part) => part !== "unsplit" || hasUnsplit).map((part) => (
+          <div key={part}>
+            <dt className="text-xs text-muted">
+              <PartName part={part} />
+            </dt>
+            <dd className="mt-0.5">
+              <span className="font-medium">
+                <Money amount={split[part]} />
+              </span>{" "}
+              {whole > 0 && (
+                <span className="text-xs text-muted">{share(Number(split[part]) / whole)}</span>
+              )}
+            </dd>
+            {completed > 0 && (
+              <dd className="text-xs text-muted">
+                {usd(Number(split[part]) / completed)} per completed
+              </dd>
+            )}
+          </div>
+        ))}
+      </dl>
+      {hasUnsplit && (
+        <p className="text-xs text-muted">
+          What is not split went on tasks that had left the ledger before Spillway began to split
+          spend.
+        </p>
+      )}
+    </section>
+  );
+}
