@@ -20,8 +20,8 @@ export const DEMO_POLICY = {
   classes: {
     interactive: { share: 60 },
     operational: { share: 25 },
-    batch: { share: 10, budgetPerDay: 35 },
-    experimental: { share: 5, budgetPerDay: 45 },
+    batch: { share: 10, budgetPerDay: 35, budgetPerMonth: 900 },
+    experimental: { share: 5, budgetPerDay: 45, budgetPerMonth: 1200 },
   },
   queues: {
     [SUPPORT.name]: { class: "interactive" },

@@ -5,8 +5,6 @@ import type { Database } from "@/lib/db/client";
 import { collect } from "@/lib/ledger/collect";
 import { sweepPage } from "@/lib/ledger/sweep";
 import { PastTraffic } from "./past-traffic";
-import { factsFor } from "./scenario";
-import { definitionOf } from "./sdk-tasks";
 
 const HISTORY_SECONDS = 3 * HOUR;
 
@@ -24,26 +22,19 @@ export async function feedHistory(database: Database, startedAt: Date, signal: A
   while (second < present() - 1 && !signal.aborted) {
     second = Math.min(present(), second + strideAt(second));
     await database.event.createMany({ data: traffic.eventsUntil(second) });
+    await database.intake.createMany({
+      data: traffic.queues.flatMap((past) => past.takeIntakes()),
+    });
     await drain(() => collect(database, addSeconds(startedAt, second)));
   }
   return traffic;
 }
 
 /** Sends what is unfinished to pg-boss under the same ids, so that workers carry on where history stops. */
-export async function handOver(database: Database, boss: PgBoss, traffic: PastTraffic) {
+export async function handOver(boss: PgBoss, traffic: PastTraffic) {
   for (const past of traffic.queues) {
     const { name: queue } = past.queue;
     const tasks = past.unfinished();
-    if (definitionOf(queue)) {
-      await database.intake.createMany({
-        data: tasks.map(({ id }) => ({
-          taskId: id,
-          queue,
-          source: "user",
-          ...factsFor(past.queue),
-        })),
-      });
-    }
     if (tasks.length > 0) {
       await boss.insert(queue, tasks);
     }

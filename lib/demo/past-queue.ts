@@ -9,10 +9,15 @@ import { type TaskPolicy, taskPolicy } from "@/lib/policy/task-policy.contract";
 import { INTERACTIVE_RESERVE } from "./demo-policy";
 import { type PastAttempt, pastAttempt } from "./past-attempt";
 import { type ProviderModel, SHARED_TOKENS_PER_MINUTE } from "./provider-model";
-import { CATALOGUE, type DemoQueue, type Payload } from "./scenario";
+import { CATALOGUE, type DemoQueue, factsFor, type Payload } from "./scenario";
 import { definitionOf } from "./sdk-tasks";
 
 export type PastEvent = Prisma.EventCreateManyInput & { at: Date };
+
+export interface FellBack {
+  id: string;
+  payload: Payload;
+}
 
 /** Times are seconds from the demo's start. */
 interface PastTask {
@@ -36,6 +41,7 @@ export class PastQueue {
   private readonly started = new Map<string, PastTask>();
   private waiting: PastTask[] = [];
   private events: PastEvent[] = [];
+  private readonly intakes: Prisma.IntakeCreateManyInput[] = [];
   private pacedUntil = -Infinity;
 
   constructor(
@@ -47,22 +53,32 @@ export class PastQueue {
     this.workersFreeAt = Array.from({ length: queue.workers }, () => -Infinity);
   }
 
-  accept(payload: Payload, at: number): void {
+  accept(payload: Payload, at: number, fallbackOf?: string): void {
     const times = { createdAt: at, readyAt: at, startedAt: null };
     // These ids rise, and pg-boss orders the tasks that are handed over together by their ids.
     const task = { id: v7(), payload, retries: 0, ...times };
     this.waiting.push(task);
     this.emit(task, "scheduled", at);
+    if (definitionOf(this.queue.name)) {
+      this.intakes.push({
+        taskId: task.id,
+        queue: this.queue.name,
+        at: this.dateOf(at),
+        source: "user",
+        ...factsFor(this.queue, at),
+        ...(fallbackOf && { parentId: fallbackOf, relation: "fallback" }),
+      });
+    }
   }
 
-  /** Gives each free worker the oldest ready task. Returns the payloads that fell back. */
-  work(second: number): Payload[] {
+  /** Gives each free worker the oldest ready task. Returns the tasks that fell back. */
+  work(second: number): FellBack[] {
     // A plain worker finds a task at its next poll, and the SDK's is woken.
     const delay = definitionOf(this.queue.name) ? 0.1 : 0.6;
     return this.workersFreeAt.flatMap((freeAt, worker) => {
       const at = Math.max(freeAt, this.pacedUntil, second + delay * (0.3 + Math.random()));
       const task = at < second + 1 && this.waiting.find(({ readyAt }) => readyAt <= at);
-      return task && this.run(task, worker, at) === "fell_back" ? [task.payload] : [];
+      return task && this.run(task, worker, at) === "fell_back" ? [task] : [];
     });
   }
 
@@ -72,6 +88,11 @@ export class PastQueue {
     const past = this.events.filter(({ at }) => at <= moment);
     this.events = this.events.filter(({ at }) => at > moment);
     return past;
+  }
+
+  /** What the producer said of each task that was accepted since the last call. */
+  takeIntakes(): Prisma.IntakeCreateManyInput[] {
+    return this.intakes.splice(0);
   }
 
   /** The tasks that have not finished in the events given out so far, oldest first. */

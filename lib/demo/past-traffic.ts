@@ -39,12 +39,10 @@ export class PastTraffic {
       this.sendScheduled();
       for (const past of this.queues) {
         this.send(past.queue, arrivals(past.queue, this.second));
-        const scans = past.work(this.second);
-        this.send(SCANS, scans);
-        this.send(
-          INVOICES,
-          scans.map((scan) => ({ ...scan, isScan: false })),
-        );
+        for (const { id, payload } of past.work(this.second)) {
+          this.send(SCANS, [payload], id);
+          this.send(INVOICES, [{ ...payload, isScan: false }]);
+        }
       }
     }
     return this.queues.flatMap((past) => past.eventsUntil(this.second));
@@ -62,9 +60,9 @@ export class PastTraffic {
     }
   }
 
-  private send(queue: DemoQueue, payloads: Payload[]) {
+  private send(queue: DemoQueue, payloads: Payload[], fallbackOf?: string) {
     for (const payload of payloads) {
-      this.queues.find((past) => past.queue === queue)?.accept(payload, this.second);
+      this.queues.find((past) => past.queue === queue)?.accept(payload, this.second, fallbackOf);
     }
   }
 }

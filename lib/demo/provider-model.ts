@@ -11,22 +11,28 @@ interface Model {
   sharesLimit?: boolean;
   /** The share of answers that are not the JSON asked for. */
   garbledShare?: number;
+  /** The instructions that every prompt begins with, which the provider has cached. */
+  cachedTokens?: number;
 }
 
 const MODELS = new Map<string, Model>([
   [SUPPORT.model, { seconds: 4, outputTokens: 260, sharesLimit: true }],
   [CATALOGUE.model, { seconds: 8, outputTokens: 900, sharesLimit: true }],
-  [SEARCH.model, { seconds: 1.6, outputTokens: 140 }],
+  [SEARCH.model, { seconds: 1.6, outputTokens: 140, cachedTokens: 2048 }],
   [INVOICES.model, { seconds: 5, outputTokens: 610, garbledShare: 0.24 }],
   [SCANS.model, { seconds: 11, outputTokens: 900 }],
-  [CALLS.model, { seconds: 14, outputTokens: 700 }],
+  [CALLS.model, { seconds: 14, outputTokens: 700, cachedTokens: 3072 }],
   [SAMPLES.model, { seconds: 18, outputTokens: 1100 }],
 ]);
 
 export interface Completion {
   model: string;
   content: string;
-  usage: { prompt_tokens: number; completion_tokens: number };
+  usage: {
+    prompt_tokens: number;
+    completion_tokens: number;
+    prompt_tokens_details: { cached_tokens: number };
+  };
 }
 
 export type Answer = { seconds: number; headers: Record<string, string> } & (
@@ -66,7 +72,11 @@ export class ProviderModel {
       body: {
         model: name,
         content: isGarbled ? "Sure! Here is the JSON:" : '{"ok":true}',
-        usage: { prompt_tokens: inputTokens, completion_tokens: outputTokens },
+        usage: {
+          prompt_tokens: inputTokens,
+          completion_tokens: outputTokens,
+          prompt_tokens_details: { cached_tokens: Math.min(inputTokens, model.cachedTokens ?? 0) },
+        },
       },
     };
   }

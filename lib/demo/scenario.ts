@@ -1,4 +1,4 @@
-import { MINUTE } from "@/lib/core/time";
+import { HOUR, MINUTE } from "@/lib/core/time";
 import type { TaskOptions } from "@/lib/sdk";
 
 /** How much work the imaginary shop has. Live traffic and history both follow this. */
@@ -14,6 +14,8 @@ export interface DemoQueue {
   /** The share of inputs that no model could take in. */
   oversizedShare?: number;
   facts?: Pick<TaskOptions, "source" | "sourceVersion" | "promptVersion">;
+  /** The prompt that it had until `PROMPT_CHANGED_AT`. */
+  earlier?: { promptVersion: string; inputTokens: number };
 }
 
 export const SUPPORT = {
@@ -43,6 +45,7 @@ export const INVOICES = {
   model: "claude-haiku-4-5",
   inputTokens: 4800,
   facts: { promptVersion: "invoice-v4" },
+  earlier: { promptVersion: "invoice-v3", inputTokens: 7400 },
 } satisfies DemoQueue;
 
 export const SCANS = {
@@ -106,6 +109,7 @@ export const SUITE = { everyMinutes: 5, samples: 6 };
 const IMPORT = { everySeconds: 30 * MINUTE, forSeconds: 7 * MINUTE, tasksPerSecond: 0.85 };
 /** The demo opens this far into an import, so that there is something to act on. */
 const OPENS_AT_SECONDS = 3 * MINUTE;
+const PROMPT_CHANGED_AT = -1.5 * HOUR;
 const SCANNED_SHARE = 0.1;
 const SHOPS = ["shop-berlin", "shop-lisbon", "shop-osaka", "shop-toronto"];
 
@@ -126,11 +130,12 @@ export function arrivals(queue: DemoQueue, second: number): Payload[] {
   const swell = 1 + 0.3 * Math.sin(second / (11 * MINUTE));
   const expected = flood + (swell * queue.tasksPerMinute) / MINUTE;
   const count = Math.floor(expected + Math.random());
-  return Array.from({ length: count }, () => payloadFor(queue));
+  return Array.from({ length: count }, () => payloadFor(queue, second));
 }
 
-export function payloadFor(queue: DemoQueue): Payload {
-  const { subject, inputTokens, oversizedShare = 0 } = queue;
+export function payloadFor(queue: DemoQueue, second = 0): Payload {
+  const { subject, oversizedShare = 0 } = queue;
+  const { inputTokens } = earlierPrompt(queue, second) ?? queue;
   const isOversized = Math.random() < oversizedShare;
   return {
     reference: `${subject}-${10_000 + Math.floor(Math.random() * 90_000)}`,
@@ -144,10 +149,15 @@ export function payloadFor(queue: DemoQueue): Payload {
 }
 
 /** What a producer says about a task, besides its payload. */
-export function factsFor(queue: DemoQueue) {
+export function factsFor(queue: DemoQueue, second = 0) {
   const shop = SHOPS[Math.floor(Math.random() * SHOPS.length)];
   const owner = queue === CATALOGUE ? "team-catalogue" : shop;
-  return { owner, modelVersion: queue.model ?? undefined, ...queue.facts };
+  const { promptVersion } = earlierPrompt(queue, second) ?? queue.facts ?? {};
+  return { owner, modelVersion: queue.model ?? undefined, ...queue.facts, promptVersion };
+}
+
+function earlierPrompt(queue: DemoQueue, second: number) {
+  return second < PROMPT_CHANGED_AT ? queue.earlier : undefined;
 }
 
 /** A log-normal draw: most near `typical`, with the long tail that sizes and latencies have. */

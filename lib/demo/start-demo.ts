@@ -61,7 +61,7 @@ export async function startDemo(database: Database, url: string, signal: AbortSi
   }
   await workSearch(boss, services);
   if (history) {
-    await handOver(database, boss, history);
+    await handOver(boss, history);
     await sendOpeningTasks(spillway);
   }
 
