@@ -29,7 +29,7 @@ const grouping = parseAsStringLiteral(GROUPINGS).withDefault("queue");
 export function CostPage() {
   const [filters] = useCostFilters();
   const [by, setBy] = useQueryState("by", grouping);
-  const live = useCost<CostReport>("/cost", { ...filters, by }, filters.window);
+  const live = useCost<CostReport>("/cost", { ...filters, by });
   const openDialog = useOpenDialog();
   return (
     <>

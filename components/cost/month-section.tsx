@@ -16,11 +16,7 @@ import { type CostFilters, useCost } from "./use-cost";
 const day = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric", timeZone: "UTC" });
 
 export function MonthSection({ filters }: { filters: CostFilters }) {
-  const live = useCost<MonthReport>(
-    "/cost/month",
-    { class: filters.class, queue: filters.queue },
-    "30d",
-  );
+  const live = useCost<MonthReport>("/cost/month", { class: filters.class, queue: filters.queue });
   return (
     <Section title="This month">
       <Loaded live={live}>

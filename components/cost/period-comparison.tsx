@@ -25,11 +25,7 @@ export function PeriodComparison() {
   const [filters] = useCostFilters();
   const [edges, setEdges] = useQueryStates(EDGES);
   const isChosen = Object.values(edges).some((edge) => edge !== null);
-  const live = useCost<Comparison>(
-    "/cost/compare/periods",
-    { ...filters, ...edges },
-    isChosen ? "30d" : filters.window,
-  );
+  const live = useCost<Comparison>("/cost/compare/periods", { ...filters, ...edges });
   return (
     <>
       <div

@@ -13,7 +13,7 @@ import { PriceTable } from "./price-table";
 import { useCost } from "./use-cost";
 
 export function PricesPage() {
-  const live = useCost<PriceList>("/prices", {}, "30d");
+  const live = useCost<PriceList>("/prices");
   const canSet = useCan("setPolicy");
   const openDialog = useOpenDialog();
   return (

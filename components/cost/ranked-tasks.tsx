@@ -15,7 +15,7 @@ import { type CostFilters, useCost } from "./use-cost";
 const SHOWN_ID_LENGTH = 8;
 
 export function RankedTasks({ filters }: { filters: CostFilters }) {
-  const live = useCost<Ranking>("/cost/tasks", filters, filters.window);
+  const live = useCost<Ranking>("/cost/tasks", filters);
   return (
     <Loaded live={live}>
       {({ dearest, mostRetried, keptSince }) => (

@@ -16,11 +16,7 @@ interface Props {
 
 export function VersionComparison({ by, chosen, onChoose }: Props) {
   const [filters] = useCostFilters();
-  const live = useCost<Comparison>(
-    "/cost/compare/versions",
-    { ...filters, by, ...chosen },
-    filters.window,
-  );
+  const live = useCost<Comparison>("/cost/compare/versions", { ...filters, by, ...chosen });
   return (
     <Loaded live={live}>
       {({ a, b, versions }) => {

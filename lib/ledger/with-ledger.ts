@@ -1,9 +1,12 @@
 import type { Database, Db } from "@/lib/db/client";
 import type { Ledger } from "@/lib/db/generated/client";
 
-/** Locks the ledger until `transaction` ends, so that loops and replicas write it in turn. */
+/**
+ * Locks the ledger until `transaction` ends, so that loops and replicas write it in turn. A full
+ * batch's statements look dear enough for PostgreSQL to compile, which costs more than it saves.
+ */
 export async function lockLedger(transaction: Db): Promise<Ledger> {
-  await transaction.$executeRaw`SELECT FROM spillway.ledger FOR UPDATE`;
+  await transaction.$executeRaw`SELECT set_config('jit', 'off', true) FROM spillway.ledger FOR UPDATE`;
   return readLedger(transaction);
 }
 

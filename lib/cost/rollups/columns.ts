@@ -26,5 +26,5 @@ export function listOfSql<Item>(items: Item[], write: (item: Item) => string): S
 
 /** `bucketOf` in SQL. PostgreSQL 13 has no date_bin. */
 export function bucketSql(moment: string, step: string | number): Sql {
-  return raw(`to_timestamp(floor(extract(epoch FROM ${moment})::float8 / ${step}) * ${step})`);
+  return raw(`to_timestamp(floor(date_part('epoch', ${moment}) / ${step}) * ${step})`);
 }

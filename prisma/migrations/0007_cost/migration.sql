@@ -37,9 +37,7 @@ CREATE TABLE "spillway"."cost_rollup" (
     "replay_usd" DECIMAL(24,12) NOT NULL,
     "fallback_usd" DECIMAL(24,12) NOT NULL,
     "manual_usd" DECIMAL(24,12) NOT NULL,
-    "never_completed_usd" DECIMAL(24,12) NOT NULL,
-
-    CONSTRAINT "cost_rollup_pkey" PRIMARY KEY ("step","dimension","queue","bucket","value")
+    "never_completed_usd" DECIMAL(24,12) NOT NULL
 );
 
 CREATE TABLE "spillway"."version_rollup" (
@@ -68,9 +66,14 @@ CREATE TABLE "spillway"."task_cost" (
 -- The rest counts what is already stored, as lib/cost/rollups would have. No collector may add to it meanwhile.
 SELECT FROM spillway.ledger FOR UPDATE;
 
-CREATE TABLE spillway.kept AS
-SELECT step, now() - hours * interval '1 hour' - step * interval '1 second' AS since
-FROM (VALUES (15, 3), (60, 48), (300, 168), (900, 336), (3600, 2160), (21600, 9600)) AS tier (step, hours);
+SET LOCAL work_mem = '128MB';
+SET LOCAL jit = off;
+
+-- Each window's step, and the times of which it is the shortest that is still kept.
+CREATE TABLE spillway.tier AS
+SELECT step, since, lag(since, 1, 'infinity') OVER (ORDER BY step) AS until
+FROM (VALUES (15, 3), (60, 48), (300, 168), (900, 336), (3600, 2160), (21600, 9600)) AS kept (step, hours),
+  LATERAL (SELECT now() - hours * interval '1 hour' AS since) oldest;
 
 CREATE TABLE spillway.other_part AS
 SELECT * FROM (
@@ -92,7 +95,7 @@ SELECT * FROM (
 ) judged
 WHERE part IS NOT NULL;
 
-ANALYZE spillway.kept, spillway.other_part;
+ANALYZE spillway.tier, spillway.other_part;
 
 WITH entry AS (
   SELECT task_id, queue, at, ARRAY[model] AS models, coalesce(part, 'first_attempt') AS part, cost_usd AS usd,
@@ -110,17 +113,21 @@ WITH entry AS (
   ) called USING (id)
   WHERE state = 'completed'
 ),
-alike AS (
-  SELECT entry.queue, models, owner, prompt_version, model_version, min(entry.at) AS at,
+finest AS (
+  SELECT step, dimension, entry.queue, floor(date_part('epoch', entry.at) / step) * step AS epoch, value, part,
     sum(completed) AS completed, sum(calls) AS calls, sum(unpriced_calls) AS unpriced_calls,
     sum(input_tokens) AS input_tokens, sum(cached_tokens) AS cached_tokens, sum(output_tokens) AS output_tokens,
-    part, coalesce(sum(usd), 0) AS usd
-  FROM entry LEFT JOIN spillway.intake USING (task_id)
-  GROUP BY 1, 2, 3, 4, 5, part, floor(extract(epoch FROM entry.at)::float8 / 15)
+    sum(usd) AS usd
+  FROM entry JOIN spillway.tier ON entry.at >= since AND entry.at < until
+  LEFT JOIN spillway.intake USING (task_id), LATERAL (
+    VALUES ('queue', NULL), ('owner', owner), ('promptVersion', prompt_version), ('modelVersion', model_version)
+    UNION ALL
+    SELECT 'model', unnest(models)
+  ) AS label (dimension, value)
+  GROUP BY 1, 2, 3, 4, 5, 6
 )
 INSERT INTO spillway.cost_rollup
-SELECT step, dimension, queue, to_timestamp(floor(extract(epoch FROM at)::float8 / step) * step),
-  left(coalesce(value, ''), 200),
+SELECT tier.step, dimension, queue, to_timestamp(floor(epoch / tier.step) * tier.step), left(coalesce(value, ''), 200),
   sum(completed), sum(calls), sum(unpriced_calls), sum(input_tokens), sum(cached_tokens), sum(output_tokens),
   coalesce(sum(usd) FILTER (WHERE part = 'first_attempt'), 0),
   coalesce(sum(usd) FILTER (WHERE part = 'retry'), 0),
@@ -128,29 +135,26 @@ SELECT step, dimension, queue, to_timestamp(floor(extract(epoch FROM at)::float8
   coalesce(sum(usd) FILTER (WHERE part = 'fallback'), 0),
   coalesce(sum(usd) FILTER (WHERE part = 'manual'), 0),
   coalesce(sum(usd) FILTER (WHERE part = 'never_completed'), 0)
-FROM alike JOIN spillway.kept ON at >= since, LATERAL (
-  VALUES ('queue', NULL), ('owner', owner), ('promptVersion', prompt_version), ('modelVersion', model_version)
-  UNION ALL
-  SELECT 'model', unnest(models)
-) AS label (dimension, value)
+FROM finest JOIN spillway.tier ON tier.step >= finest.step
 GROUP BY 1, 2, 3, 4, 5;
 
 -- The bins are those of lib/metrics/histogram.ts.
 WITH measured AS (
-  SELECT queue, prompt_version, model_version, min(ended) AS at, measure,
+  SELECT queue, prompt_version, model_version, floor(date_part('epoch', ended) / step) * step AS epoch, measure,
     CASE WHEN seconds < 0.001 THEN 0 ELSE 1 + floor(ln(seconds / 0.001) / ln(1.08::float8))::int END AS bin,
-    count(*) AS attempts, count(*) FILTER (WHERE outcome = 'failed') AS failures
-  FROM spillway.attempt JOIN spillway.intake USING (task_id), coalesce(ended_at, started_at) AS ended, LATERAL (
-    VALUES ('wait', carried_wait + extract(epoch FROM started_at - ready_at)::float8),
-      ('run', carried_run + extract(epoch FROM ended_at - started_at)::float8)
+    step, count(*) AS attempts, count(*) FILTER (WHERE outcome = 'failed') AS failures
+  FROM spillway.attempt JOIN spillway.intake USING (task_id), coalesce(ended_at, started_at) AS ended
+  JOIN spillway.tier ON ended >= since AND ended < until, LATERAL (
+    VALUES ('wait', carried_wait + date_part('epoch', started_at - ready_at)),
+      ('run', carried_run + date_part('epoch', ended_at - started_at))
   ) AS timed (measure, seconds)
   WHERE outcome <> 'running' AND coalesce(prompt_version, model_version) IS NOT NULL
-  GROUP BY 1, 2, 3, 5, 6, floor(extract(epoch FROM ended)::float8 / 15)
+  GROUP BY 1, 2, 3, 4, 5, 6, 7
 ),
 binned AS (
-  SELECT step, dimension, queue, to_timestamp(floor(extract(epoch FROM at)::float8 / step) * step) AS bucket,
+  SELECT tier.step, dimension, queue, to_timestamp(floor(epoch / tier.step) * tier.step) AS bucket,
     value, measure, bin, sum(attempts) AS attempts, sum(failures) AS failures
-  FROM measured JOIN spillway.kept ON at >= since,
+  FROM measured JOIN spillway.tier ON tier.step >= measured.step,
     LATERAL (VALUES ('promptVersion', prompt_version), ('modelVersion', model_version)) AS label (dimension, value)
   WHERE value IS NOT NULL
   GROUP BY 1, 2, 3, 4, 5, 6, 7
@@ -164,12 +168,14 @@ SELECT step, dimension, queue, bucket, value,
 FROM binned GROUP BY 1, 2, 3, 4, 5;
 
 INSERT INTO spillway.task_cost
-SELECT id, queue, latest, to_timestamp(floor(extract(epoch FROM latest)::float8 / 21600) * 21600), usd, ended
+SELECT id, queue, latest, to_timestamp(floor(date_part('epoch', latest) / 21600) * 21600), usd, ended
 FROM spillway.task LEFT JOIN (
   SELECT task_id AS id, sum(cost_usd) AS usd, max(at) AS at FROM spillway.usage GROUP BY task_id
 ) spent USING (id), coalesce(greatest(spent.at, started_at), task.at) AS latest,
   LATERAL (SELECT attempts - (state = 'running')::int AS ended) counted
 WHERE spent.at IS NOT NULL OR ended > 1;
+
+ALTER TABLE "spillway"."cost_rollup" ADD CONSTRAINT "cost_rollup_pkey" PRIMARY KEY ("step","dimension","queue","bucket","value");
 
 ALTER TABLE "spillway"."task_cost" ADD CONSTRAINT "task_cost_pkey" PRIMARY KEY ("task_id");
 
@@ -184,4 +190,4 @@ ALTER TABLE "spillway"."usage" ALTER COLUMN "part" DROP DEFAULT;
 
 UPDATE spillway.usage SET part = other_part.part FROM spillway.other_part WHERE usage.id = other_part.id;
 
-DROP TABLE spillway.kept, spillway.other_part;
+DROP TABLE spillway.tier, spillway.other_part;
