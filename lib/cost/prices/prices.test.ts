@@ -33,6 +33,15 @@ it("prices what a handler returned as of its own time, however late it is collec
 
   await world.run(setPrice, { model: "gpt-4o", input: 2, output: 8, reason: "Contract" });
   await world.run(setPrice, { model: "team/own", input: "0.000001", output: "0" });
+  expect((await world.run(listPrices)).items).toMatchObject([
+    { model: "gpt-4o", calls: 0 },
+    {
+      rates: { input: "2", cachedInput: "2" },
+      listRates: { input: "2.5" },
+      override: { model: "gpt-4o" },
+    },
+    { model: "team/own", rates: { input: "0.000001" }, listRates: null },
+  ]);
   await callBoth();
   await world.run(setPrice, { model: "team/own", input: "7", output: "0" });
   await world.run(removePrice, { model: "gpt-4o" });
