@@ -30,7 +30,7 @@ export function ComparisonTable({ a, b, aName, bName }: Props) {
       <div className="max-w-4xl card">
         <table
           aria-label="Comparison"
-          className="w-full table-fixed [&_:is(th,td)]:px-2 [&_:is(th,td)]:py-2.5 md:[&_:is(th,td)]:px-4"
+          className="w-full table-fixed max-md:text-xs [&_:is(th,td)]:px-2 [&_:is(th,td)]:py-2.5 md:[&_:is(th,td)]:px-4"
         >
           <thead className="align-top">
             <tr>
@@ -41,7 +41,7 @@ export function ComparisonTable({ a, b, aName, bName }: Props) {
               <SideHeading letter="B" side={b}>
                 {bName}
               </SideHeading>
-              <th className="w-1/5 text-end text-xs font-medium text-muted">Change</th>
+              <th className="w-16 text-end text-xs font-medium text-muted md:w-1/5">Change</th>
             </tr>
           </thead>
           <tbody>
@@ -87,7 +87,7 @@ function Value({ measure, side }: { measure: Measure; side: Wire<Side> }) {
       <span className="font-medium">
         {value === null ? UNKNOWN : bound + measure.format(value)}
       </span>{" "}
-      <span className="block text-xs text-muted">{measure.sample(side)}</span>
+      <span className="block text-xs text-muted max-md:-ms-2">{measure.sample(side)}</span>
     </td>
   );
 }

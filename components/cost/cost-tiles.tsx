@@ -20,7 +20,7 @@ export function CostTiles({ total }: { total: CostReport["total"] }) {
         {share(total.costCoverage)} of {countOf(total.attempts, "attempt")} priced
       </Tile>
       <Tile label="Wasted" value={share(total.wastedShare)}>
-        Spent on attempts that did not complete
+        On attempts that did not complete
       </Tile>
       <Tile label="Input tokens" value={tokens(total.inputTokens, calls)}>
         In {countOf(calls, "call")}

@@ -23,10 +23,10 @@ export const GROUPING_LABELS: Record<Grouping, string> = {
 };
 
 export const RATE_LABELS = [
-  ["input", "Input"],
-  ["output", "Output"],
-  ["cachedInput", "Cached input"],
-  ["cacheWrite", "Cache write"],
+  ["inputUsd", "Input"],
+  ["outputUsd", "Output"],
+  ["cachedInputUsd", "Cached input"],
+  ["cacheWriteUsd", "Cache write"],
 ] as const;
 
 const compact = new Intl.NumberFormat("en-US", {

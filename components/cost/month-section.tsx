@@ -46,7 +46,7 @@ export function MonthSection({ filters }: { filters: CostFilters }) {
 }
 
 function MonthFacts({ month }: { month: Wire<MonthReport> }) {
-  const atLeast = month.unpricedAttempts > 0;
+  const atLeast = month.unpricedCalls > 0;
   return (
     <div className="p-4">
       <dl className="grid grid-cols-2 gap-4 [&_dd]:text-2xl [&_dd]:font-semibold [&_dd]:tracking-tight">
@@ -59,7 +59,7 @@ function MonthFacts({ month }: { month: Wire<MonthReport> }) {
         {month.projectedUsd === null
           ? "A projection needs an hour of watching, and some known spend."
           : `At the pace of the last ${formatRoughDuration(month.paceSeconds)}.`}
-        {atLeast && " Some attempts have no known cost."}
+        {month.unpricedAttempts > 0 && " Some attempts have no known cost."}
         {month.manualUsd !== "0" &&
           ` Includes ${usd(month.manualUsd)} of manual work, which no budget counts.`}
       </p>

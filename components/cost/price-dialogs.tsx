@@ -43,7 +43,7 @@ export function PriceDialog({ price, onClose }: { price?: Wire<ModelPrice>; onCl
       )}
       <div className="grid grid-cols-2 gap-3">
         {RATE_LABELS.map(([rate, label]) => {
-          const isRequired = rate === "input" || rate === "output";
+          const isRequired = rate === "inputUsd" || rate === "outputUsd";
           const current = price?.rates?.[rate];
           return (
             <TextField
@@ -52,7 +52,7 @@ export function PriceDialog({ price, onClose }: { price?: Wire<ModelPrice>; onCl
               label={label}
               inputMode="decimal"
               autoComplete="off"
-              defaultValue={isRequired || current !== price?.rates?.input ? current : undefined}
+              defaultValue={isRequired || current !== price?.rates?.inputUsd ? current : undefined}
               placeholder={isRequired ? undefined : "Same as input"}
               required={isRequired}
             />

@@ -15,7 +15,7 @@ export function SplitPanel({ total }: { total: CostFigures }) {
     <section aria-label="What it went on" className="flex flex-col gap-3 card p-4">
       <h2 className="font-medium">What it went on</h2>
       <SplitBar figures={total} />
-      <dl className="grid grid-cols-2 gap-x-4 gap-y-3 md:grid-cols-3 xl:grid-cols-6 xl:gap-x-8">
+      <dl className="grid grid-cols-2 gap-x-2 gap-y-3 md:grid-cols-3 xl:grid-cols-6 xl:gap-x-8">
         {SPLIT.filter((part) => part !== "unsplit" || hasUnsplit).map((part) => (
           <div key={part}>
             <dt className="text-xs text-muted">
@@ -29,7 +29,7 @@ export function SplitPanel({ total }: { total: CostFigures }) {
                 <span className="text-xs text-muted">{share(Number(split[part]) / whole)}</span>
               )}
             </dd>
-            {completed > 0 && (
+            {completed > 0 && split[part] !== "0" && (
               <dd className="text-xs text-muted">
                 {usd(Number(split[part]) / completed)} per completed
               </dd>

@@ -23,8 +23,8 @@ export async function readOverrides(session: Session, from?: Date): Promise<Over
     `SELECT json_build_object(
        'model', model,
        'rates', json_build_object(
-         'input', trim_scale(input)::text, 'cachedInput', trim_scale(cached_input)::text,
-         'cacheWrite', trim_scale(cache_write)::text, 'output', trim_scale(output)::text),
+         'inputUsd', trim_scale(input)::text, 'cachedInputUsd', trim_scale(cached_input)::text,
+         'cacheWriteUsd', trim_scale(cache_write)::text, 'outputUsd', trim_scale(output)::text),
        'since', CASE WHEN since > $1::timestamptz THEN round(extract(epoch FROM since) * 1000) END,
        'until', round(extract(epoch FROM until) * 1000)
      )::text AS override

@@ -95,10 +95,10 @@ function overriddenCost(counts: z.infer<typeof plainUsage>, { rates }: Override)
     return null;
   }
   return Usd.sum(
-    Usd.mul(rates.input, fresh),
-    Usd.mul(rates.cachedInput, cached),
-    Usd.mul(rates.cacheWrite, written),
-    Usd.mul(rates.output, counts.output_tokens),
+    Usd.mul(rates.inputUsd, fresh),
+    Usd.mul(rates.cachedInputUsd, cached),
+    Usd.mul(rates.cacheWriteUsd, written),
+    Usd.mul(rates.outputUsd, counts.output_tokens),
   ).div(TOKENS_PER_RATE);
 }
 

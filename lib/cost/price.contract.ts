@@ -16,10 +16,10 @@ const model = text(200);
 /** Cached input and cache writes cost what other input does, unless they are given. */
 export const priceOrder = z.strictObject({
   model,
-  input: rate,
-  cachedInput: rate.optional(),
-  cacheWrite: rate.optional(),
-  output: rate,
+  inputUsd: rate,
+  cachedInputUsd: rate.optional(),
+  cacheWriteUsd: rate.optional(),
+  outputUsd: rate,
   reason: reason.optional(),
 });
 
@@ -27,10 +27,10 @@ export const priceRemoval = z.strictObject({ model, reason: reason.optional() })
 
 /** Dollars a million tokens. */
 const rates = z.object({
-  input: z.string(),
-  cachedInput: z.string(),
-  cacheWrite: z.string(),
-  output: z.string(),
+  inputUsd: z.string(),
+  cachedInputUsd: z.string(),
+  cacheWriteUsd: z.string(),
+  outputUsd: z.string(),
 });
 
 export const priceSet = z.object({ model: z.string(), rates, since: z.date() });

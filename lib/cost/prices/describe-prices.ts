@@ -31,15 +31,15 @@ function listRatesOf(model: string, at: Date): Rates | null {
     priceUsage(model, { input_tokens: SAMPLE_TOKENS, ...usage }, at)
       ?.costUsd?.times(TOKENS_PER_RATE / SAMPLE_TOKENS)
       .toFixed();
-  const input = rateOf({});
-  const output = rateOf({ input_tokens: 0, output_tokens: SAMPLE_TOKENS });
-  if (input === undefined || output === undefined) {
+  const inputUsd = rateOf({});
+  const outputUsd = rateOf({ input_tokens: 0, output_tokens: SAMPLE_TOKENS });
+  if (inputUsd === undefined || outputUsd === undefined) {
     return null;
   }
   return {
-    input,
-    cachedInput: rateOf({ cache_read_tokens: SAMPLE_TOKENS }) ?? input,
-    cacheWrite: rateOf({ cache_write_tokens: SAMPLE_TOKENS }) ?? input,
-    output,
+    inputUsd,
+    cachedInputUsd: rateOf({ cache_read_tokens: SAMPLE_TOKENS }) ?? inputUsd,
+    cacheWriteUsd: rateOf({ cache_write_tokens: SAMPLE_TOKENS }) ?? inputUsd,
+    outputUsd,
   };
 }

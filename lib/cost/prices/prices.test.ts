@@ -28,22 +28,22 @@ it("prices what a handler returned as of its own time, however late it is collec
   await world.collect();
   expect((await world.run(listPrices, {}, VIEWER)).items).toMatchObject([
     { model: "team/own", rates: null, unpricedCalls: 1 },
-    { rates: { input: "2.5", cachedInput: "1.25", output: "10" }, override: null },
+    { rates: { inputUsd: "2.5", cachedInputUsd: "1.25", outputUsd: "10" }, override: null },
   ]);
 
-  await world.run(setPrice, { model: "gpt-4o", input: 2, output: 8, reason: "Contract" });
-  await world.run(setPrice, { model: "team/own", input: "0.000001", output: "0" });
+  await world.run(setPrice, { model: "gpt-4o", inputUsd: 2, outputUsd: 8, reason: "Contract" });
+  await world.run(setPrice, { model: "team/own", inputUsd: "0.000001", outputUsd: "0" });
   expect((await world.run(listPrices)).items).toMatchObject([
     { model: "gpt-4o", calls: 0 },
     {
-      rates: { input: "2", cachedInput: "2" },
-      listRates: { input: "2.5" },
+      rates: { inputUsd: "2", cachedInputUsd: "2" },
+      listRates: { inputUsd: "2.5" },
       override: { model: "gpt-4o" },
     },
-    { model: "team/own", rates: { input: "0.000001" }, listRates: null },
+    { model: "team/own", rates: { inputUsd: "0.000001" }, listRates: null },
   ]);
   await callBoth();
-  await world.run(setPrice, { model: "team/own", input: "7", output: "0" });
+  await world.run(setPrice, { model: "team/own", inputUsd: "7", outputUsd: "0" });
   await world.run(removePrice, { model: "gpt-4o" });
   await callBoth();
   await world.collect();
@@ -58,19 +58,21 @@ it("prices what a handler returned as of its own time, however late it is collec
     "price.set gpt-4o",
   ]);
 
-  const order = { model: "gpt-4o", input: 1, output: 1 };
+  const order = { model: "gpt-4o", inputUsd: 1, outputUsd: 1 };
   await expect(world.run(setPrice, order, { ...VIEWER, role: "operator" })).rejects.toMatchObject({
     status: 403,
   });
   await expect(world.run(removePrice, { model: "gpt-4o" })).rejects.toMatchObject({ status: 404 });
-  for (const input of [-1, "", "1,5", "0.0000001", 100_000, null]) {
-    await expect(world.run(setPrice, { ...order, input })).rejects.toMatchObject({ status: 400 });
+  for (const inputUsd of [-1, "", "1,5", "0.0000001", 100_000, null]) {
+    await expect(world.run(setPrice, { ...order, inputUsd })).rejects.toMatchObject({
+      status: 400,
+    });
   }
 });
 
 it("prices what the SDK reports with no collector running", async () => {
   const world = await sdkWorld();
-  await world.run(setPrice, { model: "own", input: 3, output: 0 });
+  await world.run(setPrice, { model: "own", inputUsd: 3, outputUsd: 0 });
   const ask = defineTask("ask", z.any());
   await world.spillway.work(ask, async (_, task) => {
     await task.step("ask", () => answerOf("own"));
@@ -99,7 +101,7 @@ it.each([
   ],
   [{ input_tokens: 1, cache_read_tokens: 2 }, undefined],
 ])("prices each kind of token at its own rate in %j", (usage, costUsd) => {
-  const rates = { input: "1", cachedInput: "0.5", cacheWrite: "11", output: "1000" };
+  const rates = { inputUsd: "1", cachedInputUsd: "0.5", cacheWriteUsd: "11", outputUsd: "1000" };
   const overrides = [{ model: "own", rates, since: null, until: null }];
   expect(priceUsage("own", usage, new Date(), overrides).costUsd?.toFixed()).toBe(costUsd);
 });

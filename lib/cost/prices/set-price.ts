@@ -18,19 +18,19 @@ export const setPrice = command({
         `${MOST_OVERRIDES} models have a price of your own, which is the most. Remove one first.`,
       );
     }
-    const exact = (rate = given.input) => new Usd(rate).toFixed();
+    const exact = (rate = given.inputUsd) => new Usd(rate).toFixed();
     const rates = {
-      input: exact(given.input),
-      cachedInput: exact(given.cachedInput),
-      cacheWrite: exact(given.cacheWrite),
-      output: exact(given.output),
+      inputUsd: exact(given.inputUsd),
+      cachedInputUsd: exact(given.cachedInputUsd),
+      cacheWriteUsd: exact(given.cacheWriteUsd),
+      outputUsd: exact(given.outputUsd),
     };
     await db.price.create({ data: { model, ...rates, since: now, author: actor.name } });
     await recordAudit(db, actor, {
       action: "price.set",
       targetKind: "model",
       target: model,
-      summary: `A million tokens cost $${rates.input} of input, $${rates.cachedInput} of cached input, $${rates.cacheWrite} of cache writes and $${rates.output} of output`,
+      summary: `A million tokens cost $${rates.inputUsd} of input, $${rates.cachedInputUsd} of cached input, $${rates.cacheWriteUsd} of cache writes and $${rates.outputUsd} of output`,
       reason,
     });
     return { model, rates, since: now };

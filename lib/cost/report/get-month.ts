@@ -60,6 +60,7 @@ export const getMonth = query({
     return {
       ...{ startsAt, endsAt, spentUsd, budgets },
       paceSeconds: week.seconds,
+      unpricedCalls: month.unpricedCalls,
       manualUsd: month.manual.toFixed(),
       projectedUsd: spentUsd && (project(month.total, pace, now, endsAt)?.toFixed() ?? null),
       unpricedAttempts: Math.max(0, month.attempts - month.pricedAttempts),

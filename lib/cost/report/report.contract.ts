@@ -89,6 +89,7 @@ export const monthReport = z.object({
   endsAt: z.date(),
   paceSeconds: z.number().describe("How much of the last seven days is known."),
   spentUsd: usd,
+  unpricedCalls: z.int(),
   manualUsd: z.string().describe("The part of spentUsd that no budget counts."),
   ...outlook,
   budgets: z.array(
