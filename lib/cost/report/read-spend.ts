@@ -8,6 +8,11 @@ import { type Spend, spendOf } from "./spend";
 
 type Row = Partial<Record<keyof Spend, string | null>>;
 
+interface Keys {
+  queue: string;
+  bucket: Date;
+}
+
 const PART_COLUMNS = Object.entries(STORED_PARTS).map(([part, stored]) => [part, `${stored}_usd`]);
 const DETAIL_SUMS = listOfSql(
   [...Object.entries(COUNT_COLUMNS).filter(([field]) => field !== "completed"), ...PART_COLUMNS],
@@ -16,13 +21,13 @@ const DETAIL_SUMS = listOfSql(
 const ALL_PARTS = raw(PART_COLUMNS.map(([, column]) => column).join(" + "));
 
 export async function readSpendByQueue(db: Db, slice: Slice): Promise<Map<string, Spend>> {
-  const rows = await readWholeQueues<string>(db, slice, "queue");
+  const rows = await readWholeQueues(db, slice, "queue");
   return new Map(rows.map((row) => [row.key, spendIn(row)]));
 }
 
 /** By the bucket's time in milliseconds. */
 export async function readSpendByBucket(db: Db, slice: Slice): Promise<Map<number, Spend>> {
-  const rows = await readWholeQueues<Date>(db, slice, "bucket");
+  const rows = await readWholeQueues(db, slice, "bucket");
   return new Map(rows.map((row) => [row.key.getTime(), spendIn(row)]));
 }
 
@@ -46,8 +51,8 @@ export async function readSpendByValue(
 }
 
 /** The totals are read where the overview and budgets read them, and only their detail elsewhere. */
-function readWholeQueues<Key>(db: Db, slice: Slice, key: "queue" | "bucket") {
-  return db.$queryRaw<(Row & { key: Key })[]>`
+function readWholeQueues<Key extends keyof Keys>(db: Db, slice: Slice, key: Key) {
+  return db.$queryRaw<(Row & { key: Keys[Key] })[]>`
     WITH totals AS (
       SELECT ${raw(key)} AS key, sum(cost_usd)::text AS total, sum(wasted_usd)::text AS wasted,
         sum(completed)::text AS completed, sum(attempts)::text AS attempts, sum(priced)::text AS "pricedAttempts"
