@@ -1,7 +1,7 @@
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ComponentProps } from "react";
 import { withSearch } from "@/components/data/paths";
+import { Link } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
 import { DEFAULT_WINDOW } from "@/lib/cost/report/report.contract";
 import { useCostFilters } from "./use-cost";
@@ -26,7 +26,6 @@ export function CostHeader(props: ComponentProps<typeof PageHeader>) {
           <Link
             key={href}
             href={withSearch(href, kept)}
-            prefetch={false}
             aria-current={href === path ? "page" : undefined}
             className="flex items-center rounded-md px-3 font-medium text-muted hover:text-ink aria-[current]:bg-accent-wash aria-[current]:text-accent"
           >

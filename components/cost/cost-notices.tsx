@@ -1,5 +1,5 @@
-import Link from "next/link";
 import { Fragment } from "react";
+import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf } from "@/lib/core/words";
@@ -26,7 +26,7 @@ export function CostNotices({ report: { hasGap, unpriced, total } }: { report: W
             </Fragment>
           ))}
           {unpriced.length > MOST_NAMED && " and more"}.{" "}
-          <Link href="/cost/prices" prefetch={false} className="font-medium underline">
+          <Link href="/cost/prices" className="font-medium underline">
             See prices
           </Link>
         </Notice>

@@ -1,7 +1,7 @@
-import Link from "next/link";
 import { withSearch } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { share } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import type { Wire } from "@/lib/core/wire.contract";
 import { formatCount } from "@/lib/core/words";
 import type { CostFigures, CostReport } from "@/lib/cost/report/report.contract";
@@ -27,7 +27,7 @@ export function GroupTable({ report, window }: { report: Wire<CostReport>; windo
     }
     const narrowed = { [by]: name, window, by: by === "class" ? null : "model" };
     return (
-      <Link href={withSearch("/cost", narrowed)} prefetch={false} className="font-medium link">
+      <Link href={withSearch("/cost", narrowed)} className="font-medium link">
         <bdi>{name}</bdi>
       </Link>
     );

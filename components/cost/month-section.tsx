@@ -1,10 +1,10 @@
 import { Hand, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import { Meter } from "@/components/limits/meter";
 import { OwnerLink } from "@/components/limits/owner-link";
 import { Badge } from "@/components/ui/badge";
 import { Fact } from "@/components/ui/facts";
 import { usd } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Section } from "@/components/ui/page-header";
 import type { Wire } from "@/lib/core/wire.contract";
@@ -31,7 +31,7 @@ export function MonthSection({ filters }: { filters: CostFilters }) {
                 <li className="p-4 text-muted">
                   No monthly budget covers this. Give a class or a queue a{" "}
                   <code>budgetPerMonth</code> in the{" "}
-                  <Link href="/policy" prefetch={false} className="text-accent underline">
+                  <Link href="/policy" className="text-accent underline">
                     policy
                   </Link>
                   , to see whether it will last.

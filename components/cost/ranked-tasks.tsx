@@ -1,8 +1,8 @@
-import Link from "next/link";
 import { taskPath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { STATE_LOOKS } from "@/components/tasks/state-looks";
 import { Badge } from "@/components/ui/badge";
+import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Section } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
@@ -57,7 +57,6 @@ function TaskList({ title, tasks, empty }: { title: string; tasks: RankedTask[];
             <div className="min-w-0 flex-1">
               <Link
                 href={taskPath(id)}
-                prefetch={false}
                 title={id}
                 className="font-mono text-xs font-medium text-accent link"
               >
