@@ -57,7 +57,11 @@ test("with no database named, the demo contains an import, stops cleanly and res
       const taskIds = Object.values(byKind);
       await write("POST", "/replays", { taskIds, reason: "Trying it out" });
       for (const id of taskIds) {
-        await poll(async () => (await read(`/tasks/${id}`)).attempts.at(-1).replay).toBe(1);
+        // A large invoice runs as far as its approval, and a parked run is no attempt.
+        await poll(async () => {
+          const { attempts, state } = await read(`/tasks/${id}`);
+          return attempts.at(-1).replay === 1 || state === "needs_action";
+        }).toBe(true);
       }
       await poll(async () => (await read(`/tasks/${byKind.rate_limit}`)).state).toBe("completed");
     });

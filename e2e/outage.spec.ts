@@ -11,7 +11,7 @@ test("with the database down pages say so, and they recover by themselves", asyn
   await expect(page.getByRole("link", { name: "Depth: 0" })).toBeVisible();
 
   site.cluster.stop();
-  const notice = page.getByText("Spillway cannot reach its database.");
+  const notice = page.getByText("Spillway cannot reach its database. What you see is out of date.");
   await expect(notice).toBeVisible();
   await expect(page.getByText("Offline")).toBeVisible();
   const openedDuringOutage = await context.newPage();

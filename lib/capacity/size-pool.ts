@@ -42,7 +42,11 @@ export async function sizePool(
 
   // A file is all there is. Other traffic goes on, so a pool must keep up however long tasks may wait.
   const goesOn = traffic.source !== "file";
-  const least = goesOn ? Math.floor(load + 1e-9) + 1 : 1;
+  const erlangC = sizeByErlangC({ load, taskSeconds }, target);
+  // The formula is exact for random arrivals of random lengths, where a large pool's simulation is too short.
+  const exact =
+    traffic.source === "numbers" && given.taskTimes !== "constant" ? erlangC?.workers : undefined;
+  const least = Math.max(goesOn ? Math.floor(load + 1e-9) + 1 : 1, exact ?? 1);
   const byArithmetic = addHeadroom(load, headroomPercent);
   const unlimited = new Trials(workload, NO_THROTTLE, target, rest);
   const workersWithoutLimits = (await unlimited.smallestPool(least, byArithmetic)) ?? least;
@@ -54,7 +58,6 @@ export async function sizePool(
   const withHeadroom = workers && addHeadroom(workers, headroomPercent);
 
   const pool = given.workers ?? withHeadroom ?? workersWithoutLimits;
-  const erlangC = sizeByErlangC({ load, taskSeconds }, target);
   const servedBy = (size: number) =>
     Math.min(size, (ceiling?.tasksPerSecond ?? Infinity) * taskSeconds);
   // Typed traffic has no end, so such a pool's waits would only tell how long the simulation ran.

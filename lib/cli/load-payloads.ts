@@ -17,6 +17,12 @@ export async function readPayloads(options: { payload?: string; payloadFile?: st
   if (Buffer.byteLength(text) > MOST_BYTES) {
     throw new Problem(400, `${payloadFile} must be at most ${MOST_BYTES / 1e6} MB.`);
   }
+  if (text.trim().startsWith("[") && isJson(text.trim())) {
+    throw new Problem(
+      400,
+      `${payloadFile} is one list. Put each payload on a line of its own, or give a list as --payload.`,
+    );
+  }
   const lines = (isJson(text.trim()) ? [text] : text.split("\n")).map((line) => line.trim());
   const wrong = lines.findIndex((line) => line !== "" && !isJson(line));
   if (wrong >= 0 || text.trim() === "") {

@@ -28,7 +28,7 @@ export function describeLoad(preview: LoadPreview): string[] {
     `This sends ${countOf(tasks, "real task")} to ${queue} ${pace}, with ${countOf(payloads, "payload")} and the owner ${OWNER}.`,
     likelyCostUsd === null
       ? "Its workers will run them like any other. What that costs is not known."
-      : `At the queue's cost over the last week, that is about ${dollars.format(Number(likelyCostUsd))}.`,
+      : `At the queue's cost over the last week, that is about ${dollars.format(Number(likelyCostUsd))}, plus any unpriced calls and any tasks that these send on.`,
     ...(otherTasks > 0
       ? [`The queue already has ${countOf(otherTasks, "task")} ready or running.`]
       : []),
@@ -56,7 +56,7 @@ export function describeReport(report: LoadReport): string[] {
     Recovery:
       recoverySeconds === null ? UNKNOWN : `${duration(recoverySeconds)} after the last send`,
     Throughput: describeKnee(report.concurrency),
-    Cost: costUsd === null ? UNKNOWN : dollars.format(Number(costUsd)),
+    Cost: costUsd === null ? UNKNOWN : `${dollars.format(Number(costUsd))} in priced calls so far`,
     ...(lagSeconds > NOTABLE_LAG_SECONDS && {
       Sending: `fell up to ${duration(lagSeconds)} behind`,
     }),

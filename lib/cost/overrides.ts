@@ -42,5 +42,9 @@ export function findOverride(overrides: Override[], model: string, at: Date): Ov
       (one) =>
         one.model === name && (one.since ?? -Infinity) <= time && time < (one.until ?? Infinity),
     );
-  return named(model) ?? named(model.replace(SNAPSHOT_DATE, ""));
+  return named(model) ?? named(withoutSnapshot(model));
+}
+
+export function withoutSnapshot(model: string): string {
+  return model.replace(SNAPSHOT_DATE, "");
 }

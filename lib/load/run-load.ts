@@ -67,6 +67,7 @@ export async function runLoad(surroundings: Surroundings, given: unknown): Promi
       database,
       sender.ids.map((engineId) => ({ queue, engineId })),
     );
+    await expireTheRest(database, sender.ids);
   }
   await sending;
 
@@ -74,6 +75,13 @@ export async function runLoad(surroundings: Surroundings, given: unknown): Promi
   const { refused, lagSeconds, ids } = sender;
   const outcomes = await readOutcomes(database, ids);
   return reportLoad(preview, { ...watched, ...outcomes, sent: ids.length, refused, lagSeconds });
+}
+
+/** A task that is running now may fail and come back to its queue, where nobody would cancel it. */
+function expireTheRest(database: Database, ids: string[]) {
+  return database.$executeRaw`
+    UPDATE spillway.intake SET deadline = now(), open_deadline = now() FROM spillway.task
+    WHERE task_id = ANY(${ids}::uuid[]) AND task.id = task_id AND task.state < 'completed'`;
 }
 
 async function watch(surroundings: Surroundings, test: LoadTest, sender: LoadSender, endsAt: Date) {

@@ -3,6 +3,7 @@ import type { Traffic } from "@/lib/capacity/traffic";
 import { Problem } from "@/lib/core/problem";
 import { addSeconds, later, secondsBetween } from "@/lib/core/time";
 import { countOf, formatCount } from "@/lib/core/words";
+import { withoutSnapshot } from "@/lib/cost/overrides";
 import type { Db } from "@/lib/db/client";
 import { queryOne, type Sql, sql } from "@/lib/db/sql";
 import { readLedger } from "@/lib/ledger/with-ledger";
@@ -12,11 +13,12 @@ import { type WindowName, WINDOWS } from "@/lib/metrics/windows.contract";
 const MOST_TASKS = 50_000;
 /** Enough to know what a call uses. */
 const USAGE_TASKS = 2000;
+const MAIN_MODEL_SHARE = 0.9;
 
 /** Seconds since 1970, seconds waited, runs, and the mean seconds of those that have ended. */
 type Row = [arrivedAt: number, wait: number, runs: number, duration: number | null];
 
-/** The tasks that a queue accepted in a window, and the models that they called. */
+/** The tasks that a queue accepted in a window, and the names of the model that they mostly called. */
 export async function readHistory(db: Db, queue: string, window: WindowName) {
   const asOf = await readAsOf(db);
   const opening = addSeconds(asOf, -WINDOWS[window].seconds);
@@ -111,16 +113,21 @@ async function readTasks(db: Db, tasks: Sql, asOf: Date) {
 }
 
 async function readUsage(db: Db, tasks: Sql) {
-  const { calls, runs, input, output, models } = await queryOne<
-    Record<"calls" | "runs" | "input" | "output", number> & { models: string[] }
+  const { calls, runs, input, output, byModel } = await queryOne<
+    Record<"calls" | "runs" | "input" | "output", number> & { byModel: Record<string, number> }
   >(
     db,
     sql`
+      WITH calls AS (
+        SELECT * FROM spillway.usage WHERE task_id IN (SELECT id FROM (${tasks}) tasks) AND NOT manual
+      )
       SELECT count(*)::int AS calls, count(DISTINCT (task_id, started_at))::int AS runs,
-        avg(input_tokens)::float8 AS input, avg(output_tokens)::float8 AS output,
-        coalesce(array_agg(DISTINCT model), '{}') AS models
-      FROM spillway.usage WHERE task_id IN (SELECT id FROM (${tasks}) tasks) AND NOT manual`,
+        avg(input_tokens)::float8 AS input, avg(output_tokens)::float8 AS output, (
+          SELECT coalesce(json_object_agg(model, count), '{}') FROM (SELECT model, count(*) FROM calls GROUP BY 1) counted
+        ) AS "byModel"
+      FROM calls`,
   );
+  const models = namesOfMainModel(byModel, calls);
   return calls === 0
     ? { models }
     : {
@@ -128,6 +135,17 @@ async function readUsage(db: Db, tasks: Sql) {
         callsPerRun: calls / runs,
         tokensPerCall: { total: input + output, input, output },
       };
+}
+
+/** Every call is weighed against one set of limits, so only a model that gets nearly all of them has a say. */
+function namesOfMainModel(byModel: Record<string, number>, calls: number): string[] {
+  const names = Object.keys(byModel).flatMap((model) => [model, withoutSnapshot(model)]);
+  const callsTo = (name: string) =>
+    Object.entries(byModel).reduce(
+      (sum, [model, count]) => sum + ([model, withoutSnapshot(model)].includes(name) ? count : 0),
+      0,
+    );
+  return [...new Set(names)].filter((name) => callsTo(name) >= MAIN_MODEL_SHARE * calls);
 }
 
 function durationsOf(rows: Row[]) {

@@ -20,7 +20,10 @@ export async function readRestrictions(db: Db, { queue, resource }: Question, mo
   }
 
   const limits: ProviderLimits = {};
-  const notes = [];
+  const notes =
+    queue !== undefined && resources.length === 0 && policy.resources.size > 0
+      ? ["No provider limit is applied. If this queue uses a resource, choose it."]
+      : [];
   for (const { name, uses } of resources) {
     for (const { limit, setting } of uses) {
       if (typeof setting?.value === "number") {

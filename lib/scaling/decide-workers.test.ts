@@ -47,6 +47,12 @@ it.each([
   ["a late backlog", { ready: 100, oldestReadySeconds: 9000 }, 24, "backlog"],
   ["a growing backlog", { ready: 100, growthPerSecond: 0.5 }, 8, "backlog"],
   ["a few long tasks", { ready: 3, runSeconds: 3600 }, 3, "backlog"],
+  [
+    "a burst of long tasks",
+    { ready: 100, runSeconds: 600, arrivalsPerSecond: 100 / 600 },
+    120,
+    "arrivals",
+  ],
   ["tasks in hand", { running: 9 }, 9, "each running task"],
   ["an unmeasured queue", { ready: 5000, running: 2, runSeconds: null }, 3, "one at a time"],
   ["a cap", { ready: 100, cap: { kind: "queue_cap", limit: 4 } }, 4, "6 workers, but the queue"],

@@ -85,10 +85,10 @@ function partsOf(demand: Demand): Decision["parts"] {
     waitTargetSeconds * LEAST_TIME_LEFT,
   );
   const forBacklog = roundUp(((ready + growth) * runSeconds) / timeLeft);
-  return {
-    arrivals: roundUp(demand.arrivalsPerSecond * runSeconds * (1 + HEADROOM)),
-    backlog: Math.min(ready, Math.max(1, forBacklog)),
-  };
+  const arrivals = roundUp(demand.arrivalsPerSecond * runSeconds * (1 + HEADROOM));
+  // A burst is both arrivals and backlog, and no task needs two workers.
+  const unserved = Math.min(ready, Math.max(0, demand.running + ready - arrivals));
+  return { arrivals, backlog: Math.min(unserved, Math.max(1, forBacklog)) };
 }
 
 /** Behind an obstacle the backlog grows for want of something other than workers, so it adds none. */

@@ -32,9 +32,10 @@ export async function readDemands(db: Db, queues: KnownQueue[], asOf: Date) {
 
   return situations.map(({ queue: { name }, situation }) => {
     const { ready, running, oldestReadySeconds, waitTargetSeconds } = situation;
+    const runSeconds = meanRuns.get(name) ?? null;
     const demand: Demand = {
-      ...flowOf(situation, tallies.get(name) ?? [], samples, asOf),
-      runSeconds: meanRuns.get(name) ?? null,
+      ...flowOf({ ...situation, runSeconds }, tallies.get(name) ?? [], samples, asOf),
+      runSeconds,
       ready,
       running,
       oldestReadySeconds,
@@ -46,11 +47,22 @@ export async function readDemands(db: Db, queues: KnownQueue[], asOf: Date) {
   });
 }
 
-/** Over the wait target, so that a burst which a patient queue can absorb is not taken for a rate. */
-function flowOf(now: Situation, buckets: BucketTally[], samples: Map<number, number>, asOf: Date) {
-  const reach = Math.min(LATELY - STEP, Math.max(MINUTE, now.waitTargetSeconds));
+/**
+ * Over the wait target, so that a burst which a patient queue can absorb is not taken for a rate.
+ * And over a whole run, or the rate would ask for more workers than there have been tasks.
+ */
+function flowOf(
+  now: Pick<Demand, "ready" | "waitTargetSeconds" | "runSeconds">,
+  buckets: BucketTally[],
+  samples: Map<number, number>,
+  asOf: Date,
+) {
+  const reach = Math.min(
+    LATELY - STEP,
+    Math.max(MINUTE, now.waitTargetSeconds, now.runSeconds ?? 0),
+  );
   const from = bucketOf(addSeconds(asOf, -reach), STEP);
-  const seconds = secondsBetween(from, asOf);
+  const seconds = Math.max(secondsBetween(from, asOf), now.runSeconds ?? 0);
   const justBefore = addSeconds(from, -STEP).getTime();
   const depthThen = meanDepth(
     buckets.find(({ bucket }) => bucket.getTime() === justBefore),

@@ -49,7 +49,8 @@ export async function connect(options: ConnectOptions = {}): Promise<Spillway> {
     pgBoss: options.pgBoss ?? {},
   });
   try {
-    await engine.session.query("SELECT FROM spillway.definition LIMIT 0");
+    // The first table that needs a grant, and the newest that the SDK reads.
+    await engine.session.query("SELECT FROM spillway.definition, spillway.price LIMIT 0");
   } catch (error) {
     await engine.stop();
     throw explain(error);
@@ -68,7 +69,8 @@ function explain(error: unknown): unknown {
   switch (errorCode(error)) {
     case UNDEFINED_TABLE:
       return new SetupError(
-        "Spillway's tables are not in this database. Run `spillway start` on it once.",
+        "Spillway's tables are not in this database, or are older than this SDK. " +
+          "Run `spillway start` on it once, in this version.",
       );
     case INSUFFICIENT_PRIVILEGE:
       return new SetupError("This role may not use Spillway's tables. docs/sdk.md has the grants.");

@@ -1,22 +1,27 @@
 import {
+  ARRIVAL,
   COUNT,
   DURATION,
   INPUT_TOKENS,
   isNamed,
   isSameName,
   OUTPUT_TOKENS,
+  START,
   TIME_NAMES,
   TOTAL_TOKENS,
 } from "./column-names";
+import { isNumber } from "./read-numbers";
 import { type Column, quote, refusal, type Table } from "./table";
 import { NO_COLUMN } from "./trace.contract";
 
 const MOST_LISTED = 20;
+const DATE_AND_TIME = /^\d{4}-\d\d-\d\d[ T]\d/;
 
 export function chooseTime(table: Table, given: string | undefined): Column {
   const flag = "--time-column";
   if (given !== undefined) {
-    return named(table, given, flag);
+    const joined = joinDateAndTime(table);
+    return joined && isSameName(joined.name, given) ? joined : named(table, given, flag);
   }
   if (table.names.length === 1) {
     return table.column(0);
@@ -30,6 +35,7 @@ export function chooseTime(table: Table, given: string | undefined): Column {
   if (!column) {
     throw refusal(`No column is named like a time. Choose one with ${flag}: ${list(table.names)}.`);
   }
+  requireNoRival(table, column, flag);
   const count = table.names.find((name) => name !== column.name && isNamed(name, COUNT));
   if (count !== undefined) {
     throw refusal(
@@ -37,6 +43,25 @@ export function chooseTime(table: Table, given: string | undefined): Column {
     );
   }
   return column;
+}
+
+/** A name such as `time` or `seconds` may as well be a task's end, or its length. */
+function requireNoRival(table: Table, chosen: Column, flag: string) {
+  if (isNamed(chosen.name, ARRIVAL) || isNamed(chosen.name, START)) {
+    return;
+  }
+  const isCounted = isNumber(chosen.cells[0] ?? "");
+  const rivals = table.names.filter(
+    (name, position) =>
+      isNamed(name, ARRIVAL) ||
+      isNamed(name, START) ||
+      (isCounted && DATE_AND_TIME.test(String(table.column(position).cells[0]))),
+  );
+  if (rivals.length > 0) {
+    throw refusal(
+      `Several columns could be the arrival time. Choose with ${flag}: ${list([chosen.name, ...rivals])}.`,
+    );
+  }
 }
 
 export function chooseDuration(table: Table, given: string | undefined): Column | undefined {

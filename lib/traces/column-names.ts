@@ -9,11 +9,11 @@ const UNIT_WORDS: [Unit, RegExp][] = [
   ["h", /^(h|hrs?|hours?)$/],
 ];
 
-const ARRIVAL =
-  /^(arrivals?|arrived|created|enqueued?|queued|submit(ted)?|received|accepted|sent)(at|on|date|time(stamp)?|ts|offset)?$/;
+export const ARRIVAL =
+  /^(arrivals?|arrived|created|enqueued?|queued|submit(ted)?|received|requested|accepted|sent)(at|on|date|time(stamp)?|ts|offset)?$/;
 const TIME =
   /^((event|request|relative|unix|epoch|log)?(time(stamp)?|ts)|t|date(time)?|when|at|epoch|unix|offset|timegenerated|)$/;
-const START = /^start(ed)?(at|on|time|ts)?$/;
+export const START = /^start(ed)?(at|on|time|ts)?$/;
 
 export const DURATION =
   /^((task|run|request|total)?(duration|latency)|(service|run|processing|execution|response)(time)?|elapsed(time)?|took)$/;

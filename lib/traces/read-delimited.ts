@@ -7,12 +7,14 @@ const SEPARATORS = ["\t", ";", "|", ","];
 const SAMPLE_LINES = 60;
 const VALUE = /^[-+.]?\d|^\p{L}{3,9},? \d/u;
 const TOTAL = /^(grand )?(totals?|sum):?$|^\(\d+ rows?\)$/i;
+/** A file with tabs often quotes nothing, so a quote in it may be just text. */
+const SWALLOWED_ROW = /\n[^\n\t]+\t/;
 const RULE = /^[-+:= ]*$/;
 
 /** Reads CSV and its relatives. `text` has Unix line ends. */
 export function readDelimited(text: string, timeColumn: string | undefined): Table {
-  const sample = text.split("\n", SAMPLE_LINES);
-  const separator = chooseSeparator(sample);
+  const sample = sampleOf(text);
+  const separator = chooseSeparator(sample, timeColumn);
   const top = sample.map((line) => cellsOfLine(line, separator));
   const headerAt = findHeader(top, timeColumn);
   const header = top[headerAt];
@@ -29,6 +31,11 @@ export function readDelimited(text: string, timeColumn: string | undefined): Tab
     if (row.length > names.length && row.slice(names.length).join("").trim() !== "") {
       throw refusal(
         `row ${rowNumber} has more cells than there are columns. Put quotes around a value that has the separator in it.`,
+      );
+    }
+    if (separator === "\t" && row.some((cell) => SWALLOWED_ROW.test(cell))) {
+      throw refusal(
+        `row ${rowNumber} has a quote that takes in the rows after it. Put quotes around every text, or remove that one.`,
       );
     }
     columns.forEach((cells, position) => cells.push(row[position]?.trim() ?? ""));
@@ -50,23 +57,40 @@ export function readDelimited(text: string, timeColumn: string | undefined): Tab
   };
 }
 
-function chooseSeparator(sample: string[]): string {
-  const lines = sample.filter((line) => line.trim() !== "" && !ASIDE.test(line));
-  const splits = (separator: string) => (line: string) => cellsOfLine(line, separator).length > 1;
-  const found = SEPARATORS.find(
-    (separator) => lines.filter(splits(separator)).length > lines.length / 2,
+/** The first lines, up to one that opens a quote: what follows that is inside a cell. */
+function sampleOf(text: string): string[] {
+  const lines = text.split("\n", SAMPLE_LINES);
+  const opening = lines.findIndex(
+    (line) => /^\d|[,;\t|]/.test(line) && line.split('"').length % 2 === 0,
   );
-  return found ?? ",";
+  return opening < 0
+    ? lines
+    : lines.slice(0, opening + 1).map((line, at) => (at === opening ? `${line}"` : line));
+}
+
+/** Of those that split most lines, the first that also gives a header: text may be full of another. */
+function chooseSeparator(sample: string[], timeColumn: string | undefined): string {
+  const lines = sample.filter((line) => line.trim() !== "" && !ASIDE.test(line));
+  const fitting = SEPARATORS.map((separator) => ({
+    separator,
+    split: lines.map((line) => cellsOfLine(line, separator)).filter((cells) => cells.length > 1),
+  })).filter(({ split }) => split.length > lines.length / 2);
+  const headed = fitting.find(({ split }) => split.some((row) => namesTime(row, timeColumn)));
+  return (headed ?? fitting[0])?.separator ?? ",";
+}
+
+function namesTime(row: string[], timeColumn: string | undefined): boolean {
+  const isTime = (cell: string) =>
+    isSameName(cell, timeColumn ?? "\n") || TIME_NAMES.some((pattern) => isNamed(cell, pattern));
+  return !hasValue(row) && row.some(isTime);
 }
 
 /** -1 for a file that starts with its data. Titles and export details may stand above a header. */
 function findHeader(top: string[][], timeColumn: string | undefined): number {
-  const isTime = (cell: string) =>
-    isSameName(cell, timeColumn ?? "\n") || TIME_NAMES.some((pattern) => isNamed(cell, pattern));
   const widest = (rows: string[][]) =>
     rows.toSorted((one, other) => other.filter(Boolean).length - one.filter(Boolean).length)[0];
 
-  const named = top.filter((row) => !hasValue(row) && row.some(isTime));
+  const named = top.filter((row) => namesTime(row, timeColumn));
   const aboveValues = top.slice(0, Math.max(0, top.findIndex(hasValue)));
   const header = widest(named) ?? widest(aboveValues.filter((row) => isData(row)));
   return header ? top.indexOf(header) : -1;

@@ -1,3 +1,4 @@
+import { unitOfName } from "./column-names";
 import { type Cell, cellRefusal, type Column } from "./table";
 import type { TraceOptions } from "./trace.contract";
 
@@ -48,7 +49,9 @@ function findMark(column: Column, areWhole: boolean): Mark {
   if (areWhole && marked.some((cell) => !cell.endsWith("000"))) {
     return hasPoint ? "comma" : "point";
   }
-  if (hasPoint && marked.length === column.cells.length) {
+  // Three decimals of a second are usual, but "8.200" milliseconds may well be thousands.
+  const isFine = ["ms", "us", "ns"].includes(unitOfName(column.name) ?? "");
+  if (hasPoint && marked.length === column.cells.length && !isFine) {
     return "point";
   }
   throw cellRefusal(

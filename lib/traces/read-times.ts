@@ -7,6 +7,8 @@ import { type TraceOptions, type Unit, UNIT_SECONDS } from "./trace.contract";
 
 export const CLOCK = /^(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)$/;
 
+const COMPACT = /^(20\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(?<rest>\d{3})?$/;
+
 /** From 2001 to 2096, in seconds. No two units put a number in this range. */
 const EPOCH = { from: 1e9, to: 4e9 };
 const EPOCH_UNITS: Unit[] = ["s", "ms", "us", "ns"];
@@ -14,6 +16,12 @@ const EPOCH_UNITS: Unit[] = ["s", "ms", "us", "ns"];
 /** Each row's time in seconds, from any origin. */
 export function readTimes(column: Column, options: TraceOptions): Float64Array {
   const [first = ""] = column.cells;
+  if (COMPACT.test(String(first))) {
+    const cells = column.cells.map((cell) =>
+      String(cell).replace(COMPACT, "$1-$2-$3 $4:$5:$6.$<rest>0"),
+    );
+    return readDates({ ...column, cells }, undefined);
+  }
   if (isNumber(first)) {
     return readCounted(column, options);
   }

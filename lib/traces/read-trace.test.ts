@@ -17,6 +17,7 @@ it.each([
   ["epoch seconds", "1769850000", "1769850001.5"],
   ["epoch milliseconds", "1769850000000", "1769850001500"],
   ["epoch nanoseconds", "1769850000000000000", "1769850001500000000"],
+  ["digits alone", "20260131090059000", "20260131090100500"],
   ["a stopwatch", "0:59:59", "1:00:00.5"],
 ])("reads times written as %s", (_, first, second) => {
   expect([...readTrace(lines("id,created_at", `a,${second}`, `b,${first}`)).arrivals]).toEqual([
@@ -48,6 +49,20 @@ it.each([
     lines("time_s | run_s | tokens", "---+---+---", "0 | 1.5 | 1200", "2.5 | .25 | 30", "(2 rows)"),
   ],
   [
+    "a text of several lines",
+    lines(
+      "time_s,run_s,tokens,text",
+      '0,1.5,1200,"Tell me',
+      "who, what, when, where, why",
+      'ok"',
+      "2.5,.25,30,no",
+    ),
+  ],
+  [
+    "texts full of semicolons",
+    lines("time_s,run_s,tokens,text", "0,1.5,1200,a;b", "2.5,.25,30,c;d"),
+  ],
+  [
     "nested JSON",
     lines(
       '{"timeMs":2500,"durationMs":"250","usage":{"input_tokens":20,"output_tokens":10}}',
@@ -72,6 +87,22 @@ it.each([
   [lines("id,zeit_s", "1,0", "2,5"), "--time-column", { timeColumn: "ZEIT_S" }],
   [lines("1769850000,7", "1769850005,9"), "--time-column", { timeColumn: "1" }],
   [lines("created_s,time_s", "0,1", "5,9"), "--time-column", { timeColumn: "created_s" }],
+  [
+    lines("started_at,seconds", "2026-01-31 09:00:00,8", "2026-01-31 09:00:05,9"),
+    "--time-column",
+    { timeColumn: "started_at" },
+  ],
+  [
+    lines("wann,ms", "2026-01-31 09:00:00,8", "2026-01-31 09:00:05,9"),
+    "--time-column",
+    { timeColumn: "wann" },
+  ],
+  [
+    lines("created_s,date,time", "1,2026-01-31,09:00:00", "2,2026-01-31,09:00:05"),
+    "--time-column",
+    { timeColumn: "date time" },
+  ],
+  [lines("time_s;duration_ms", "0;8.200", "5;11.950"), "--decimal-mark", { decimalMark: "comma" }],
   [lines("time_s,requests", "0,40", "5,90"), "--time-column", { timeColumn: "time_s" }],
   [
     lines("at", "01/02/2026 23:59:58", "02/02/2026 0:00:03"),
@@ -103,6 +134,7 @@ it.each([
   [lines("time_s,tokens", "0,1,200"), "more cells"],
   [lines("time_s", "0", "0,5", "1"), "more cells"],
   [lines("time_s,note", '0,"open', "1,shut"), "quote"],
+  [lines("time_s\ttext", '0\t"Why', "1\tnot", '2\tso"'), "takes in the rows"],
   [lines('{"time_s":0}', "", '{"time_s":'), "line 3 is not valid JSON"],
 ])("refuses %j, saying %s", (text, words) => {
   expect(() => readTrace(text)).toThrow(words);
