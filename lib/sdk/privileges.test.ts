@@ -48,7 +48,7 @@ it("the manual's grants are all that the SDK needs", async () => {
 
 it("the manual's grants are all that Spillway needs", async () => {
   const world = await bareWorld();
-  const grants = grantsIn("docs/running.md")
+  const grants = grantsIn("docs/attaching.md")
     .replace(/(AUTHORIZATION|TO) spillway/g, "$1 $role")
     .replace("ROLE app", "ROLE postgres");
   expect(await world.attach(await world.role(grants))).toEqual([]);
