@@ -16,6 +16,21 @@ function forbid(files, regex, message) {
   };
 }
 
+const PREFIXED = 'CallExpression[callee.name="withBasePath"]';
+const FROM_ROOT =
+  ":matches(Literal[value=/^\\u002F/], TemplateElement[value.raw=/^\\u002F/]:first-child, CallExpression[callee.name=/^(withSearch|(?!withBase).*Path)$/])";
+
+/** Addresses that Next does not see, and that would leave a console served under a path prefix. */
+const WITHOUT_PREFIX = [
+  `CallExpression[callee.name="fetch"]:not(:has(${PREFIXED}))`,
+  `CallExpression[callee.object.name=/^(location|window)$/]:has(${FROM_ROOT}):not(:has(${PREFIXED}))`,
+  `AssignmentExpression[left.object.name="location"]:not(:has(${PREFIXED}))`,
+  `JSXOpeningElement[name.name=/^[a-z]/] > JSXAttribute[name.name=/^(href|src|action)$/]:has(${FROM_ROOT}):not(:has(${PREFIXED}))`,
+].map((selector) => ({
+  selector,
+  message: "This would miss the path prefix. Use Link, request or withBasePath.",
+}));
+
 export default defineConfig(
   globalIgnores([
     ".next",
@@ -44,6 +59,7 @@ export default defineConfig(
   {
     files: ["{app,components}/**"],
     extends: [reactHooks.configs.flat.recommended, next.configs.recommended],
+    rules: { "no-restricted-syntax": ["error", ...WITHOUT_PREFIX] },
   },
 
   forbid(

@@ -24,4 +24,5 @@ export function proxy(request: NextRequest) {
   return response;
 }
 
-export const config = { matcher: "/((?!api/|_next/static/).*)" };
+// Under a path prefix the overview has no slash at its end, so the second pattern misses it.
+export const config = { matcher: ["/", "/((?!api/|_next/static/).*)"] };

@@ -1,10 +1,16 @@
 #!/usr/bin/env node
-import { buildCommand, buildConsole } from "../scripts/prepare.js";
-import { root } from "../scripts/run.js";
+import { existsSync } from "node:fs";
+import path from "node:path";
 
-buildCommand();
-if (process.argv[2] === "start") {
-  buildConsole();
+const root = path.dirname(import.meta.dirname);
+
+// A clone builds what has changed. A package is built already, and has no scripts.
+if (existsSync(path.join(root, "scripts"))) {
+  const { buildCommand, buildConsole } = await import("../scripts/prepare.js");
+  buildCommand();
+  if (process.argv[2] === "start") {
+    buildConsole();
+  }
 }
 
 const { main } = await import("../dist/cli.js");

@@ -114,13 +114,15 @@ test("with no database named, the demo contains an import, stops cleanly and res
       await page.goto("about:blank");
       const stopped = await demo.stop();
       expect(stopped.code).toBe(0);
-      expect(stopped.stderr).toMatch(/^Preparing the demo's history.*\n$/);
+      expect(stopped.stdout).toMatch(/^Preparing the demo's history/);
+      expect(stopped.stderr).toBe("");
 
       demo = await startSpillway(env);
       expect((await read("/policy/document")).policy.classes.batch.waitTargetSeconds).toBe(1234);
       const resumedAt = await completed();
       expect(resumedAt).toBeGreaterThan(total.completed);
       await poll(completed).toBeGreaterThan(resumedAt);
+      expect(demo.output.stdout).not.toContain("Preparing");
       expect(demo.output.stderr).toBe("");
     });
   } finally {

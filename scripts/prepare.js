@@ -2,13 +2,15 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { root, run } from "./run.js";
+import { unlinkExternals } from "./unlink-externals.js";
 
-const APP_SOURCES = ["app", "components", "lib", "proxy.ts", "next.config.ts"];
+const APP_SOURCES = ["app", "components", "lib", "proxy.ts", "next.config.js"];
 const BUILD_INPUTS = [
   "package-lock.json",
   "prisma/schema.prisma",
   "prisma/models",
   "scripts/prepare.js",
+  "scripts/unlink-externals.js",
 ];
 const NOT_SOURCE = /\.test\.ts$|^lib\/db\/generated/;
 
@@ -62,16 +64,18 @@ export function buildSdkTypes() {
 }
 
 export function buildConsole() {
-  whenChanged(".next", [...APP_SOURCES, ...BUILD_INPUTS], () => {
+  const build = () => {
     console.error("Building the console…");
     run("next", ["build"], { NEXT_TELEMETRY_DISABLED: "1", NODE_ENV: "production" });
-  });
+    unlinkExternals(path.join(root, ".next"));
+  };
+  whenChanged(".next", [...APP_SOURCES, ...BUILD_INPUTS], build, process.env.SPILLWAY_BASE_PATH);
 }
 
-/** Calls `make` unless `output` was last made from the same `inputs`. */
-function whenChanged(output, inputs, make) {
+/** Calls `make` unless `output` was last made from the same `inputs`, as the same `variant`. */
+function whenChanged(output, inputs, make, variant = "") {
   const stampFile = path.join(root, output, ".inputs");
-  const stamp = digest(inputs);
+  const stamp = digest(inputs) + variant;
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) {
     return;
   }

@@ -1,3 +1,4 @@
+import { BASE_PATH, withBasePath } from "@/lib/core/base-path.contract";
 import type { Wire } from "@/lib/core/wire.contract";
 import { signInPath } from "./paths";
 
@@ -46,7 +47,7 @@ async function send(
   url: string,
   body: object | string | undefined,
 ): Promise<Response> {
-  const response = await fetch(url, {
+  const response = await fetch(withBasePath(url), {
     method,
     headers: body === undefined ? {} : { "Content-Type": "application/json" },
     body: typeof body === "object" ? JSON.stringify(body) : body,
@@ -57,7 +58,8 @@ async function send(
   });
 
   if (response.status === 401) {
-    location.assign(signInPath(location.pathname + location.search));
+    const here = location.pathname.slice(BASE_PATH.length) || "/";
+    location.assign(withBasePath(signInPath(here + location.search)));
   }
   if (!response.ok) {
     const problem = (await response.json().catch(() => ({}))) as { detail?: string };

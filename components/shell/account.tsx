@@ -1,8 +1,10 @@
 import { CircleUser, LogOut } from "lucide-react";
 import { AccountDialog } from "@/components/access/account-dialog";
+import { askNextAuth } from "@/components/sign-in/ask-next-auth";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { type Actor, describeRole } from "@/lib/auth/roles.contract";
+import { withBasePath } from "@/lib/core/base-path.contract";
 
 export function Account({ actor }: { actor: Actor }) {
   const openDialog = useOpenDialog();
@@ -27,7 +29,6 @@ export function Account({ actor }: { actor: Actor }) {
 }
 
 async function leave() {
-  const { signOut } = await import("next-auth/react");
-  await signOut({ redirect: false });
-  location.assign("/sign-in");
+  await askNextAuth("signout");
+  location.assign(withBasePath("/sign-in"));
 }

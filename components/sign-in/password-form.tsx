@@ -1,8 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import { signIn } from "next-auth/react";
 import { Button } from "@/components/ui/button";
 import { TextField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
+import { withBasePath } from "@/lib/core/base-path.contract";
+import { askNextAuth } from "./ask-next-auth";
 import { destination } from "./destination";
 import { explainRefusal } from "./refusals";
 
@@ -45,9 +46,12 @@ export function PasswordForm({ isOnlyWay }: { isOnlyWay: boolean }) {
 }
 
 async function enter(form: FormData) {
-  const result = await signIn("credentials", { ...Object.fromEntries(form), redirect: false });
-  if (!result?.ok) {
-    throw new Error(explainRefusal(result?.error) ?? "That email and password do not match.");
+  const fields = Object.fromEntries(form) as Record<string, string>;
+  const callbackUrl = withBasePath("/");
+  const answer = await askNextAuth("callback/credentials", { ...fields, callbackUrl });
+  if (answer.pathname.startsWith(withBasePath("/api/auth/"))) {
+    const refusal = explainRefusal(answer.searchParams.get("error"));
+    throw new Error(refusal ?? "That email and password do not match.");
   }
   location.assign(destination());
 }

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { signIn } from "next-auth/react";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { NO_ROLE } from "@/lib/http/sign-in-errors.contract";
+import { askNextAuth } from "./ask-next-auth";
 import { destination } from "./destination";
 import { explainRefusal } from "./refusals";
 
@@ -12,13 +12,12 @@ const UNFINISHED =
 export function SignOnButton({ provider, failure }: { provider: string; failure?: string }) {
   const attempt = useMutation({
     // It leaves by script and not by a form, so the page's policy can keep `form-action 'self'`.
-    mutationFn: () =>
-      signIn(
-        "oidc",
-        { callbackUrl: destination() },
-        // The provider would otherwise send the same account straight back.
-        failure === NO_ROLE ? { prompt: "login" } : {},
-      ),
+    async mutationFn() {
+      // The provider would otherwise send the same account straight back.
+      const action = failure === NO_ROLE ? "signin/oidc?prompt=login" : "signin/oidc";
+      const answer = await askNextAuth(action, { callbackUrl: destination().href });
+      location.assign(answer);
+    },
   });
   return (
     <>

@@ -31,7 +31,7 @@ export async function createFirstAccounts(
 
 export function describeAccounts(accounts: CreatedUser[]): string {
   if (accounts.length === 0) {
-    return "Sign in with your account. For a new password, run: npx spillway user reset EMAIL";
+    return "Sign in with your account. For a new password, use `spillway user reset EMAIL`.";
   }
   const lines = accounts.map(
     ({ role, email, password }) =>

@@ -1,8 +1,10 @@
 import { once, setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { runAlerts } from "@/lib/alerts/run-alerts";
 import { sessionSecret } from "@/lib/auth/session-secret";
 import { stopLongPolls } from "@/lib/claims/remote/long-poll";
 import { claimLoops } from "@/lib/claims/tend-claims";
+import { log } from "@/lib/core/log";
 import { type Loop, runLoop } from "@/lib/core/loop";
 import { settings } from "@/lib/core/settings";
 import { MINUTE } from "@/lib/core/time";
@@ -13,6 +15,8 @@ import { ensureEngine } from "@/lib/engine/ensure-engine";
 import { engineSchema } from "@/lib/engine/schema";
 import { attach } from "@/lib/ledger/attach";
 import { backgroundLoops } from "@/lib/ledger/loops";
+import { builtBasePath } from "./built-base-path";
+import { captureConsole } from "./capture-console";
 import { createFirstAccounts, describeAccounts } from "./first-accounts";
 import { applyMigrations, embeddedFolder, serveEmbedded } from "./open-database";
 import { listen } from "./web-server";
@@ -23,7 +27,8 @@ interface Options {
   demo: boolean;
 }
 
-type Defer = (cleanUp: () => Promise<unknown>) => void;
+type CleanUp = () => unknown;
+type Defer = (cleanUp: CleanUp) => void;
 
 /** Runs Spillway until SIGINT or SIGTERM, then stops its parts in the reverse of their starting. */
 export async function start(root: string, options: Options): Promise<void> {
@@ -35,7 +40,7 @@ export async function start(root: string, options: Options): Promise<void> {
     process.on(signal, () => stopping.abort());
   }
 
-  const cleanUps: (() => Promise<unknown>)[] = [];
+  const cleanUps: CleanUp[] = [captureConsole()];
   try {
     await startParts(root, options, stopping.signal, (cleanUp) => cleanUps.unshift(cleanUp));
     await stopped;
@@ -55,7 +60,8 @@ export async function start(root: string, options: Options): Promise<void> {
 async function startParts(root: string, options: Options, stopping: AbortSignal, defer: Defer) {
   let url = options.demo ? undefined : settings().DATABASE_URL;
   const simulated = url === undefined;
-  const server = await listen(options.host, options.port);
+  const basePath = builtBasePath(root);
+  const server = await listen(options.host, options.port, basePath);
   if (url === undefined) {
     const embedded = await serveEmbedded(root);
     defer(embedded.close);
@@ -72,6 +78,9 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     NODE_ENV: "production",
     DATABASE_URL: url,
     SPILLWAY_SIMULATED: String(simulated),
+    SPILLWAY_BASE_PATH: basePath,
+    // One that is set belongs to the application that Spillway is installed in.
+    NEXTAUTH_URL: "",
     NEXTAUTH_SECRET: await sessionSecret(database),
     AUTH_TRUST_HOST: "true",
     NEXT_TELEMETRY_DISABLED: "1",
@@ -88,14 +97,27 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     ...claimLoops(database, consoleEngine),
     ...(simulated ? [vacuum(database)] : []),
   ];
-  const running = Promise.all(loops.map((loop) => runLoop(loop, stopping)));
-  defer(() => running);
-  const alerting = runAlerts(url, settings().SPILLWAY_URL ?? server.url, stopping);
-  defer(() => alerting);
+  // The loops outlast the last request, so that no page goes stale while Spillway drains.
+  const closed = new AbortController();
+  setMaxListeners(0, closed.signal);
+  const running = Promise.all([
+    ...loops.map((loop) => runLoop(loop, closed.signal)),
+    runAlerts(url, settings().SPILLWAY_URL ?? server.url, closed.signal),
+  ]);
+  defer(() => {
+    closed.abort();
+    return running;
+  });
 
   openConsole();
-  defer(() => server.close().then(() => consoleDatabase().$disconnect()));
-  stopping.addEventListener("abort", stopLongPolls);
+  defer(async () => {
+    server.drain();
+    log.debug("stopping");
+    await sleep(settings().SPILLWAY_DRAIN_SECONDS * 1000);
+    stopLongPolls();
+    await server.close();
+    await consoleDatabase().$disconnect();
+  });
 
   const accounts = await createFirstAccounts(
     database,
@@ -109,6 +131,7 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     ...caveats,
     describeAccounts(accounts),
   ];
+  log.debug({ url: server.url }, "ready");
   console.log(`\n${paragraphs.join("\n\n")}\n\nPress Ctrl-C to stop.`);
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { logLevel } from "./log";
 import { SetupError } from "./setup-error";
 
 export const wholeNumber = z.coerce.number("must be a number").int("must be a whole number");
@@ -22,6 +23,8 @@ const environment = z.object({
   SPILLWAY_MAX_EVENTS: wholeNumber.min(1, "must be at least 1").default(2_000_000),
   SPILLWAY_SECRET: z.string().min(32, "must have at least 32 characters").optional(),
   SPILLWAY_BEHIND_PROXY: z.stringbool("must be true or false").default(false),
+  SPILLWAY_LOG_LEVEL: logLevel.optional(),
+  SPILLWAY_DRAIN_SECONDS: wholeNumber.min(0, "must be at least 0").max(300).default(0),
   /** Set by `spillway start` for the console's own code; not for users. */
   SPILLWAY_SIMULATED: z.stringbool().default(false),
 });

@@ -79,7 +79,7 @@ export async function startDemo(database: Database, url: string, signal: AbortSi
 
 /** Only the first start applies the policy, so that a visitor's edits stay. */
 async function prepare(database: Database, boss: PgBoss, startedAt: Date, signal: AbortSignal) {
-  console.error("Preparing the demo's history, which takes about half a minute…");
+  console.log("Preparing the demo's history, which takes about half a minute…");
   for (const { name } of DEMO_QUEUES) {
     await boss.createQueue(name, { deleteAfterSeconds: 6 * HOUR });
   }

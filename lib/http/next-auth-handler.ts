@@ -3,30 +3,38 @@ import Credentials from "next-auth/providers/credentials";
 import type { NextRequest } from "next/server";
 import { signIn } from "@/lib/auth/sign-in";
 import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
+import { withBasePath } from "@/lib/core/base-path.contract";
 import { log } from "@/lib/core/log";
 import { Problem } from "@/lib/core/problem";
 import { DAY } from "@/lib/core/time";
 import { consoleDatabase } from "@/lib/db/client";
 import { oidcProvider } from "./oidc-provider";
+import { unknownRoute } from "./public-routes";
 import { CLIENT_ADDRESS_HEADER } from "./request-headers";
 import { cookiesFor } from "./session";
 import { THROTTLED, UNAVAILABLE } from "./sign-in-errors.contract";
 
-export function nextAuthHandler(
+export async function nextAuthHandler(
   request: NextRequest,
   context: { params: Promise<{ nextauth: string[] }> },
 ) {
+  // next-auth would let anyone write to the log.
+  if ((await context.params).nextauth[0] === "_log") {
+    return unknownRoute();
+  }
   return NextAuth(request, context, optionsFor(request.headers)) as Promise<Response>;
 }
 
 function optionsFor(headers: Headers): AuthOptions {
   const signOn = signOnSettings();
+  const signInPage = withBasePath("/sign-in");
   return {
     session: { strategy: "jwt", maxAge: 7 * DAY },
     cookies: cookiesFor(headers),
-    pages: { signIn: "/sign-in", error: "/sign-in" },
+    pages: { signIn: signInPage, error: signInPage },
     callbacks: {
-      signIn: ({ user }) => ("refusal" in user ? `/sign-in?error=${String(user.refusal)}` : true),
+      signIn: ({ user }) =>
+        "refusal" in user ? `${signInPage}?error=${String(user.refusal)}` : true,
       jwt: ({ token, user }) => ({ ...token, ...user }),
     },
     logger: { error: logFailure },

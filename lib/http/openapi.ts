@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PERMISSIONS } from "@/lib/auth/roles.contract";
+import { BASE_PATH } from "@/lib/core/base-path.contract";
 import type { Route } from "./route";
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;
@@ -29,7 +30,7 @@ export function describeApi(modules: Record<string, RouteModule>) {
   return {
     openapi: "3.1.0",
     info: { title: "Spillway", version: "1" },
-    servers: [{ url: "/" }],
+    servers: [{ url: BASE_PATH || "/" }],
     security: [{ token: [] }],
     paths: Object.fromEntries(paths),
     components: {

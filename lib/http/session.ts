@@ -3,6 +3,7 @@ import { NextRequest } from "next/server";
 import { z } from "zod";
 import { actorOfSession } from "@/lib/auth/find-actor";
 import type { Actor } from "@/lib/auth/roles.contract";
+import { BASE_PATH } from "@/lib/core/base-path.contract";
 import { consoleDatabase } from "@/lib/db/client";
 
 const claim = z.object({
@@ -12,12 +13,16 @@ const claim = z.object({
   endsAt: z.number().optional(),
 });
 
-/** Our own cookie names: cookies ignore ports, so next-auth's would clash with the user's app. */
+/**
+ * Our own cookie names: cookies ignore ports, so next-auth's would clash with the user's app.
+ * They hold the path prefix, for another Spillway on the same host.
+ */
 export function cookiesFor(headers: Headers) {
   const secure = headers.get("x-forwarded-proto") === "https";
-  const cookie = (name: string, securePrefix = "__Host-") => ({
-    name: `${secure ? securePrefix : ""}spillway.${name}`,
-    options: { httpOnly: true, sameSite: "lax", path: "/", secure } as const,
+  // Browsers refuse a __Host- cookie that has a path.
+  const cookie = (name: string, securePrefix = BASE_PATH ? "__Secure-" : "__Host-") => ({
+    name: `${secure ? securePrefix : ""}spillway${BASE_PATH.replaceAll("/", ".")}.${name}`,
+    options: { httpOnly: true, sameSite: "lax", path: BASE_PATH || "/", secure } as const,
   });
   return {
     sessionToken: cookie("session", "__Secure-"),

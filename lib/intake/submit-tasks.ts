@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Caller, engineCommand } from "@/lib/auth/operation";
 import { requireClassesOf } from "@/lib/auth/require-classes";
 import { requireQueue } from "@/lib/auth/require-queue";
+import { BASE_PATH } from "@/lib/core/base-path.contract";
 import { text } from "@/lib/core/fields.contract";
 import { toJson } from "@/lib/core/json-text";
 import { settings } from "@/lib/core/settings";
@@ -48,7 +49,7 @@ async function submit(
   const tasks = given.map(({ payload, ...options }, index) =>
     prepareTask(destination, toJson(payload), options, fieldOf(index)),
   );
-  const consoleUrl = settings().SPILLWAY_URL ?? caller.origin;
+  const consoleUrl = settings().SPILLWAY_URL ?? caller.origin + BASE_PATH;
   return engine.transaction((transaction) =>
     sendTasks(engine, transaction, { ...destination, tasks, consoleUrl }),
   );

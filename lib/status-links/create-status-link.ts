@@ -2,6 +2,7 @@ import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
 import { requireTaskToOperate } from "@/lib/auth/require-task-in-scope";
 import { generateToken, hashToken } from "@/lib/auth/secret-token";
+import { withBasePath } from "@/lib/core/base-path.contract";
 import { addSeconds } from "@/lib/core/time";
 import { formatExactDuration } from "@/lib/core/words";
 import { databaseNow } from "@/lib/db/sql";
@@ -26,6 +27,6 @@ export const createStatusLink = command({
         summary: `Created a status link, valid for ${formatExactDuration(forSeconds)}`,
       });
     }
-    return { path: `/status/${token}`, expiresAt };
+    return { path: withBasePath(`/status/${token}`), expiresAt };
   },
 });
