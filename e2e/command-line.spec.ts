@@ -1,4 +1,4 @@
-import { runSql } from "../test/databases";
+import { createDatabase, runSql } from "../test/databases";
 import { freePort } from "../test/postgres-cluster";
 import { expect, test } from "./support/fixtures";
 import { PASSWORD, signIn } from "./support/site";
@@ -63,7 +63,14 @@ test("a pause from the terminal prints only JSON, and the console has it", async
 });
 
 test("a start that cannot work names the cause, with no stack trace", async ({ site }) => {
+  const newer = await createDatabase(site.cluster.url);
+  await runSql(
+    newer,
+    `CREATE SCHEMA spillway; CREATE TABLE spillway._prisma_migrations AS
+     SELECT '9999_future' AS migration_name, '' AS checksum`,
+  );
   const failures = [
+    [{ DATABASE_URL: newer }, "0", "migrated by a newer Spillway"],
     [{ DATABASE_URL: "localhost/queue" }, "0", "DATABASE_URL: must look like"],
     [
       { DATABASE_URL: `postgres://postgres@127.0.0.1:${await freePort()}/queue` },

@@ -11,7 +11,12 @@ import { exportPolicy } from "@/lib/policy/file/export-policy";
 import { type Mistake, MOST_FILE_BYTES } from "@/lib/policy/file/file.contract";
 import { readPolicyFile } from "@/lib/policy/file/read-policy-file";
 import { reviewPolicy } from "@/lib/policy/file/review-policy";
-import { embeddedFolder, hasTable, withDatabase, withMigratedDatabase } from "./open-database";
+import {
+  embeddedFolder,
+  pendingMigrations,
+  withDatabase,
+  withMigratedDatabase,
+} from "./open-database";
 import { readInputFile } from "./read-input-file";
 import { warn } from "./terminal";
 
@@ -36,7 +41,7 @@ export async function check(root: string, path: string) {
   const file = await open(path);
   if (!(await checkAgainstDatabase(root, file))) {
     console.error(
-      "There is no Spillway database at hand, so queue names and caps were not checked.",
+      "There is no database of this Spillway version at hand, so queue names and caps were not checked.",
     );
   }
   console.log(`${file.name} has no mistakes.`);
@@ -49,11 +54,11 @@ async function checkAgainstDatabase(root: string, file: File): Promise<boolean> 
   }
   try {
     return await withDatabase(root, async (database) => {
-      const isInstalled = await hasTable(database, "spillway.policy");
-      if (isInstalled) {
+      const isMigrated = (await pendingMigrations(root, database)).length === 0;
+      if (isMigrated) {
         await review(database, file);
       }
-      return isInstalled;
+      return isMigrated;
     });
   } catch (error) {
     if (isUnreachable(error)) {

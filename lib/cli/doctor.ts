@@ -1,8 +1,10 @@
 import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
+import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import { secondsBetween } from "@/lib/core/time";
 import { countOf, formatDuration } from "@/lib/core/words";
 import type { Database } from "@/lib/db/client";
+import { findEmbedded } from "@/lib/db/embedded/open-embedded";
 import { databaseNow } from "@/lib/db/sql";
 import { hasEngine } from "@/lib/engine/ensure-engine";
 import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
@@ -13,25 +15,52 @@ import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
 import { readLedger } from "@/lib/ledger/with-ledger";
 import { readClasses } from "@/lib/policy/read-classes";
 import { discoverIssuer } from "./discover-issuer";
-import { hasLedger, withDatabase } from "./open-database";
+import { examineAddress, examineServer, type Finding } from "./examine-deployment";
+import { embeddedFolder, hasLedger, pendingMigrations, withDatabase } from "./open-database";
 
-type Finding = [level: "ok" | "note", text: string];
+const NOT_ATTACHED: Finding = ["note", "Spillway is not attached. `spillway start` attaches it."];
 
 /** Prints each finding as it comes, and throws at the first thing that is wrong. */
-export function doctor(root: string): Promise<void> {
-  return withDatabase(root, async (database) => {
-    for (const examine of [examineDatabase, examineSignOn]) {
-      for await (const [level, text] of examine(database)) {
-        console.log(`${level.padEnd(5)} ${text}`);
-      }
+export async function doctor(root: string): Promise<void> {
+  if (!settings().DATABASE_URL) {
+    show(["note", "DATABASE_URL is not set, so `spillway start` runs the demo."]);
+    if (!(await findEmbedded(embeddedFolder()))) {
+      return;
+    }
+  }
+  await withDatabase(root, async (database) => {
+    for await (const finding of examine(root, database)) {
+      show(finding);
     }
   });
 }
 
-async function* examineDatabase(database: Database): AsyncGenerator<Finding> {
-  const now = await databaseNow(database);
-  yield ["ok", "The database answers."];
+function show([level, text]: Finding) {
+  console.log(`${level.padEnd(5)} ${text}`);
+}
 
+async function* examine(root: string, database: Database): AsyncGenerator<Finding> {
+  yield* examineServer(database);
+  const pending = await pendingMigrations(root, database);
+  const isInstalled = await hasLedger(database);
+  const isCurrent = isInstalled && pending.length === 0;
+
+  yield* examineEngine(database);
+  if (isCurrent) {
+    yield* examineLedger(database);
+  } else {
+    yield isInstalled
+      ? [
+          "note",
+          `The schema is of an older Spillway. \`spillway start\` applies ${pending.join(", ")}.`,
+        ]
+      : NOT_ATTACHED;
+  }
+  yield* examineAddress();
+  yield* examineSignOn(isCurrent ? database : undefined);
+}
+
+async function* examineEngine(database: Database): AsyncGenerator<Finding> {
   if (!(await hasEngine(database))) {
     yield [
       "note",
@@ -47,10 +76,13 @@ async function* examineDatabase(database: Database): AsyncGenerator<Finding> {
   for (const caveat of await engineCaveats(database, version)) {
     yield ["note", caveat];
   }
+}
 
-  const ledger = (await hasLedger(database)) ? await readLedger(database) : null;
-  if (!ledger?.attached) {
-    yield ["note", "Spillway is not attached. `spillway start` attaches it."];
+async function* examineLedger(database: Database): AsyncGenerator<Finding> {
+  const now = await databaseNow(database);
+  const ledger = await readLedger(database);
+  if (!ledger.attached || !(await hasEngine(database))) {
+    yield NOT_ATTACHED;
     return;
   }
   await requireSameEngine(database);
@@ -73,13 +105,14 @@ async function* examineDatabase(database: Database): AsyncGenerator<Finding> {
       ];
 }
 
-async function* examineSignOn(database: Database): AsyncGenerator<Finding> {
+/** Classes are checked only against a `database` that is up to date. */
+async function* examineSignOn(database: Database | undefined): AsyncGenerator<Finding> {
   const signOn = signOnSettings();
   if (!signOn) {
     return;
   }
   yield ["ok", `The identity provider answers, as ${await discoverIssuer(signOn)}`];
-  if (await hasLedger(database)) {
+  if (database) {
     const known = (await readClasses(database)).map(({ name }) => name);
     for (const name of new Set(signOn.rules.flatMap(({ classes }) => classes))) {
       if (!known.includes(name)) {

@@ -2,8 +2,10 @@ import path from "node:path";
 import { settings } from "@/lib/core/settings";
 import { connect, type Database } from "@/lib/db/client";
 import { type EmbeddedDatabase, findEmbedded, openEmbedded } from "@/lib/db/embedded/open-embedded";
-import { migrate } from "@/lib/db/migrate";
+import { type AppliedMigration, migrate, pendingAfter } from "@/lib/db/migrate";
 import { queryOne, sql } from "@/lib/db/sql";
+
+const MIGRATIONS = "prisma/migrations";
 
 export function embeddedFolder(): string {
   return path.resolve(settings().SPILLWAY_DATA_DIR);
@@ -14,7 +16,16 @@ export function serveEmbedded(root: string): Promise<EmbeddedDatabase> {
 }
 
 export function applyMigrations(root: string, url: string): Promise<void> {
-  return migrate(url, path.join(root, "prisma/migrations"));
+  return migrate(url, path.join(root, MIGRATIONS));
+}
+
+/** For a command that must not migrate. It refuses a newer schema, as the others do. */
+export async function pendingMigrations(root: string, database: Database): Promise<string[]> {
+  const applied = (await hasTable(database, "spillway._prisma_migrations"))
+    ? await database.$queryRaw<AppliedMigration[]>`
+        SELECT migration_name AS name, checksum FROM spillway._prisma_migrations`
+    : [];
+  return pendingAfter(applied, path.join(root, MIGRATIONS));
 }
 
 /** For a short command: DATABASE_URL, or else the embedded database, running or not. */
@@ -47,7 +58,7 @@ export function hasLedger(database: Database): Promise<boolean> {
   return hasTable(database, "spillway.ledger");
 }
 
-export async function hasTable(database: Database, table: string): Promise<boolean> {
+async function hasTable(database: Database, table: string): Promise<boolean> {
   const { found } = await queryOne<{ found: boolean }>(
     database,
     sql`SELECT to_regclass(${table}::text) IS NOT NULL AS found`,

@@ -18,10 +18,13 @@ const HISTORY_TABLE = `
     applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
-interface Migration {
+export interface AppliedMigration {
   name: string;
-  sql: string;
   checksum: string;
+}
+
+interface Migration extends AppliedMigration {
+  sql: string;
 }
 
 /** Applies the migrations in `folder` that the database lacks, one transaction each. */
@@ -35,7 +38,7 @@ export async function migrate(connectionString: string, folder: string): Promise
       await client.query("BEGIN ISOLATION LEVEL READ COMMITTED");
       await client.query("SELECT pg_advisory_xact_lock($1)", [PRISMA_MIGRATE_LOCK]);
       await ensureHistory(client);
-      next = await firstPending(client, migrations);
+      [next] = lacking(await readHistory(client), migrations);
       if (next) {
         await apply(client, next);
       }
@@ -44,6 +47,11 @@ export async function migrate(connectionString: string, folder: string): Promise
   } finally {
     await client.end();
   }
+}
+
+/** The names of those in `folder` that are still to apply. Throws where `migrate` would refuse. */
+export function pendingAfter(applied: AppliedMigration[], folder: string): string[] {
+  return lacking(applied, readMigrations(folder)).map(({ name }) => name);
 }
 
 function readMigrations(folder: string): Migration[] {
@@ -81,10 +89,14 @@ async function ensureHistory(client: pg.Client) {
   await client.query(HISTORY_TABLE);
 }
 
-async function firstPending(client: pg.Client, migrations: Migration[]) {
-  const { rows: applied } = await client.query<{ name: string; checksum: string }>(
+async function readHistory(client: pg.Client) {
+  const { rows } = await client.query<AppliedMigration>(
     "SELECT migration_name AS name, checksum FROM spillway._prisma_migrations",
   );
+  return rows;
+}
+
+function lacking(applied: AppliedMigration[], migrations: Migration[]) {
   for (const { name, checksum } of applied) {
     const known = migrations.find((migration) => migration.name === name);
     if (!known) {
@@ -98,7 +110,7 @@ async function firstPending(client: pg.Client, migrations: Migration[]) {
       );
     }
   }
-  return migrations.find((migration) => !applied.some(({ name }) => name === migration.name));
+  return migrations.filter((migration) => !applied.some(({ name }) => name === migration.name));
 }
 
 async function apply(client: pg.Client, migration: Migration) {

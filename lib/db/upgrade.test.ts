@@ -32,6 +32,44 @@ async function readEveryRow(world) {
   return rows;
 }
 
+/** Each column and enum value, and whether an insert that leaves the column out fails. */
+function readShape(world) {
+  return world.sql(`
+    SELECT table_name AS owner, column_name AS name, udt_name AS type,
+      is_nullable = 'NO' AND column_default IS NULL AND is_identity = 'NO' AND is_generated = 'NEVER'
+        AS required
+    FROM information_schema.columns WHERE table_schema = 'spillway'
+    UNION ALL
+    SELECT typname, enumlabel, 'value', false FROM pg_enum JOIN pg_type ON pg_type.oid = enumtypid
+    WHERE typnamespace = 'spillway'::regnamespace`);
+}
+
+it("only adds, so that a Spillway that is still running can go on", async () => {
+  // These gave a table a column that the Spillway before them does not fill.
+  const needAStop = ["0004_triage", "0006_teams"];
+  const describe = ({ owner, name, type }) => `${owner}.${name} ${type}`;
+  const world = await bareWorld({ queues: {} });
+  let before = [];
+  for (const [index, name] of readdirSync("prisma/migrations").sort().slice(0, -1).entries()) {
+    await migrate(world.url, firstMigrations(index + 1));
+    const after = await readShape(world);
+    const kept = new Set(after.map(describe));
+    expect(
+      before.map(describe).filter((item) => !kept.has(item)),
+      name,
+    ).toEqual([]);
+
+    const tables = new Set(before.map(({ owner }) => owner));
+    const wasRequired = new Set(before.filter(({ required }) => required).map(describe));
+    const demands = after
+      .filter(({ owner, required }) => required && tables.has(owner))
+      .map(describe)
+      .filter((item) => !wasRequired.has(item));
+    expect(demands.length > 0, `${name} requires ${demands}`).toBe(needAStop.includes(name));
+    before = after;
+  }
+});
+
 it("opens, whole, what a Spillway with three migrations stored", async () => {
   const world = await bareWorld();
   await migrate(world.url, firstMigrations(3));
