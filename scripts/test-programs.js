@@ -48,6 +48,11 @@ export async function findChromium() {
   return (chosen ? [chosen] : installed).find(existsSync);
 }
 
+/** Debian keeps it where only root's PATH looks. */
+export function findPgBouncer() {
+  return [...onPath("pgbouncer"), "/usr/sbin/pgbouncer"].find(existsSync);
+}
+
 /** The path of a program that the docs' examples are run with. */
 export function requireProgram(name) {
   const [found] = onPath(name);
@@ -61,6 +66,7 @@ export function requireProgram(name) {
 export async function findMissingPackages() {
   return [
     ...(findPostgres() ? [] : ["postgresql"]),
+    ...(findPgBouncer() ? [] : ["pgbouncer"]),
     ...((await findChromium()) ? [] : ["chromium-headless-shell", FONTS]),
     ...EXAMPLE_PROGRAMS.filter((name) => onPath(name).length === 0),
   ];
@@ -99,6 +105,10 @@ export async function ensureTestPrograms() {
     stop(
       "The tests need Chromium (or CHROMIUM_BIN). Run:\n\n  npx playwright install --with-deps chromium",
     );
+  }
+
+  if (!findPgBouncer() && !(await installWithApt(["pgbouncer"]))) {
+    stop(adviceToInstall("pgbouncer"));
   }
 
   for (const name of EXAMPLE_PROGRAMS) {

@@ -1,20 +1,88 @@
+import pg from "pg";
 import { describe, expect, inject, it, onTestFinished } from "vitest";
 import { createDatabase, nameOf, runSql } from "@/test/databases";
+import { startPgBouncer } from "@/test/pgbouncer";
+import { gate } from "@/test/sdk";
 import { connect } from "./client";
+
+const NOON = new Date("2026-01-01T12:00:00Z");
+
+function open(url, patienceSeconds = undefined) {
+  const database = connect(url, patienceSeconds);
+  onTestFinished(() => database.$disconnect());
+  return database;
+}
 
 describe("a connection", () => {
   it("reads times right, and sees others' commits, whatever the database's defaults", async () => {
     const url = await createDatabase(inject("clusterUrl"));
     const name = nameOf(url);
     await runSql(url, `ALTER DATABASE ${name} SET default_transaction_isolation = serializable`);
-    const database = connect(url);
-    onTestFinished(() => database.$disconnect());
 
-    const rows = await database.$transaction(
+    const rows = await open(url).$transaction(
       (transaction) => transaction.$queryRaw`
         SELECT current_setting('transaction_isolation') AS isolation,
           '2026-01-01T12:00:00Z'::timestamptz AS noon`,
     );
-    expect(rows).toEqual([{ isolation: "read committed", noon: new Date("2026-01-01T12:00:00Z") }]);
+    expect(rows).toEqual([{ isolation: "read committed", noon: NOON }]);
+  });
+
+  it("keeps its settings to itself on a session that PgBouncer shares", async () => {
+    const bouncer = await startPgBouncer(await createDatabase(inject("clusterUrl")), {
+      poolSize: 1,
+    });
+    onTestFinished(bouncer.remove);
+    const [first, second] = [open(bouncer.url), open(bouncer.url)];
+    const othersSettings = `
+      SELECT current_setting('TimeZone') AS zone,
+        current_setting('idle_in_transaction_session_timeout') AS idle`;
+
+    for (const database of [first, second, first]) {
+      const rows = await database.$transaction(
+        (transaction) => transaction.$queryRaw`
+          SELECT '2026-01-01T12:00:00Z'::timestamptz AS read,
+            ${NOON}::timestamptz = '2026-01-01T12:00:00Z' AS "isWritten"`,
+      );
+      expect(rows).toEqual([{ read: NOON, isWritten: true }]);
+      expect(await runSql(bouncer.url, othersSettings)).toEqual([
+        { zone: "Asia/Kolkata", idle: "0" },
+      ]);
+    }
+  });
+});
+
+describe("a transaction", () => {
+  it("that the database stalled in is never committed by the next", async () => {
+    const url = await createDatabase(inject("clusterUrl"));
+    await runSql(url, "CREATE TABLE halves ()");
+    const staller = new pg.Client(url);
+    await staller.connect();
+    onTestFinished(() => staller.end());
+    await staller.query("SELECT pg_advisory_lock(1)");
+    const database = open(url, 2);
+
+    const stalled = database.$transaction(async (transaction) => {
+      await transaction.$executeRaw`INSERT INTO halves DEFAULT VALUES`;
+      await transaction.$executeRaw`SELECT pg_advisory_xact_lock(1)`;
+    });
+    await expect(stalled).rejects.toThrow(/timeout/);
+    await staller.query("SELECT pg_advisory_unlock(1)");
+    await expect.poll(() => database.$transaction((next) => next.$executeRaw`SELECT`)).toBe(1);
+    expect(await runSql(url, "SELECT FROM halves")).toEqual([]);
+  });
+
+  it("loses its locks when its process stalls", async () => {
+    const url = await createDatabase(inject("clusterUrl"));
+    const [locked, thawed] = [gate(), gate()];
+    const frozen = open(url, 2).$transaction(async (transaction) => {
+      await transaction.$executeRaw`SELECT pg_advisory_xact_lock(1)`;
+      locked.open();
+      await thawed.opened;
+    });
+    await Promise.race([locked.opened, frozen]);
+
+    await runSql(url, "SET lock_timeout = '20s'; SELECT pg_advisory_xact_lock(1)");
+    thawed.open();
+    await expect(frozen).rejects.toThrow();
   });
 });

@@ -1,20 +1,15 @@
-import { PrismaPg } from "@prisma/adapter-pg";
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
+import { Adapter } from "./adapter";
 import { type Prisma, PrismaClient } from "./generated/client";
 
 export type Database = PrismaClient;
 /** The database, or an open transaction on it. */
 export type Db = Prisma.TransactionClient;
 
-export function connect(url: string): Database {
-  const adapter = new PrismaPg({
-    connectionString: inUtc(url),
-    application_name: "spillway",
-    connectionTimeoutMillis: 5000,
-    query_timeout: 30_000,
-    keepAlive: true,
-  });
+/** `patienceSeconds` is how long either end of a connection waits for the other. */
+export function connect(url: string, patienceSeconds = 30): Database {
+  const adapter = new Adapter(url, patienceSeconds);
   return new PrismaClient({
     adapter,
     // Writers take a lock and then read, which needs a fresh snapshot whatever the database's default.
@@ -34,12 +29,4 @@ export function consoleDatabase(): Database {
     holder.spillwayDatabase = connect(url);
   }
   return holder.spillwayDatabase;
-}
-
-/** Prisma reads and writes every time as if the connection's zone were UTC. */
-function inUtc(url: string): string {
-  const parsed = new URL(url);
-  const options = parsed.searchParams.get("options") ?? "";
-  parsed.searchParams.set("options", `${options} -c TimeZone=UTC`.trim());
-  return parsed.href;
 }

@@ -22,14 +22,14 @@ export async function stopConsoleEngine(): Promise<void> {
 }
 
 async function start() {
-  const { DATABASE_URL, PGBOSS_SCHEMA } = settings();
+  const { DATABASE_URL, PGBOSS_SCHEMA, SPILLWAY_LISTEN } = settings();
   if (!DATABASE_URL) {
     throw new SetupError("The console has no database. Start it with `spillway start`.");
   }
   return Engine.start({
     url: DATABASE_URL,
     schema: PGBOSS_SCHEMA,
-    listen: true,
+    listen: SPILLWAY_LISTEN,
     onError: (err) => log.warn({ err }, "pg-boss reported an error"),
     pgBoss: {
       application_name: "spillway",

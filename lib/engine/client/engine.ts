@@ -1,6 +1,7 @@
 import { type ConstructorOptions, type Db, PgBoss } from "pg-boss";
 import { NIL } from "uuid";
 import { SetupError } from "@/lib/core/setup-error";
+import { IS_EMBEDDED } from "@/lib/db/embedded/is-embedded";
 import { channelOf } from "../channel";
 import { queryRow, type Session, sessionOn } from "./session";
 
@@ -126,13 +127,12 @@ export class Engine {
 
 /**
  * Writers take a lock and then read, which needs a fresh snapshot whatever the database's default.
- * A worker that freezes or is cut off must not keep that lock from the rest. The embedded database
- * has one session for everybody, which must never be ended.
+ * A worker that freezes or is cut off must not keep that lock from the rest.
  */
 async function preludeFor(session: Session): Promise<string> {
   const { isEmbedded } = await queryRow<{ isEmbedded: boolean }>(
     session,
-    `SELECT version() ~* 'emscripten|wasm' AS "isEmbedded"`,
+    `SELECT ${IS_EMBEDDED} AS "isEmbedded"`,
   );
   return `
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;

@@ -1,0 +1,56 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import type { PoolClient } from "pg";
+import { IS_EMBEDDED } from "./embedded/is-embedded";
+
+/** Prisma's driver, made safe for PgBouncer and for a stall at either end of a connection. */
+export class Adapter extends PrismaPg {
+  constructor(
+    url: string,
+    private readonly patienceSeconds: number,
+  ) {
+    super({
+      connectionString: url,
+      application_name: "spillway",
+      connectionTimeoutMillis: 5000,
+      query_timeout: patienceSeconds * 1000,
+      keepAlive: true,
+      // Prisma reads and writes every time as if the zone were UTC. PgBouncer refuses that as a
+      // start-up option, but the zone is one of the few settings that it keeps for each client.
+      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it.
+      onConnect: (client) => client.query("SET TIME ZONE 'UTC'"),
+    });
+  }
+
+  override async connect() {
+    const adapter = await super.connect();
+    adapter.underlyingDriver().on("release", (_error, client) => closeIfInTransaction(client));
+
+    const begin = adapter.startTransaction.bind(adapter);
+    adapter.startTransaction = async (isolationLevel) => {
+      const transaction = await begin(isolationLevel);
+      // Only writers hold locks, which a replica that freezes or is cut off would keep from the rest.
+      if (isolationLevel === "READ COMMITTED") {
+        const sql = `SELECT set_config('idle_in_transaction_session_timeout', '${this.patienceSeconds}s', true)
+          WHERE NOT ${IS_EMBEDDED}`;
+        await transaction
+          .executeRaw({ sql, args: [], argTypes: [] })
+          .catch(async (error: unknown) => {
+            await transaction.rollback();
+            throw error;
+          });
+      }
+      return transaction;
+    };
+    return adapter;
+  }
+}
+
+/**
+ * Prisma gives a connection back even when its ROLLBACK timed out unsent. The next to use it would
+ * commit the half that had been done.
+ */
+function closeIfInTransaction(client: PoolClient) {
+  if (client.getTransactionStatus() !== "I") {
+    void client.end();
+  }
+}
