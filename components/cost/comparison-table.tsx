@@ -21,6 +21,11 @@ export function ComparisonTable({ a, b, aName, bName }: Props) {
   );
   return (
     <>
+      {(a.hasGap || b.hasGap) && (
+        <Notice tone="warn">
+          Spillway missed some events in the time compared, so these figures may be short.
+        </Notice>
+      )}
       {small.length > 0 && (
         <Notice tone="neutral">
           {small.join(" and ")} completed fewer than {FEW_TASKS} tasks, so a difference may be

@@ -13,7 +13,8 @@ export function CostNotices({ report: { hasGap, unpriced, total } }: { report: W
     <>
       {hasGap && (
         <Notice tone="warn">
-          Spillway missed some events in this window, so its cost may be short.
+          Spillway missed some events in this window, so its cost may be short. The charts are
+          shaded there.
         </Notice>
       )}
       {total.unpricedCalls > 0 && (

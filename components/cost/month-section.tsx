@@ -60,6 +60,7 @@ function MonthFacts({ month }: { month: Wire<MonthReport> }) {
           ? "A projection needs an hour of watching, and some known spend."
           : `At the pace of the last ${formatRoughDuration(month.paceSeconds)}.`}
         {month.unpricedAttempts > 0 && " Some attempts have no known cost."}
+        {month.hasGap && " Spillway missed some events this month, so its spend may be short."}
         {month.manualUsd !== "0" &&
           ` Includes ${usd(month.manualUsd)} of manual work, which no budget counts.`}
       </p>

@@ -1,13 +1,14 @@
-import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
+import { Bar, BarChart, CartesianGrid, ReferenceArea, Tooltip, XAxis, YAxis } from "recharts";
 import { timeTicks, valueTicks } from "@/components/charts/axis-ticks";
 import { timeWithZone, usd } from "@/components/ui/format";
+import { bucketOf } from "@/lib/core/time";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatDuration } from "@/lib/core/words";
 import { type CostReport, SPLIT } from "@/lib/cost/report/report.contract";
 import { PART_LOOKS } from "./cost-words";
 import { PartName, partsOf } from "./split-bar";
 
-type Row = ReturnType<typeof rowOf>;
+type Row = ReturnType<typeof rowOf> & { hasGap: boolean };
 
 const AXIS = {
   tick: { fill: "var(--color-muted)", fontSize: 11 },
@@ -24,10 +25,18 @@ export function SplitChart({
   perCompleted?: boolean;
 }) {
   const step = report.stepSeconds * 1000;
+  const gaps = report.gaps.map(({ startsAt, endsAt }) => ({
+    key: startsAt,
+    from: bucketOf(new Date(startsAt), report.stepSeconds).getTime(),
+    to: bucketOf(new Date(endsAt), report.stepSeconds).getTime() + step,
+  }));
   const title = perCompleted
     ? "Cost per completed task"
     : `Spend per ${formatDuration(report.stepSeconds)}`;
-  const rows = report.points.map((point) => rowOf(point, step, perCompleted));
+  const rows = report.points.map((point) => ({
+    ...rowOf(point, step, perCompleted),
+    hasGap: gaps.some(({ from, to }) => from <= Date.parse(point.at) && Date.parse(point.at) < to),
+  }));
   const ticks = valueTicks(
     Math.max(LOWEST_CEILING, ...rows.map(({ total }) => Number(total))),
     "plain",
@@ -73,6 +82,15 @@ export function SplitChart({
           interval={0}
           tickFormatter={(value: number) => usd(value)}
         />
+        {gaps.map((gap) => (
+          <ReferenceArea
+            key={gap.key}
+            x1={Math.max(from, gap.from)}
+            x2={Math.min(to, gap.to)}
+            fill="var(--color-warn)"
+            fillOpacity={0.12}
+          />
+        ))}
         <Tooltip
           isAnimationActive={false}
           filterNull={false}
@@ -105,7 +123,7 @@ function rowOf(point: Wire<CostReport>["points"][number], step: number, perCompl
   return { point, middle: Date.parse(point.at) + step / 2, total, parts, amounts };
 }
 
-function Readout({ row: { point, total, parts, amounts } }: { row: Row }) {
+function Readout({ row: { point, total, parts, amounts, hasGap } }: { row: Row }) {
   return (
     <div className="card rounded-lg px-2.5 py-2 text-xs shadow-lg">
       <p className="mb-1 text-muted">From {timeWithZone(point.at)}</p>
@@ -118,6 +136,7 @@ function Readout({ row: { point, total, parts, amounts } }: { row: Row }) {
         {countOf(point.completed, "task")} completed
         <strong className="font-medium">{usd(total)}</strong>
       </p>
+      {hasGap && <p className="text-warn">Events were missed, so this may be short</p>}
       {point.unpricedCalls > 0 && (
         <p className="text-warn">{countOf(point.unpricedCalls, "call")} had no price</p>
       )}

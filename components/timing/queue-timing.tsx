@@ -26,6 +26,11 @@ export function QueueTiming({ queue }: { queue: string }) {
       {live.isRefetchError && (
         <Notice tone="warn">These figures are not refreshing. {live.error.message}</Notice>
       )}
+      {live.data?.hasGap && (
+        <Notice tone="warn">
+          Spillway missed some events in this window, so these figures leave out some attempts.
+        </Notice>
+      )}
       <Loaded live={live}>
         {(timing) =>
           timing.busiestHour === null && timing.wait.count + timing.run.count === 0 ? (

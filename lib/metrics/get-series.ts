@@ -13,6 +13,7 @@ import {
   readSampleCounts,
   readTallies,
   spanOf,
+  touchesGap,
 } from "./read-window";
 import { addInto, emptyTally, type Tally } from "./tally";
 
@@ -40,7 +41,7 @@ export const getSeries = query({
       const end = addSeconds(at, span.step);
       const tally = tallies.get(at.getTime());
       const sampled = samples.get(at.getTime());
-      const missedEvents = gaps.some((gap) => gap.startsAt < end && gap.endsAt >= at);
+      const missedEvents = touchesGap(gaps, at, end);
       const isKnown = !missedEvents && (tally !== undefined || end > watchedSince);
       const seconds = secondsBetween(later(at, knownSince), end < span.asOf ? end : span.asOf);
       return {

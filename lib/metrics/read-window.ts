@@ -1,5 +1,6 @@
 import { addSeconds, bucketOf } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
+import type { Gap } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
 import { readLedger } from "@/lib/ledger/with-ledger";
 import { type BucketTally, tallyOf } from "./tally";
@@ -43,7 +44,11 @@ export async function readSampleCounts(db: Db, { from, step }: Span): Promise<Ma
   return new Map(rows.map(({ bucket, count }) => [bucket.getTime(), count]));
 }
 
-export function readGaps(db: Db, { from }: Span) {
+export function touchesGap(gaps: Gap[], from: Date, to: Date): boolean {
+  return gaps.some(({ startsAt, endsAt }) => startsAt < to && endsAt >= from);
+}
+
+export function readGaps(db: Db, { from }: Pick<Span, "from">) {
   return db.gap.findMany({
     where: { endsAt: { gte: from } },
     orderBy: { startsAt: "desc" },

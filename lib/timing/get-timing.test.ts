@@ -96,6 +96,9 @@ it("knows nothing of an unused queue, and finds the peaks of a used one", async 
     quiet: { hours: 1, arrivedPerMinute: 0.1, wait: { p95: expect.closeTo(1, 1) } },
     peak: { hours: 1, arrivedPerMinute: 1.5, wait: { p95: expect.closeTo(100, -1) } },
   });
+
+  await world.database.gap.create({ data: { startsAt: at(10), endsAt: at(20) } });
+  expect((await timingOf(world)).quietAndPeak.quiet.arrivedPerMinute).toBe(1);
 });
 
 it("reads a bounded sample of a busy queue, says so, and keeps its rate true", async () => {

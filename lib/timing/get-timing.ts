@@ -4,7 +4,7 @@ import { addSeconds, bucketOf, HOUR } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { retainedSince } from "@/lib/ledger/sweep";
 import { readLedger } from "@/lib/ledger/with-ledger";
-import { readAsOf, readTallies, spanOf } from "@/lib/metrics/read-window";
+import { readAsOf, readGaps, readTallies, spanOf, touchesGap } from "@/lib/metrics/read-window";
 import { sumOf } from "@/lib/metrics/tally";
 import { knownWorkers } from "@/lib/workers/known-workers";
 import { readCrews } from "@/lib/workers/read-crews";
@@ -34,6 +34,7 @@ export const getTiming = query({
 
     return {
       asOf,
+      hasGap: (await readGaps(db, span)).length > 0,
       wait: spreadOf(tally.wait),
       run: spreadOf(tally.run),
       endToEnd: spreadOf(tally.endToEnd),
@@ -48,10 +49,14 @@ export const getTiming = query({
   },
 });
 
-/** The hour that is still filling, and the one in which watching began, would pass for quiet ones. */
+/** The hour that is still filling, the first that was watched and any with a gap would pass for quiet. */
 async function readWholeHours(db: Db, queue: string, asOf: Date, watchedSince: Date) {
-  const hours = (await readTallies(db, spanOf("7d", asOf), [queue])).get(queue) ?? [];
+  const week = spanOf("7d", asOf);
+  const hours = (await readTallies(db, week, [queue])).get(queue) ?? [];
+  const gaps = await readGaps(db, week);
   const isPartial = (hour: Date) =>
-    hour >= bucketOf(asOf, HOUR) || (hour < watchedSince && watchedSince < addSeconds(hour, HOUR));
+    hour >= bucketOf(asOf, HOUR) ||
+    touchesGap(gaps, hour, addSeconds(hour, HOUR)) ||
+    (hour < watchedSince && watchedSince < addSeconds(hour, HOUR));
   return hours.filter(({ bucket }) => !isPartial(bucket));
 }

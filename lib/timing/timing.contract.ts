@@ -78,6 +78,7 @@ const busiestHour = z.object({
 
 export const timing = z.object({
   asOf: z.date(),
+  hasGap: z.boolean(),
   wait: spread,
   run: spread,
   endToEnd: spread,

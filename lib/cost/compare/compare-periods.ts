@@ -63,5 +63,5 @@ async function readSide(db: Db, slice: Slice, asOf: Date) {
   const tallies = await db.$queryRaw<AttemptTally[]>`
     SELECT attempts, failures, wait, run FROM spillway.rollup WHERE ${inSlice(slice)}`;
   const to = slice.to && slice.to < asOf ? slice.to : asOf;
-  return sideOf({ from: slice.from, to }, sumOfSpends([...spends.values()]), tallies);
+  return sideOf(db, { from: slice.from, to }, sumOfSpends([...spends.values()]), tallies);
 }

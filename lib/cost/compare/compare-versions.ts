@@ -66,5 +66,5 @@ async function readSide(db: Db, scope: Scoped, dimension: VersionDimension, vers
     SELECT attempts, failures, wait, run FROM spillway.version_rollup
     WHERE dimension = ${dimension} AND value = ${version} AND ${inSlice(scope)}`;
   const period = { from: scope.from, to: scope.asOf };
-  return { version, ...sideOf(period, sumOfSpends([...spends.values()]), tallies) };
+  return { version, ...(await sideOf(db, period, sumOfSpends([...spends.values()]), tallies)) };
 }

@@ -23,6 +23,7 @@ const timing = z.object({ p50: unknowable, p95: unknowable, samples: z.int() });
 const side = costFigures.extend({
   from: z.date(),
   to: z.date(),
+  hasGap: z.boolean(),
   inputTokensPerCall: unknowable,
   outputTokensPerCall: unknowable,
   attempts: z.int(),

@@ -1,16 +1,20 @@
+import type { Db } from "@/lib/db/client";
 import { type Histogram, percentile, sizeOf } from "@/lib/metrics/histogram";
+import { readGaps, touchesGap } from "@/lib/metrics/read-window";
 import { costFiguresOf, ratio, type Spend } from "../report/spend";
 import { addAttempts, type AttemptTally, noAttempts } from "../rollups/attempt-tally";
 import type { Side } from "./compare.contract";
 
-export function sideOf(
+export async function sideOf(
+  db: Db,
   period: { from: Date; to: Date },
   spend: Spend,
   tallies: AttemptTally[],
-): Side {
+): Promise<Side> {
   const { attempts, failures, wait, run } = tallies.reduce(addAttempts, noAttempts());
   return {
     ...period,
+    hasGap: touchesGap(await readGaps(db, period), period.from, period.to),
     ...costFiguresOf(spend),
     inputTokensPerCall: ratio(spend.inputTokens, spend.calls),
     outputTokensPerCall: ratio(spend.outputTokens, spend.calls),

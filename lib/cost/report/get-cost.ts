@@ -15,12 +15,14 @@ export const getCost = query({
     const scope = await readScope(db, filter);
     const { total, groups, rest } = await readGroups(db, scope, by, MOST_GROUPS_SHOWN);
     const models = total.unpricedCalls > 0 ? await readModelCalls(db, scope) : [];
+    const gaps = await readGaps(db, scope);
     return {
       asOf: scope.asOf,
       from: scope.from,
       stepSeconds: scope.step,
       by,
-      hasGap: (await readGaps(db, scope)).length > 0,
+      hasGap: gaps.length > 0,
+      gaps,
       total: {
         ...costFiguresOf(total),
         attempts: total.attempts,

@@ -8,7 +8,7 @@ import { readLimits } from "@/lib/limits/limits";
 import { periodAt } from "@/lib/limits/report/budget-period";
 import { queuesOf } from "@/lib/limits/report/owners";
 import { reportBudgets } from "@/lib/limits/report/report-budgets";
-import { spanOf } from "@/lib/metrics/read-window";
+import { readGaps, spanOf } from "@/lib/metrics/read-window";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { queueNamesInScope } from "@/lib/policy/queues-in-scope";
 import { scopeFields } from "@/lib/policy/scope.contract";
@@ -59,6 +59,7 @@ export const getMonth = query({
     const pace = { usd: week.spendOf(queues).total, seconds: week.seconds };
     return {
       ...{ startsAt, endsAt, spentUsd, budgets },
+      hasGap: (await readGaps(db, { from: startsAt })).length > 0,
       paceSeconds: week.seconds,
       unpricedCalls: month.unpricedCalls,
       manualUsd: month.manual.toFixed(),

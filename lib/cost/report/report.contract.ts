@@ -51,6 +51,9 @@ export const costReport = z.object({
   stepSeconds: z.int(),
   by: z.enum(GROUPINGS),
   hasGap: z.boolean(),
+  gaps: z
+    .array(z.object({ startsAt: z.date(), endsAt: z.date() }))
+    .describe("When events were missed, so that points may be short."),
   total: costFigures.extend({
     attempts: z.int(),
     wastedShare: z.number().nullable(),
@@ -87,6 +90,7 @@ const outlook = {
 export const monthReport = z.object({
   startsAt: z.date(),
   endsAt: z.date(),
+  hasGap: z.boolean(),
   paceSeconds: z.number().describe("How much of the last seven days is known."),
   spentUsd: usd,
   unpricedCalls: z.int(),
