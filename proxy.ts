@@ -1,8 +1,14 @@
 import { type NextRequest, NextResponse } from "next/server";
+import { limitAddress } from "@/lib/http/limit-rate";
 import { REQUESTED_PATH_HEADER } from "@/lib/http/request-headers";
+import { problemResponse } from "@/lib/http/respond";
+
+export function proxy(request: NextRequest) {
+  return limitAddress(request).then(() => withPolicy(request), problemResponse);
+}
 
 /** Gives each page a Content-Security-Policy with a fresh nonce, which Next puts on its scripts. */
-export function proxy(request: NextRequest) {
+function withPolicy(request: NextRequest) {
   const nonce = btoa(crypto.randomUUID());
   const policy = [
     "default-src 'self'",

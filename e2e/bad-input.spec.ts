@@ -12,6 +12,12 @@ test("bad input gets a problem that names the field, and changes nothing", async
     ["GET /tasks?limit=100000", undefined, 400, "limit"],
     ["GET /tasks?after=nonsense", undefined, 400, "after"],
     ["GET /tasks?from=yesterday", undefined, 400, "from"],
+    ...["tasks", "dead-letters", "audit", "timeline", "timeline/export"].map((list) => [
+      `GET /${list}?from=2026-02-01T00:00:00Z&to=2026-01-01T00:00:00Z`,
+      undefined,
+      400,
+      "to",
+    ]),
     ["GET /tasks?queue=%00", undefined, 400, "queue"],
     ["GET /tasks?stat=dead", undefined, 400, "stat"],
     ["GET /tasks/42", undefined, 400, "id"],

@@ -99,14 +99,14 @@ class Task:
 
 
 def call(method, path, body):
-    """Tries again while Spillway is unreachable or answers 5xx."""
+    """Tries again while Spillway is unreachable or answers 429 or 5xx."""
     request = Request(API + path, json.dumps(body).encode(), HEADERS, method=method)
     while True:
         try:
             with urlopen(request, timeout=30) as response:
                 return json.load(response)
         except OSError as error:
-            if isinstance(error, HTTPError) and (error.code < 500 or error.code == 501):
+            if isinstance(error, HTTPError) and error.code != 429 and (error.code < 500 or error.code == 501):
                 error.msg = error.read().decode()
                 raise
             print(f"Spillway is unavailable: {error}", flush=True)

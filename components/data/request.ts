@@ -15,7 +15,7 @@ export class RequestError extends Error {
 
   /** The request itself is wrong, so asking again will not help. */
   get isRefusal(): boolean {
-    return this.status >= 400 && this.status < 500;
+    return this.status >= 400 && this.status < 500 && this.status !== 429;
   }
 }
 

@@ -1,15 +1,17 @@
 import { z } from "zod";
-import { moment, name, paging } from "@/lib/core/fields.contract";
+import { moment, name, paging, RANGE_IN_ORDER } from "@/lib/core/fields.contract";
 import { AUDIT_ACTIONS } from "./actions.contract";
 
-export const auditFilter = z.strictObject({
-  actor: name.optional(),
-  action: z.enum(AUDIT_ACTIONS, `must be one of ${AUDIT_ACTIONS.join(", ")}`).optional(),
-  target: name.optional(),
-  from: moment.optional(),
-  to: moment.optional(),
-  ...paging,
-});
+export const auditFilter = z
+  .strictObject({
+    actor: name.optional(),
+    action: z.enum(AUDIT_ACTIONS, `must be one of ${AUDIT_ACTIONS.join(", ")}`).optional(),
+    target: name.optional(),
+    from: moment.optional(),
+    to: moment.optional(),
+    ...paging,
+  })
+  .refine(...RANGE_IN_ORDER);
 
 export const auditEntry = z.object({
   id: z.string(),

@@ -24,7 +24,10 @@ export async function throttleGuesses<Result>(
       .consume(allowance.key)
       .catch((refusal: unknown) => {
         throw refusal instanceof RateLimiterRes
-          ? new Problem(429, `Too many wrong passwords. Try again in ${THROTTLE_MINUTES} minutes.`)
+          ? Problem.tooMany(
+              `Too many wrong passwords. Try again in ${THROTTLE_MINUTES} minutes.`,
+              refusal.msBeforeNext / 1000,
+            )
           : refusal;
       });
   }

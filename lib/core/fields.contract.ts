@@ -22,6 +22,12 @@ export const moment = z.iso
   .refine((date) => date.getUTCFullYear() >= 1970, "must not be before 1970")
   .refine((date) => date.getUTCFullYear() <= 9999, "must not be after 9999");
 
+/** For `refine`, on a filter with a range of time. */
+export const RANGE_IN_ORDER: [(range: { from?: Date; to?: Date }) => boolean, object] = [
+  ({ from, to }) => !(from instanceof Date && to instanceof Date && to < from),
+  { path: ["to"], error: "must not be before from" },
+];
+
 export function seconds(max: number) {
   return z
     .int("must be a whole number of seconds")

@@ -20,6 +20,11 @@ export class Problem extends Error {
     return new Problem(400, detail, errors);
   }
 
+  static tooMany(detail: string, waitSeconds: number): Problem {
+    const retryAfterSeconds = Math.max(1, Math.ceil(waitSeconds));
+    return Object.assign(new Problem(429, detail), { retryAfterSeconds });
+  }
+
   static about(status: number, field: string, message: string) {
     return new Problem(status, `${field}: ${message}`, [{ field, message }]);
   }

@@ -25,6 +25,8 @@ const environment = z.object({
   SPILLWAY_BEHIND_PROXY: z.stringbool("must be true or false").default(false),
   SPILLWAY_LOG_LEVEL: logLevel.optional(),
   SPILLWAY_DRAIN_SECONDS: wholeNumber.min(0, "must be at least 0").max(300).default(0),
+  SPILLWAY_REQUESTS_PER_SECOND: wholeNumber.min(1, "must be at least 1").default(500),
+  SPILLWAY_LISTEN: z.stringbool("must be true or false").default(true),
   /** Set by `spillway start` for the console's own code; not for users. */
   SPILLWAY_SIMULATED: z.stringbool().default(false),
 });

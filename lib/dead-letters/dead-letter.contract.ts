@@ -1,5 +1,13 @@
 import { z } from "zod";
-import { id, moment, paging, reason, text, whole } from "@/lib/core/fields.contract";
+import {
+  id,
+  moment,
+  paging,
+  RANGE_IN_ORDER,
+  reason,
+  text,
+  whole,
+} from "@/lib/core/fields.contract";
 import { scopeFields } from "@/lib/policy/scope.contract";
 import { taskError } from "@/lib/tasks/task.contract";
 
@@ -8,20 +16,22 @@ export const MOST_SELECTED = 20_000;
 
 const flag = z.union([z.boolean(), z.stringbool()], "must be true or false");
 
-export const deadLetterSearch = z.strictObject({
-  ...scopeFields,
-  id: id.optional(),
-  cause: id.optional(),
-  text: text(200).optional().describe("Part of the error's text, in any case."),
-  key: text(255).optional().describe("Part of the operation key."),
-  owner: text(254)
-    .optional()
-    .describe("Part of the name of whom the task is for, or of who looks after it."),
-  version: text(200).optional().describe("A source, prompt or model version."),
-  overdue: flag.optional().describe("Whether its review date has passed."),
-  from: moment.optional().describe("It failed then or later."),
-  to: moment.optional().describe("It failed before then."),
-});
+export const deadLetterSearch = z
+  .strictObject({
+    ...scopeFields,
+    id: id.optional(),
+    cause: id.optional(),
+    text: text(200).optional().describe("Part of the error's text, in any case."),
+    key: text(255).optional().describe("Part of the operation key."),
+    owner: text(254)
+      .optional()
+      .describe("Part of the name of whom the task is for, or of who looks after it."),
+    version: text(200).optional().describe("A source, prompt or model version."),
+    overdue: flag.optional().describe("Whether its review date has passed."),
+    from: moment.optional().describe("It failed then or later."),
+    to: moment.optional().describe("It failed before then."),
+  })
+  .refine(...RANGE_IN_ORDER);
 
 export const deadLetterFilter = deadLetterSearch.extend(paging);
 

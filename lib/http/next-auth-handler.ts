@@ -1,6 +1,6 @@
 import NextAuth, { type AuthOptions } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
-import type { NextRequest } from "next/server";
+import { NextRequest } from "next/server";
 import { signIn } from "@/lib/auth/sign-in";
 import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
 import { withBasePath } from "@/lib/core/base-path.contract";
@@ -8,9 +8,13 @@ import { log } from "@/lib/core/log";
 import { Problem } from "@/lib/core/problem";
 import { DAY } from "@/lib/core/time";
 import { consoleDatabase } from "@/lib/db/client";
+import { limitAddress } from "./limit-rate";
 import { oidcProvider } from "./oidc-provider";
+import { parseBody } from "./parse-body";
 import { unknownRoute } from "./public-routes";
+import { readBytes } from "./read-input";
 import { CLIENT_ADDRESS_HEADER } from "./request-headers";
+import { problemResponse } from "./respond";
 import { cookiesFor } from "./session";
 import { THROTTLED, UNAVAILABLE } from "./sign-in-errors.contract";
 
@@ -20,9 +24,26 @@ export async function nextAuthHandler(
 ) {
   // next-auth would let anyone write to the log.
   if ((await context.params).nextauth[0] === "_log") {
-    return unknownRoute();
+    return unknownRoute(request);
   }
-  return NextAuth(request, context, optionsFor(request.headers)) as Promise<Response>;
+  return withinLimits(request).then(
+    (checked) => NextAuth(checked, context, optionsFor(request.headers)) as Promise<Response>,
+    problemResponse,
+  );
+}
+
+/** next-auth would read a body of any size. */
+async function withinLimits(request: NextRequest): Promise<NextRequest> {
+  await limitAddress(request);
+  const { url, method, headers } = request;
+  if (method !== "POST") {
+    return request;
+  }
+  const body = await readBytes(request);
+  if (headers.get("content-type")?.includes("json")) {
+    parseBody(body);
+  }
+  return new NextRequest(url, { method, headers, body });
 }
 
 function optionsFor(headers: Headers): AuthOptions {

@@ -2,6 +2,7 @@ import { Problem } from "@/lib/core/problem";
 import { consoleDatabase } from "@/lib/db/client";
 import { readLedger } from "@/lib/ledger/with-ledger";
 import { getStatus } from "@/lib/status-links/get-status";
+import { limitAddress } from "./limit-rate";
 import { respond } from "./respond";
 
 /** The routes that need no sign-in. */
@@ -17,17 +18,21 @@ export function healthRoute() {
 
 /** Any site may read it: the token is the whole permission, and no cookie counts. */
 export async function statusRoute(
-  _request: Request,
+  request: Request,
   { params }: { params: Promise<{ token: string }> },
 ) {
-  const response = await respond(async () => getStatus(consoleDatabase(), (await params).token));
+  const response = await respond(async () => {
+    await limitAddress(request);
+    return getStatus(consoleDatabase(), (await params).token);
+  });
   response.headers.set("Access-Control-Allow-Origin", "*");
   response.headers.set("Access-Control-Expose-Headers", "Retry-After");
   return response;
 }
 
-export function unknownRoute() {
-  return respond(() =>
-    Promise.reject(new Problem(404, "There is no such route. See docs/api.md.")),
-  );
+export function unknownRoute(request: Request) {
+  return respond(async () => {
+    await limitAddress(request);
+    throw new Problem(404, "There is no such route. See docs/api.md.");
+  });
 }

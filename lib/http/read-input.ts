@@ -22,7 +22,7 @@ export interface InputOptions {
 /** A request's path parameters, query and JSON body as one object. The path has the last word. */
 export async function readInput(request: Request, params: object, options: InputOptions) {
   const query = readQuery(new URL(request.url).searchParams);
-  const bytes = await readBytes(request, BODY_LIMITS[options.body ?? "small"]);
+  const bytes = await readBytes(request, options.body);
   const given = bytes.length === 0 ? {} : parseBody(bytes);
   const body = options.nullIsAbsent ? (withoutNulls(given) as object) : given;
   return { ...query, ...body, ...readHeaders(request, options.headers ?? {}, body), ...params };
@@ -67,7 +67,8 @@ function readHeaders({ headers }: Request, fields: Record<string, string>, body:
   return Object.fromEntries(given);
 }
 
-async function readBytes({ body, headers }: Request, limit: { bytes: number; advice: string }) {
+export async function readBytes({ body, headers }: Request, size: InputOptions["body"] = "small") {
+  const limit = BODY_LIMITS[size];
   const announced = Number(headers.get("content-length"));
   const reader = body?.getReader();
   const chunks = [];

@@ -34,7 +34,7 @@ export function respondWithFile(produce: () => Promise<unknown>): Promise<Respon
     .catch(problemResponse);
 }
 
-function problemResponse(error: unknown): Response {
+export function problemResponse(error: unknown): Response {
   const { status, message, errors, retryAfterSeconds } = problemOf(error);
   const body = { type: "about:blank", title: STATUS_CODES[status], status, detail: message };
   return Response.json(errors.length > 0 ? { ...body, errors } : body, {

@@ -1,6 +1,7 @@
 import { type Operation, requirePermission } from "@/lib/auth/operation";
 import { consoleDatabase } from "@/lib/db/client";
 import { authenticate } from "./authenticate";
+import { limitActor, limitAddress } from "./limit-rate";
 import { type InputOptions, readInput } from "./read-input";
 import { originOf } from "./request-headers";
 import { respond, respondWithFile } from "./respond";
@@ -17,7 +18,11 @@ export type Route = ReturnType<typeof route>;
 export function route(operation: Operation<unknown>, summary: string, options: RouteOptions = {}) {
   function handle(request: Request, { params }: { params: Promise<object> }) {
     return (options.fileTypes ? respondWithFile : respond)(async () => {
-      const actor = await authenticate(request);
+      const actor = await authenticate(request).catch(async (error: unknown) => {
+        await limitAddress(request);
+        throw error;
+      });
+      await limitActor(actor);
       // Before the body is read, so that a caller with no right to it learns nothing from errors.
       requirePermission(actor, operation.permission);
       const input = await readInput(request, await params, options);

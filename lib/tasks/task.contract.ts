@@ -1,21 +1,23 @@
 import { z } from "zod";
 import { action } from "@/lib/actions/action.contract";
-import { id, moment, paging } from "@/lib/core/fields.contract";
+import { id, moment, paging, RANGE_IN_ORDER } from "@/lib/core/fields.contract";
 import { scopeFields } from "@/lib/policy/scope.contract";
 import { TASK_STATES } from "./task-states.contract";
 import { taskTree } from "./tree.contract";
 
 const state = z.enum(TASK_STATES, `must be one of ${TASK_STATES.join(", ")}`);
 
-export const taskFilter = z.strictObject({
-  ...scopeFields,
-  state: state.optional(),
-  id: id.optional(),
-  /** These bound `at` when a state is given, and `acceptedAt` otherwise. */
-  from: moment.optional(),
-  to: moment.optional(),
-  ...paging,
-});
+export const taskFilter = z
+  .strictObject({
+    ...scopeFields,
+    state: state.optional(),
+    id: id.optional(),
+    /** These bound `at` when a state is given, and `acceptedAt` otherwise. */
+    from: moment.optional(),
+    to: moment.optional(),
+    ...paging,
+  })
+  .refine(...RANGE_IN_ORDER);
 
 export const taskSummary = z.object({
   id: z.string(),

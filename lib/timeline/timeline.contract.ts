@@ -1,14 +1,16 @@
 import { z } from "zod";
-import { moment, paging } from "@/lib/core/fields.contract";
+import { moment, paging, RANGE_IN_ORDER } from "@/lib/core/fields.contract";
 import { scopeFields } from "@/lib/policy/scope.contract";
 import { EVENT_ACTIONS, EVENT_KINDS } from "./events.contract";
 
-export const timelineFilter = z.strictObject({
-  ...scopeFields,
-  kind: z.enum(EVENT_KINDS, `must be one of ${EVENT_KINDS.join(", ")}`).optional(),
-  from: moment.optional(),
-  to: moment.optional(),
-});
+export const timelineFilter = z
+  .strictObject({
+    ...scopeFields,
+    kind: z.enum(EVENT_KINDS, `must be one of ${EVENT_KINDS.join(", ")}`).optional(),
+    from: moment.optional(),
+    to: moment.optional(),
+  })
+  .refine(...RANGE_IN_ORDER);
 
 export const timelinePage = timelineFilter.extend(paging);
 
