@@ -1,11 +1,12 @@
 import { cpus } from "node:os";
 import { startCluster } from "../test/postgres-cluster";
+import { chaos } from "./chaos";
 import { incident } from "./incident";
 import { latency } from "./latency";
 import { planner } from "./planner";
 import { throughput } from "./throughput";
 
-const BENCHMARKS = { latency, throughput, incident, planner };
+const BENCHMARKS = { latency, throughput, incident, planner, chaos };
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !(name in BENCHMARKS));

@@ -36,7 +36,7 @@ export async function startCluster() {
   ];
   const options = settings.map((setting) => `-c ${setting}`).join(" ");
   const start = () => run("pg_ctl", "start", "-l", path.join(folder, "log"), "-o", options);
-  const stop = () => run("pg_ctl", "stop", "-m", "fast");
+  const stop = (mode = "fast") => run("pg_ctl", "stop", "-m", mode);
 
   run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
   start();

@@ -122,7 +122,7 @@ export async function startSite(cluster, { version = "current" } = {}) {
 }
 
 /** Signs in and makes a token, with the requests that the console's own pages make. */
-async function adminCredentials(url, admin) {
+export async function adminCredentials(url, admin) {
   const client = await request.newContext({ baseURL: url, extraHTTPHeaders: { origin: url } });
   const csrf = await (await client.get("/api/auth/csrf")).json();
   await client.post("/api/auth/callback/credentials", { form: { ...csrf, ...admin, json: true } });

@@ -38,6 +38,7 @@ export async function startSpillway(env, port = 0) {
   return {
     url: /running at (\S+)/.exec(output.stdout)[1],
     output,
+    ended,
     accounts: Object.fromEntries(
       printed.map(([, role, email, password]) => [role, { email, password }]),
     ),
