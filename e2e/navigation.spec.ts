@@ -46,6 +46,14 @@ test("the palette jumps to a queue, a class or a task from the keyboard", async 
   expect(consoleErrors).toEqual([]);
 });
 
+test("every section fits the narrowest screen that shows them all", async ({ page, visit }) => {
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await visit("/audit");
+  const sections = page.getByRole("navigation", { name: "Sections" });
+  await expect(sections.getByRole("link", { name: "Users" })).toBeVisible();
+  expect(await sections.evaluate((nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
+});
+
 test.describe("on a phone", () => {
   test.use({ viewport: { width: 390, height: 844 }, colorScheme: "dark", hasTouch: true });
 

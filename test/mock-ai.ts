@@ -59,7 +59,7 @@ type Responder = (request: MockRequest) => MaybePromise<MockReply | undefined>;
 type BatchScript = (batch: MockBatch) => BatchOutcome;
 
 /** Costs $0.0075 on gpt-4o and $0.0105 on claude-sonnet-4-5. */
-export const DEFAULT_REPLY = {
+const DEFAULT_REPLY = {
   text: "A mock answer.",
   inputTokens: 1000,
   cachedTokens: 0,

@@ -10,11 +10,13 @@ interface Props {
   alerts: Wire<Alert>[];
   /** For the page of the queue that they are about. */
   brief?: boolean;
+  /** What the page has said already. A cause that is part of it is not repeated. */
+  said?: string;
   /** Shown from here, so that the last row too stays for as long as it is pointed at. */
   whenEmpty?: ReactNode;
 }
 
-export function AlertList({ label, alerts, brief = false, whenEmpty }: Props) {
+export function AlertList({ label, alerts, brief = false, said = "", whenEmpty }: Props) {
   const { rows, newcomers, hasLeft, watchPointer } = useSteadyRows(alerts, ({ id }) => id);
   if (rows.length === 0) {
     return whenEmpty;
@@ -23,7 +25,13 @@ export function AlertList({ label, alerts, brief = false, whenEmpty }: Props) {
     <div {...watchPointer}>
       <ul aria-label={label} className="divide-y divide-line overflow-hidden card">
         {rows.map((alert) => (
-          <AlertRow key={alert.id} alert={alert} brief={brief} hasLeft={hasLeft(alert)} />
+          <AlertRow
+            key={alert.id}
+            alert={alert}
+            brief={brief}
+            said={said}
+            hasLeft={hasLeft(alert)}
+          />
         ))}
       </ul>
       {newcomers.length > 0 && (

@@ -15,10 +15,11 @@ import { SubjectLink } from "./subject-link";
 interface Props {
   alert: Wire<Alert>;
   brief: boolean;
+  said: string;
   hasLeft: boolean;
 }
 
-export function AlertRow({ alert, brief, hasLeft }: Props) {
+export function AlertRow({ alert, brief, said, hasLeft }: Props) {
   const isOpen = alert.state !== "resolved";
   return (
     <li className={clsx("flex gap-x-4 gap-y-2 px-4 py-3 max-md:flex-col", hasLeft && "bg-sunken")}>
@@ -37,7 +38,9 @@ export function AlertRow({ alert, brief, hasLeft }: Props) {
         </p>
         <p>
           {isOpen ? alert.summary : alert.firedWith}{" "}
-          {isOpen && <span className="text-muted">Likely cause: {alert.cause}</span>}
+          {isOpen && !said.includes(alert.cause) && (
+            <span className="text-muted">Likely cause: {alert.cause}</span>
+          )}
         </p>
         <Particulars alert={alert} />
       </div>

@@ -1,17 +1,10 @@
 import type { ComponentProps } from "react";
-import { classPath, queuePath, taskPath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
-import { Link } from "@/components/ui/link";
 import { Pager } from "@/components/ui/pager";
 import { Time } from "@/components/ui/time";
 import type { AuditEntry } from "@/lib/audit/audit.contract";
 import type { Wire } from "@/lib/core/wire.contract";
-
-const PAGES: Record<string, (target: string) => string> = {
-  queue: queuePath,
-  class: classPath,
-  task: taskPath,
-};
+import { TargetLink } from "./target-link";
 
 export function AuditTable({
   entries,
@@ -43,7 +36,7 @@ export function AuditTable({
                   <bdi>{entry.actor}</bdi>
                 </td>
                 <td className="col-span-full">
-                  <Target {...entry} />
+                  <TargetLink {...entry} />
                 </td>
                 <td className="col-span-full">
                   <Summary text={entry.summary} />
@@ -59,23 +52,6 @@ export function AuditTable({
         </table>
       </div>
       <Pager {...pager} heldBack={newcomers.length} />
-    </>
-  );
-}
-
-function Target({ targetKind, target }: Pick<AuditEntry, "targetKind" | "target">) {
-  const href = PAGES[targetKind]?.(target);
-  const name = <bdi>{target}</bdi>;
-  return (
-    <>
-      <span className="text-muted">{targetKind}</span>{" "}
-      {href ? (
-        <Link href={href} className="link underline">
-          {name}
-        </Link>
-      ) : (
-        name
-      )}
     </>
   );
 }

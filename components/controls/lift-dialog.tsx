@@ -2,7 +2,7 @@ import { request } from "@/components/data/request";
 import { useCommand } from "@/components/data/use-command";
 import { useLive } from "@/components/data/use-live";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
-import { TextField } from "@/components/ui/field";
+import { ReasonField } from "@/components/ui/field";
 import type { Control, ControlPreview } from "@/lib/controls/control.contract";
 import { describeLimit } from "@/lib/controls/override.contract";
 import type { Wire } from "@/lib/core/wire.contract";
@@ -37,14 +37,7 @@ export function LiftDialog({ control, onClose }: { control: Wire<Control>; onClo
         {control.rule === "admission" &&
           " The admission limit itself holds until it is overridden."}
       </p>
-      <TextField
-        name="reason"
-        label="Reason (optional)"
-        dir="auto"
-        autoComplete="off"
-        maxLength={500}
-        data-first-focus
-      />
+      <ReasonField optional />
     </FormDialog>
   );
 }

@@ -1,8 +1,7 @@
-import { usePathname } from "next/navigation";
 import type { ComponentProps } from "react";
 import { withSearch } from "@/components/data/paths";
-import { Link } from "@/components/ui/link";
 import { PageHeader } from "@/components/ui/page-header";
+import { PageTabs } from "@/components/ui/page-tabs";
 import { DEFAULT_WINDOW } from "@/lib/cost/report/report.contract";
 import { useCostFilters } from "./use-cost";
 
@@ -13,26 +12,12 @@ const PAGES = [
 ];
 
 export function CostHeader(props: ComponentProps<typeof PageHeader>) {
-  const path = usePathname();
   const [{ window, ...scope }] = useCostFilters();
   const kept = { ...scope, window: window === DEFAULT_WINDOW ? null : window };
+  const pages = PAGES.map(({ href, label }) => ({ href: withSearch(href, kept), label }));
   return (
     <>
-      <nav
-        aria-label="Cost pages"
-        className="flex h-9 self-start rounded-lg border border-edge bg-surface p-0.5"
-      >
-        {PAGES.map(({ href, label }) => (
-          <Link
-            key={href}
-            href={withSearch(href, kept)}
-            aria-current={href === path ? "page" : undefined}
-            className="flex items-center rounded-md px-3 font-medium text-muted hover:text-ink aria-[current]:bg-accent-wash aria-[current]:text-accent"
-          >
-            {label}
-          </Link>
-        ))}
-      </nav>
+      <PageTabs label="Cost pages" pages={pages} />
       <PageHeader {...props} />
     </>
   );

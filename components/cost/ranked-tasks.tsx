@@ -1,8 +1,7 @@
-import { taskPath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { STATE_LOOKS } from "@/components/tasks/state-looks";
+import { TaskLink } from "@/components/tasks/task-links";
 import { Badge } from "@/components/ui/badge";
-import { Link } from "@/components/ui/link";
 import { Loaded } from "@/components/ui/loaded";
 import { Section } from "@/components/ui/page-header";
 import { Time } from "@/components/ui/time";
@@ -10,9 +9,6 @@ import { countOf } from "@/lib/core/words";
 import type { RankedTask, RankedTasks as Ranking } from "@/lib/cost/report/report.contract";
 import { Money } from "./money";
 import { type CostFilters, useCost } from "./use-cost";
-
-/** Ids that rise with time differ at their end. */
-const SHOWN_ID_LENGTH = 8;
 
 export function RankedTasks({ filters }: { filters: CostFilters }) {
   const live = useCost<Ranking>("/cost/tasks", filters);
@@ -55,13 +51,7 @@ function TaskList({ title, tasks, empty }: { title: string; tasks: RankedTask[];
             className="flex items-center gap-3 border-t border-line px-4 py-2 first:border-t-0"
           >
             <div className="min-w-0 flex-1">
-              <Link
-                href={taskPath(id)}
-                title={id}
-                className="font-mono text-xs font-medium text-accent link"
-              >
-                …{id.slice(-SHOWN_ID_LENGTH)}
-              </Link>
+              <TaskLink id={id} />
               <p className="truncate text-xs text-muted">
                 <bdi>{queue}</bdi>
               </p>

@@ -100,7 +100,7 @@ function Facts({ cause }: { cause: Wire<Cause> }) {
     </span>
   );
   return (
-    <dl className="grid grid-cols-2 gap-x-4 gap-y-2 text-[0.8125rem] md:grid-cols-4 md:ps-20 xl:grid-cols-[repeat(3,9fr)_6fr_repeat(3,8fr)_12fr]">
+    <dl className="grid grid-cols-2 gap-x-4 gap-y-2 text-[0.8125rem] md:grid-cols-4 md:ps-20 xl:grid-cols-[12fr_9fr_8fr_5fr_13fr_7fr_8fr_9fr]">
       <Fact label="Queue">
         <QueueLink name={cause.queue} />
       </Fact>

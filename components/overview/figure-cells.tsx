@@ -9,9 +9,9 @@ import type { Scope } from "@/lib/policy/scope.contract";
 import { besideDepth, figureLinks } from "./figure-links";
 
 export const FIGURE_COLUMNS = [
-  { label: "Trend", width: "xl:w-24" },
+  { label: "Trend", width: "xl:w-20 2xl:w-24" },
   { label: "Depth", width: "xl:w-24 2xl:w-40" },
-  { label: "Oldest", width: "xl:w-22" },
+  { label: "Oldest", width: "xl:w-25" },
   { label: "Wait p95", width: "xl:w-24" },
   { label: "Run p95", width: "xl:w-20" },
   { label: "Completed", width: "xl:w-24" },

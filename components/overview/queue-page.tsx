@@ -58,11 +58,13 @@ export function QueuePage({ name }: { name: string }) {
                 <HeldByLink queue={queue} />
                 <ControlButtons target={scope} />
               </VerdictPanel>
-              <QueueAlerts queue={name} />
-              <QueueBottleneck queue={name} verdictReason={queue.reason} />
-              <QueueScaling queue={name} />
               <NoWorkerNotice queue={name} />
               <Tiles overview={overview} scope={scope} />
+              <div className="grid gap-4 xl:grid-cols-2">
+                <QueueBottleneck queue={name} verdictReason={queue.reason} />
+                <QueueScaling queue={name} />
+              </div>
+              <QueueAlerts queue={name} verdictReason={queue.reason} />
               <History scope={scope} window={window} waitTargetSeconds={queue.waitTargetSeconds} />
               <QueueTiming queue={name} />
             </>

@@ -50,7 +50,9 @@ export function Tiles({ overview, scope }: { overview: Wire<Overview>; scope: Sc
         </Tile>
         <Tile label="Run p95" dot="bg-run" value={duration(total.run.p95)}>
           p50 {duration(total.run.p50)}
-          <div>End to end p95 {duration(total.endToEnd.p95)}</div>
+          <div>
+            End to end p95 <span className="whitespace-nowrap">{duration(total.endToEnd.p95)}</span>
+          </div>
         </Tile>
         <Tile
           label={`Completed in ${window}`}
@@ -70,7 +72,7 @@ export function Tiles({ overview, scope }: { overview: Wire<Overview>; scope: Sc
           {total.costUsd === null
             ? "No priced usage"
             : `${usd(total.costUsd)} · ${share(total.wastedShare)} wasted`}
-          {total.costUsd !== null && <div>{share(total.costCoverage)} of attempts priced</div>}
+          {total.costUsd !== null && <div>{share(total.costCoverage)} priced</div>}
         </Tile>
       </dl>
     </>

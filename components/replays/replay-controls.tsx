@@ -6,7 +6,7 @@ import { SignedIn } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
 import { useOpenDialog } from "@/components/ui/dialog-host";
-import { TextField } from "@/components/ui/field";
+import { ReasonField } from "@/components/ui/field";
 import { actingIn, can } from "@/lib/auth/roles.contract";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf } from "@/lib/core/words";
@@ -64,14 +64,7 @@ function ControlDialog({ replay, onClose }: Props & { onClose: () => void }) {
           failed > 0 &&
           " Those that failed in it are not run again: for them, replay their cause."}
       </p>
-      <TextField
-        name="reason"
-        label="Reason (optional)"
-        dir="auto"
-        autoComplete="off"
-        maxLength={500}
-        data-first-focus
-      />
+      <ReasonField optional />
     </FormDialog>
   );
 }

@@ -26,7 +26,7 @@ export const MEMBER_LOOKS: Record<Member["state"], BadgeLook> = {
   skipped: { label: "Skipped", tone: "neutral" },
 };
 
-export const SKIP_LABELS: Record<SkipReason, string> = {
+const SKIP_LABELS: Record<SkipReason, string> = {
   not_dead: "not a dead letter",
   already_handled: "already handled, or in another replay",
   past_deadline: "past the deadline",

@@ -16,7 +16,7 @@ const BADGES: Partial<Record<string, ReactNode>> = {
 };
 
 const TAB =
-  "relative flex items-center justify-center border-b-2 border-transparent font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink max-md:h-12 max-md:flex-auto max-md:flex-col max-md:gap-0.5 max-md:text-[0.6875rem] max-md:leading-4 md:h-10 md:gap-1.5 [&>svg]:size-4";
+  "relative flex items-center justify-center border-b-2 border-transparent font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink max-md:h-12 max-md:flex-auto max-md:flex-col max-md:gap-0.5 max-md:text-[0.6875rem] max-md:leading-4 md:h-10 md:gap-1.5 [&>svg]:size-4 xl:max-[87.5rem]:[&>svg]:hidden";
 
 /** One line on a wide screen. On a narrower one the main sections stay, and the rest fold away. */
 export function Navigation() {

@@ -16,7 +16,11 @@ export function TaskLink({ id }: { id: string }) {
 
 export function QueueLink({ name }: { name: string }) {
   return (
-    <Link href={queuePath(name)} title={name} className="block truncate link">
+    <Link
+      href={queuePath(name)}
+      title={name}
+      className="block link max-md:line-clamp-2 max-md:wrap-anywhere md:truncate"
+    >
       <bdi>{name}</bdi>
     </Link>
   );

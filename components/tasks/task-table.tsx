@@ -38,20 +38,26 @@ export function TaskTable({
           </thead>
           <tbody>
             {rows.map((task) => (
-              <tr key={task.id} className={clsx(hasLeft(task) && "bg-sunken")}>
+              <tr
+                key={task.id}
+                className={clsx(
+                  "max-md:grid-cols-[minmax(0,10rem)_3.5rem_minmax(4.5rem,1fr)]! max-md:gap-x-3! max-md:gap-y-1! max-md:py-3!",
+                  hasLeft(task) && "bg-sunken",
+                )}
+              >
                 <td>
                   <TaskLink id={task.id} />
                 </td>
-                <td>
+                <td className="order-first col-span-full max-md:font-medium">
                   <QueueLink name={task.queue} />
                 </td>
-                <td className="col-span-full whitespace-nowrap">
-                  <Badge {...STATE_LOOKS[task.state]} />
-                  <span className="ms-2 text-xs text-muted">
+                <td className="col-span-2 md:whitespace-nowrap">
+                  <Badge {...STATE_LOOKS[task.state]} />{" "}
+                  <span className="ms-1 text-xs whitespace-nowrap text-muted">
                     {hasLeft(task) ? "when last seen" : timeInState(task, now)}
                   </span>
                 </td>
-                <td className="col-span-full text-muted">
+                <td data-label="Accepted" className="text-muted">
                   <Time at={task.acceptedAt} />
                 </td>
                 <td data-label="Attempts" className="md:text-end">

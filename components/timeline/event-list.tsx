@@ -1,8 +1,7 @@
 import clsx from "clsx";
 import type { ComponentProps } from "react";
-import { classPath, queuePath } from "@/components/data/paths";
+import { TargetLink } from "@/components/audit/target-link";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
-import { Link } from "@/components/ui/link";
 import { Pager } from "@/components/ui/pager";
 import { Time } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tones";
@@ -10,12 +9,6 @@ import type { Wire } from "@/lib/core/wire.contract";
 import { EVENT_LABELS } from "@/lib/timeline/events.contract";
 import type { TimelineEvent } from "@/lib/timeline/timeline.contract";
 import { lookOf } from "./event-looks";
-
-const PAGES: Record<string, (target: string) => string> = {
-  queue: queuePath,
-  class: classPath,
-  policy: () => "/policy",
-};
 
 export function EventList({
   events,
@@ -53,9 +46,17 @@ function Event({ event }: { event: Wire<TimelineEvent> }) {
       <div className="min-w-0 pb-4 wrap-anywhere md:pt-1">
         <p className="text-muted">
           <span className="font-medium text-ink">{EVENT_LABELS[event.action]}</span>
-          <Target {...event} /> · <bdi>{event.actor}</bdi>
+          {event.targetKind !== "alert_rule" && (
+            <>
+              {" · "}
+              <TargetLink {...event} />
+            </>
+          )}{" "}
+          · <bdi>{event.actor}</bdi>
         </p>
-        <p className="line-clamp-6">{event.summary}</p>
+        <p className={event.targetKind === "policy" ? "line-clamp-2" : "line-clamp-6"}>
+          {event.summary}
+        </p>
         {event.reason && (
           <p className="text-muted">
             “<bdi>{event.reason}</bdi>”
@@ -63,26 +64,5 @@ function Event({ event }: { event: Wire<TimelineEvent> }) {
         )}
       </div>
     </li>
-  );
-}
-
-function Target({ targetKind, target }: Pick<TimelineEvent, "targetKind" | "target">) {
-  if (targetKind === "alert_rule") {
-    return null;
-  }
-  const href = PAGES[targetKind]?.(target);
-  const name = <bdi className="text-ink">{target}</bdi>;
-  return (
-    <>
-      {" "}
-      · {targetKind}{" "}
-      {href ? (
-        <Link href={href} className="link underline">
-          {name}
-        </Link>
-      ) : (
-        name
-      )}
-    </>
   );
 }

@@ -36,7 +36,7 @@ export function ArrivalPanel({ arrivals, busiestHour }: Props) {
       {rows.length > 0 ? (
         <FigureTable
           label="Arrivals by source"
-          headings={["Source", "Tasks", "Per minute", "At peak"]}
+          headings={["Source", "Tasks", "Per minute", "In peak hour"]}
           rows={rows}
         />
       ) : (

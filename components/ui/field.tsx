@@ -71,16 +71,16 @@ export function SelectField({
   );
 }
 
-export function ReasonField() {
+export function ReasonField({ optional = false }: { optional?: boolean }) {
   return (
     <TextField
       name="reason"
-      label="Reason"
+      label={optional ? "Reason (optional)" : "Reason"}
       hint="Shown to other operators and kept in the audit log."
       dir="auto"
       autoComplete="off"
       maxLength={500}
-      required
+      required={!optional}
       data-first-focus
     />
   );

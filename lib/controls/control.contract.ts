@@ -122,4 +122,3 @@ export type Control = z.infer<typeof control>;
 export type ActiveControl = z.infer<typeof activeControl>;
 export type ControlTarget = z.infer<typeof controlTarget>;
 export type ControlPreview = z.infer<typeof controlPreview>;
-export type NewControl = z.input<typeof newControl>;

@@ -125,7 +125,8 @@ export class PastQueue {
       this.emit(task, "completed", at, spend);
       return undefined;
     }
-    const result = { ...spend, kind: failure.kind, message: failure.message };
+    const { kind, message, status } = failure;
+    const result = { ...spend, kind, message, status };
     const number = task.retries + 1;
     const counts = { number, attemptsLeft: this.policy.attempts - number, failingForSeconds: 0 };
     const backoff = planRetry({ ...failure, ...counts }, this.policy, Math.random());

@@ -19,7 +19,7 @@ const MODELS = new Map<string, Model>([
   [SUPPORT.model, { seconds: 4, outputTokens: 260, sharesLimit: true }],
   [CATALOGUE.model, { seconds: 8, outputTokens: 900, sharesLimit: true }],
   [SEARCH.model, { seconds: 1.6, outputTokens: 140, cachedTokens: 2048 }],
-  [INVOICES.model, { seconds: 5, outputTokens: 610, garbledShare: 0.24 }],
+  [INVOICES.model, { seconds: 5, outputTokens: 610, garbledShare: 0.12 }],
   [SCANS.model, { seconds: 11, outputTokens: 900 }],
   [CALLS.model, { seconds: 14, outputTokens: 700, cachedTokens: 3072 }],
   [SAMPLES.model, { seconds: 18, outputTokens: 1100 }],

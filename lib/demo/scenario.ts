@@ -110,7 +110,7 @@ const IMPORT = { everySeconds: 30 * MINUTE, forSeconds: 7 * MINUTE, tasksPerSeco
 /** The demo opens this far into an import, so that there is something to act on. */
 const OPENS_AT_SECONDS = 3 * MINUTE;
 const PROMPT_CHANGED_AT = -1.5 * HOUR;
-const SCANNED_SHARE = 0.1;
+const SCANNED_SHARE = 0.06;
 const SHOPS = ["shop-berlin", "shop-lisbon", "shop-osaka", "shop-toronto"];
 
 export interface Payload {

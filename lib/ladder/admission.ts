@@ -19,7 +19,7 @@ const LIFT_AT = 0.5;
 const RELEASE_TO = 0.8;
 
 /** The greatest depth that both limits allow. One task is always allowed, or nothing could be measured. */
-export function depthAllowed({ maxDepth, maxWaitSeconds, finishedPerSecond }: Admission): number {
+function depthAllowed({ maxDepth, maxWaitSeconds, finishedPerSecond }: Admission): number {
   const byWait =
     maxWaitSeconds && finishedPerSecond ? maxWaitSeconds * finishedPerSecond : Infinity;
   return Math.max(1, Math.floor(Math.min(maxDepth ?? Infinity, byWait)));

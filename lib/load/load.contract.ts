@@ -6,7 +6,7 @@ import { HOUR, MINUTE } from "@/lib/core/time";
 export const MOST_TASKS = 10_000;
 export const DEFAULT_MOST_TASKS = 1000;
 export const MOST_SENDING_SECONDS = HOUR;
-export const MOST_TIMEOUT_SECONDS = 6 * HOUR;
+const MOST_TIMEOUT_SECONDS = 6 * HOUR;
 export const DEFAULT_TIMEOUT_SECONDS = 10 * MINUTE;
 export const DEFAULT_PERCENTILE = 95;
 /** A test stops if this many tasks die before any completes, as they do of a wrong payload. */

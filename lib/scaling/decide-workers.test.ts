@@ -76,6 +76,15 @@ it("settles a little above what a full resource lets run, until it has had room 
   expect(steps.map(({ desired }) => desired)).toEqual([600, 600, 13, 13, 600]);
 });
 
+it("says so while it stays above what a limit lets run", () => {
+  const flood = { ...CALM, ready: 10_000, running: 10 };
+  const before = decideWorkers(flood, undefined, 0);
+  expect(describeDecision(decideWorkers({ ...flood, obstacle: "resource" }, before, 5))).toBe(
+    "That is the highest need of the last 5m. The need now is 13. " +
+      "The load asks for 600 workers, but a resource is at its limit.",
+  );
+});
+
 it("is a whole number within the cap, and is never raised by a pause or a spent budget", () => {
   fc.assert(
     fc.property(histories, (history) => {

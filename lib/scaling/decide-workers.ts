@@ -33,7 +33,7 @@ export type Decision = {
   peaks: { at: number; workers: number }[];
 };
 
-export const HEADROOM = 0.2;
+const HEADROOM = 0.2;
 /** The number falls only once it has been too high for this long. */
 export const SETTLE_SECONDS = 5 * MINUTE;
 /** New workers take about this long to start, and the backlog goes on growing meanwhile. */

@@ -14,13 +14,14 @@ const LIMITS: Record<LimitedBy, string> = {
 };
 
 export function describeDecision(decision: Decision): string {
-  const { desiredWorkers, wanted, limitedBy } = decision;
-  if (limitedBy) {
-    return `The load asks for ${countOf(wanted, "worker")}, but ${LIMITS[limitedBy]}.`;
-  }
-  return desiredWorkers > wanted
-    ? `That is the highest need of the last ${formatDuration(SETTLE_SECONDS)}. The need now is ${formatCount(wanted)}.`
-    : describeLoad(decision);
+  const { desiredWorkers, wanted, limitedBy, peaks } = decision;
+  const need = peaks.at(-1)?.workers ?? desiredWorkers;
+  const damped =
+    desiredWorkers > need &&
+    `That is the highest need of the last ${formatDuration(SETTLE_SECONDS)}. The need now is ${formatCount(need)}.`;
+  const limited =
+    limitedBy && `The load asks for ${countOf(wanted, "worker")}, but ${LIMITS[limitedBy]}.`;
+  return [damped, limited].filter(Boolean).join(" ") || describeLoad(decision);
 }
 
 function describeLoad({ parts, wanted }: Decision): string {

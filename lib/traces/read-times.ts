@@ -5,7 +5,7 @@ import { isNumber, readNumbers } from "./read-numbers";
 import { type Cell, cellRefusal, type Column } from "./table";
 import { type TraceOptions, type Unit, UNIT_SECONDS } from "./trace.contract";
 
-export const CLOCK = /^(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)$/;
+const CLOCK = /^(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)$/;
 
 const COMPACT = /^(20\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(?<rest>\d{3})?$/;
 

@@ -111,7 +111,6 @@ export const monthReport = z.object({
 
 export type SplitPart = (typeof SPLIT)[number];
 export type CostFigures = z.infer<typeof costFigures>;
-export type CostGroup = z.infer<typeof group>;
 export type CostReport = z.infer<typeof costReport>;
 export type RankedTask = z.infer<typeof rankedTask>;
 export type RankedTasks = z.infer<typeof rankedTasks>;

@@ -13,7 +13,7 @@ type Invoice = z.output<typeof invoice>;
 
 export const readScan = defineTask(SCANS.name, invoice);
 export const extractFields = defineTask(INVOICES.name, invoice, {
-  attempts: 3,
+  attempts: 2,
   maxPendingApprovals: 10,
   fallback: { task: readScan, kinds: ["invalid"] },
 });
