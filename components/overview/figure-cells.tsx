@@ -13,7 +13,7 @@ export const FIGURE_COLUMNS = [
   { label: "Depth", width: "xl:w-24 2xl:w-40" },
   { label: "Oldest", width: "xl:w-25" },
   { label: "Wait p95", width: "xl:w-24" },
-  { label: "Run p95", width: "xl:w-20" },
+  { label: "Run p95", width: "xl:w-23" },
   { label: "Completed", width: "xl:w-24" },
   { label: "Retries", width: "xl:w-15" },
   { label: "Late", width: "xl:w-20" },

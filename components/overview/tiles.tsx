@@ -20,7 +20,7 @@ export function Tiles({ overview, scope }: { overview: Wire<Overview>; scope: Sc
           may be short. The charts show where.
         </Notice>
       )}
-      <dl className="grid grid-cols-2 gap-px overflow-hidden card bg-line md:grid-cols-4 xl:grid-cols-8">
+      <dl className="grid grid-cols-2 gap-px overflow-hidden card bg-line md:grid-cols-4 xl:grid-cols-[repeat(3,8fr)_10fr_9fr_8fr_8fr_10fr]">
         <Tile label="Depth" value={formatCount(total.ready)} href={links.inState("ready")}>
           {besideDepth(total).map(({ state, count }, index) => (
             <Fragment key={state}>
