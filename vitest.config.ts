@@ -13,7 +13,7 @@ class DrillsFirst extends BaseSequencer {
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    include: ["{lib,components}/**/*.test.ts"],
+    include: ["{lib,components,test}/**/*.test.ts"],
     globalSetup: "test/global-setup.ts",
     setupFiles: "test/seed-properties.ts",
     testTimeout: 60_000,
