@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { expect } from "vitest";
 import { drain } from "@/lib/core/loop";
 import { listCauses } from "@/lib/dead-letters/list-causes";
 import { advanceReplays } from "@/lib/replays/advance-replay";
@@ -36,8 +37,21 @@ export async function triageWorld(options = {}) {
       return ids;
     },
 
-    causes: async (filter = {}, actor = undefined) =>
-      (await world.run(listCauses, filter, actor)).items,
+    /** Fails if what the tallies say differs from what a search of every dead letter finds. */
+    async causes(filter = {}, actor = undefined) {
+      const { items } = await world.run(listCauses, filter, actor);
+      const searched = await world.run(
+        listCauses,
+        { from: "2000-01-01T00:00:00Z", ...filter },
+        actor,
+      );
+      const butTrend = (cause) => ({
+        ...cause,
+        trend: cause.trend.join("").replace(/^0+|0+$/g, ""),
+      });
+      expect(items.map(butTrend)).toEqual(searched.items.map(butTrend));
+      return items;
+    },
     replay: (order) => world.run(startReplay, { reason: "the fault is fixed", ...order }),
     progress: ({ id }) => world.run(getReplay, { id }),
 

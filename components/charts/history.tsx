@@ -24,7 +24,7 @@ interface Props {
 }
 
 export function History({ scope, window, waitTargetSeconds }: Props) {
-  const live = useLive<Series>("/v1/series", { ...scope, window });
+  const live = useLive<Series>("/v1/series", { ...scope, window }, { everySeconds: 3 });
   const note = `One point per ${formatDuration(WINDOWS[window].step)} · times in ${zoneName()}`;
   const aside = (
     <p className="text-xs text-muted">

@@ -7,7 +7,7 @@ import type { Control, ControlPreview } from "@/lib/controls/control.contract";
 import { describeLimit } from "@/lib/controls/override.contract";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatCount, formatDuration } from "@/lib/core/words";
-import { RESPITE_SECONDS } from "@/lib/ladder/ladder.contract";
+import { RESPITE_SECONDS } from "@/lib/ladder/respite.contract";
 import { TargetName } from "./target-name";
 
 export function LiftDialog({ control, onClose }: { control: Wire<Control>; onClose: () => void }) {

@@ -28,6 +28,12 @@ export async function request<Result>(
   return (await (await send(method, url, body)).json()) as Wire<Result>;
 }
 
+/** A read that may be answered with what another page was told, up to so many seconds ago. */
+export async function requestRecent<Result>(url: string, seconds: number): Promise<Wire<Result>> {
+  const response = await send("GET", url, undefined, { "Cache-Control": `max-age=${seconds}` });
+  return (await response.json()) as Wire<Result>;
+}
+
 /** Saves the file that a route answers with. Unlike a link, it can say why that was refused. */
 export async function requestFile(method: string, url: string, body?: object): Promise<void> {
   const response = await send(method, url, body);
@@ -46,10 +52,11 @@ async function send(
   method: string,
   url: string,
   body: object | string | undefined,
+  headers: Record<string, string> = {},
 ): Promise<Response> {
   const response = await fetch(withBasePath(url), {
     method,
-    headers: body === undefined ? {} : { "Content-Type": "application/json" },
+    headers: body === undefined ? headers : { "Content-Type": "application/json" },
     body: typeof body === "object" ? JSON.stringify(body) : body,
     // A write is never given up on: it might still succeed, unknown to the operator.
     signal: method === "GET" ? AbortSignal.timeout(READ_TIMEOUT_MS) : null,

@@ -1,14 +1,16 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import type { Wire } from "@/lib/core/wire.contract";
 import { type Search, withSearch } from "./paths";
-import { request, type RequestError } from "./request";
+import { type RequestError, requestRecent } from "./request";
 
 /** With the collector's tick, this puts a change in the database on screen within three seconds. */
 const REFRESH_MS = 1500;
 const SLOW_RETRY_MS = 10_000;
+/** A refresh takes an answer that is up to this part of its interval old. */
+const SHARED_PART = 2 / 3;
 
 export const LIVE = "live";
-const SLOW = "slow";
+export const SLOW = "slow";
 
 export type Live<Result> = UseQueryResult<Wire<Result>, RequestError>;
 
@@ -25,7 +27,13 @@ export function useLive<Result>(
   const url = withSearch(`/api${path}`, search);
   return useQuery({
     queryKey: [everySeconds === undefined ? LIVE : SLOW, url],
-    queryFn: () => request<Result>("GET", url),
+    queryFn({ client, queryKey }) {
+      // A first answer, and the one after a write, must not be another page's earlier one.
+      const state = client.getQueryState(queryKey);
+      const isRefresh = state?.data !== undefined && !state.isInvalidated;
+      const seconds = Math.round(SHARED_PART * (everySeconds ?? REFRESH_MS / 1000));
+      return requestRecent<Result>(url, isRefresh ? seconds : 0);
+    },
     refetchInterval: ({ state }) => {
       if (everySeconds === undefined) {
         return REFRESH_MS;

@@ -1,7 +1,7 @@
 "use client";
 
 import { Inbox } from "lucide-react";
-import { History } from "@/components/charts/history";
+import dynamic from "next/dynamic";
 import { useLive } from "@/components/data/use-live";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
@@ -11,6 +11,12 @@ import { QueueTable } from "./queue-table";
 import { Tiles } from "./tiles";
 import { useWindow, WindowPicker } from "./window-picker";
 import { WorstQueue } from "./worst-queue";
+
+/** The numbers above it do not wait for it. */
+const History = dynamic(
+  () => import("@/components/charts/history").then((module) => module.History),
+  { ssr: false },
+);
 
 export function OverviewPage() {
   const { window } = useWindow();

@@ -1,12 +1,14 @@
 import clsx from "clsx";
+import { useState } from "react";
 import { ControlButtons } from "@/components/controls/control-buttons";
 import { classPath, queuePath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
 import { useCan } from "@/components/shell/session";
 import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import type { Wire } from "@/lib/core/wire.contract";
-import { formatDuration } from "@/lib/core/words";
+import { formatCount, formatDuration } from "@/lib/core/words";
 import type { ClassOverview, Overview, QueueOverview } from "@/lib/metrics/metrics.contract";
 import { FIGURE_COLUMNS, FigureCells } from "./figure-cells";
 import { figureLinks } from "./figure-links";
@@ -16,14 +18,22 @@ import { useWindow } from "./window-picker";
 
 type Row = { group: ClassOverview } | { queue: QueueOverview };
 
+/** Of each class, until all are asked for. Hundreds of rows would make every refresh slow. */
+const WORST_SHOWN = 25;
+
 const ROW = "border-line border-t max-xl:gap-x-4 max-xl:gap-y-2 max-xl:px-4";
 
 /** Classes and their queues, worst first. On a narrow screen each queue is a card. */
 export function QueueTable({ overview }: { overview: Wire<Overview> }) {
+  const [showsAll, setShowsAll] = useState(false);
   const fresh = overview.classes.flatMap((group): Row[] => [
     { group },
-    ...overview.queues.filter((queue) => queue.class === group.name).map((queue) => ({ queue })),
+    ...overview.queues
+      .filter((queue) => queue.class === group.name)
+      .slice(0, showsAll ? undefined : WORST_SHOWN)
+      .map((queue) => ({ queue })),
   ]);
+  const isCut = fresh.length < overview.classes.length + overview.queues.length;
   const { rows, newcomers, watchPointer } = useSteadyRows(fresh, keyOf);
   const canOperate = useCan("operate");
 
@@ -53,6 +63,14 @@ export function QueueTable({ overview }: { overview: Wire<Overview> }) {
           )}
         </tbody>
       </table>
+      {isCut && (
+        <p className="flex flex-wrap items-center gap-3 border-t border-line px-4 py-3 text-xs text-muted">
+          The worst {WORST_SHOWN} of each class are listed. The totals count every queue.
+          <Button small onClick={() => setShowsAll(true)}>
+            Show all {formatCount(overview.queues.length)}
+          </Button>
+        </p>
+      )}
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import { RotateCcw } from "lucide-react";
+import dynamic from "next/dynamic";
 import { usePathname } from "next/navigation";
 import { replayPath } from "@/components/data/paths";
 import { useLive } from "@/components/data/use-live";
@@ -6,7 +7,12 @@ import { Link } from "@/components/ui/link";
 import type { List } from "@/lib/core/wire.contract";
 import type { ReplaySummary } from "@/lib/replays/replay.contract";
 import { describeProgress } from "./progress-bar";
-import { ReplayControls } from "./replay-controls";
+
+/** Every page has this banner, and few have a replay to show in it. */
+const ReplayControls = dynamic(
+  () => import("./replay-controls").then((module) => module.ReplayControls),
+  { ssr: false },
+);
 
 /** The replays that have yet to start some of their tasks, on every page but their own. */
 export function ReplayBanner() {

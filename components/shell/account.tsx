@@ -1,10 +1,16 @@
 import { CircleUser, LogOut } from "lucide-react";
-import { AccountDialog } from "@/components/access/account-dialog";
+import dynamic from "next/dynamic";
 import { askNextAuth } from "@/components/sign-in/ask-next-auth";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { type Actor, describeRole } from "@/lib/auth/roles.contract";
 import { withBasePath } from "@/lib/core/base-path.contract";
+
+/** It is seldom opened, so no page waits for it. */
+const AccountDialog = dynamic(
+  () => import("@/components/access/account-dialog").then((module) => module.AccountDialog),
+  { ssr: false },
+);
 
 export function Account({ actor }: { actor: Actor }) {
   const openDialog = useOpenDialog();

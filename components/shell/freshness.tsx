@@ -48,9 +48,10 @@ export function FreshnessNotices({
       )}
       {backfill && (
         <Notice tone="accent">
-          Reading the tasks that were here before Spillway: {formatCount(backfill.checked)} of about{" "}
-          {formatCount(Math.max(backfill.checked, backfill.estimate))} so far. Counts are too low
-          until that is done.
+          {backfill.isRechecking ? "Checking" : "Reading"} the tasks that were here before Spillway:{" "}
+          {formatCount(backfill.checked)} of about{" "}
+          {formatCount(Math.max(backfill.checked, backfill.estimate))} so far. Counts{" "}
+          {backfill.isRechecking ? "may be a little" : "are too"} low until that is done.
         </Notice>
       )}
     </>

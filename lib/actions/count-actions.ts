@@ -1,8 +1,8 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { nothing } from "@/lib/core/fields.contract";
 import { actionCount } from "./action.contract";
 
-export const countActions = query({
+export const countActions = sharedQuery({
   permission: "read",
   input: nothing,
   output: actionCount,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { id, listOf, moment } from "@/lib/core/fields.contract";
 import { pageOf, readCursor } from "@/lib/core/page";
 import type { Db } from "@/lib/db/client";
@@ -15,7 +15,7 @@ interface Page {
 }
 
 /** Open alerts come worst first, and resolved ones latest first. */
-export const listAlerts = query({
+export const listAlerts = sharedQuery({
   permission: "read",
   input: alertFilter,
   output: listOf(alert),

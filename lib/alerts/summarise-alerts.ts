@@ -1,10 +1,10 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { nothing } from "@/lib/core/fields.contract";
 import { alertSummary, isUnattended } from "./alert.contract";
 import { alertOf, readOpenAlerts } from "./read-alerts";
 import { readSilences } from "./silences/read-silences";
 
-export const summariseAlerts = query({
+export const summariseAlerts = sharedQuery({
   permission: "read",
   input: nothing,
   output: alertSummary,

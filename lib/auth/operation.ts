@@ -28,6 +28,7 @@ export interface Operation<Result> {
   permission: Permission;
   input: z.ZodType;
   output: z.ZodType;
+  isShared?: boolean;
 }
 
 /** Changes something. The change and its audit entry are one transaction. */
@@ -35,6 +36,15 @@ export const command = inTransaction("ReadCommitted");
 
 /** Reads. Every number in its answer comes from one instant of the database. */
 export const query = inTransaction("RepeatableRead");
+
+/** A query whose answer is the same for all who may ask it, so that open pages can share one. */
+export function sharedQuery<Input extends z.ZodType, Output extends z.ZodType>(
+  definition: Omit<Definition<unknown, Input, Output>, "run"> & {
+    run: (context: { db: Db }, input: z.output<Input>) => Promise<z.output<Output>>;
+  },
+): Operation<z.output<Output>> {
+  return Object.assign(query(definition), { isShared: true });
+}
 
 /** Opens its own transactions, because something that it does must outlast a refusal. */
 export const commandInSteps = operationIn<{ database: Database }>((database, _caller, run) =>

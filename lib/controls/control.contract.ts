@@ -2,7 +2,7 @@ import { z } from "zod";
 import { id, name, reason, seconds, text } from "@/lib/core/fields.contract";
 import { DAY } from "@/lib/core/time";
 import { OVERRIDABLE } from "@/lib/limits/limits.contract";
-import { valueSchemaOf } from "./override.contract";
+import { valueSchemaOf } from "./override-value.contract";
 import { targetOf } from "./target.contract";
 
 const NO_TARGET = "must name one queue, class, pool or resource";

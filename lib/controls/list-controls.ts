@@ -1,4 +1,4 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { listOf, nothing } from "@/lib/core/fields.contract";
 import { readQueues } from "@/lib/policy/read-queues";
 import { binds } from "./binds.contract";
@@ -6,7 +6,7 @@ import { activeControl } from "./control.contract";
 import { firstDeletionAt } from "./first-deletion";
 import { readControls } from "./read-controls";
 
-export const listControls = query({
+export const listControls = sharedQuery({
   permission: "read",
   input: nothing,
   output: listOf(activeControl),

@@ -1,22 +1,7 @@
-import type { z } from "zod";
 import { DAY, HOUR, MINUTE } from "@/lib/core/time";
-import {
-  classLimits,
-  type LimitTargetKind,
-  OVERRIDABLE,
-  poolLimits,
-  queueLimits,
-  resourceLimits,
-} from "@/lib/limits/limits.contract";
+import type { LimitTargetKind, OVERRIDABLE } from "@/lib/limits/limits.contract";
 
 export type OverridableLimit = (typeof OVERRIDABLE)[LimitTargetKind][number];
-
-const SCHEMAS: Record<LimitTargetKind, Record<string, z.ZodType>> = {
-  class: classLimits.shape,
-  queue: queueLimits.shape,
-  pool: poolLimits.shape,
-  resource: resourceLimits.shape,
-};
 
 const WORDS: Record<string, string> = {
   concurrency: "concurrency",
@@ -33,11 +18,6 @@ const WORDS: Record<string, string> = {
   outputTokensPerMinute: "output tokens per minute",
   tokensPerMinute: "tokens per minute",
 } satisfies Record<OverridableLimit, string>;
-
-/** Undefined unless a target of this kind has such a limit, and it can be overridden. */
-export function valueSchemaOf(kind: LimitTargetKind, limit = ""): z.ZodType | undefined {
-  return OVERRIDABLE[kind].some((each) => each === limit) ? SCHEMAS[kind][limit] : undefined;
-}
 
 export function describeLimit(limit: string): string {
   return WORDS[limit] ?? limit;

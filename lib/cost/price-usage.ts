@@ -42,6 +42,9 @@ const aiSdkUsage = z
     cache_write_tokens: usage.inputTokenDetails?.cacheWriteTokens ?? 0,
   }));
 
+const neutralUsage = z.union([plainUsage, aiSdkUsage]);
+const anyFields = z.record(z.string(), z.unknown());
+
 /** A field that only one API's usage has, and who reads that usage. The first match wins. */
 const PROVIDER_SHAPES = [
   { field: "completion_tokens", providerId: "openai", flavor: "chat" },
@@ -77,11 +80,11 @@ export function priceUsage(
 }
 
 function countTokens(model: string, usage: unknown): Usage {
-  const fields = z.record(z.string(), z.unknown()).parse(usage);
+  const fields = anyFields.parse(usage);
   const shape = PROVIDER_SHAPES.find(({ field }) => field in fields);
   const provider = shape && findProvider({ providerId: shape.providerId });
   if (!provider) {
-    return z.union([plainUsage, aiSdkUsage]).parse(usage);
+    return neutralUsage.parse(usage);
   }
   const response = { model, modelVersion: model, usage, usageMetadata: usage };
   return extractUsage(provider, response, shape.flavor).usage;

@@ -1,6 +1,7 @@
 import type { Db } from "@/lib/db/client";
 import { STATUS_IN_SNAPSHOT } from "@/lib/engine/snapshots";
 import { causeIdOf } from "./cause-id";
+import { tallyCauses } from "./causes/tally-causes";
 
 const BATCH = 500;
 
@@ -12,10 +13,12 @@ export async function assignCauses(db: Db): Promise<boolean> {
     FROM spillway.dead_letter JOIN spillway.task ON task.id = task_id
     WHERE cause_id IS NULL LIMIT ${BATCH}`;
   if (letters.length > 0) {
+    const ids = letters.map(({ id }) => id);
     await db.$executeRaw`
       UPDATE spillway.dead_letter SET cause_id = found.cause_id
-      FROM unnest(${letters.map(({ id }) => id)}::uuid[], ${letters.map(causeIdOf)}::uuid[]) AS found (id, cause_id)
+      FROM unnest(${ids}::uuid[], ${letters.map(causeIdOf)}::uuid[]) AS found (id, cause_id)
       WHERE task_id = found.id`;
+    await tallyCauses(db, ids);
   }
   return letters.length === BATCH;
 }

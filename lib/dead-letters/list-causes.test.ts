@@ -3,6 +3,7 @@ import { listAudit } from "@/lib/audit/list-audit";
 import { triageWorld } from "@/test/dead-letters";
 import { FAULTS } from "@/test/faults";
 import { VIEWER } from "@/test/world";
+import { tallyCauses } from "./causes/tally-causes";
 import { countDeadLetters } from "./count-dead-letters";
 import { listCauses } from "./list-causes";
 import { listDeadLetters } from "./list-dead-letters";
@@ -46,7 +47,7 @@ it("gives a cause its times, trend, spend, versions, sample and last safe step",
   const usage = { prompt_tokens: 1000, completion_tokens: 500 };
   const error = (index) => ({ message: `Row ${index} is wrong`, model: "gpt-4o-mini", usage });
   const ids = await world.killMany(3, { error });
-  for (const [index, hours] of [30, 2.5, 0].entries()) {
+  for (const [index, hours] of [30, 2, 0].entries()) {
     const taskId = ids[index];
     await world.sql("UPDATE spillway.task SET at = at - $2 * interval '1 hour' WHERE id = $1", [
       taskId,
@@ -65,17 +66,20 @@ it("gives a cause its times, trend, spend, versions, sample and last safe step",
     }
   }
 
+  await tallyCauses(world.database, ids);
+
   const [cause] = await world.causes();
   const { items: letters } = await world.run(listDeadLetters);
   expect(cause).toMatchObject({
     firstSeenAt: letters[2].diedAt,
     lastSeenAt: letters[0].diedAt,
-    trend: [...Array(21).fill(0), 1, 0, 1],
     costUsd: "0.00135",
     versions: ["prompt v0", "prompt v1"],
     sample: { taskId: ids[2], message: "Row 2 is wrong" },
     lastSafeStep: "draft",
   });
+  // The clock may have struck the hour since.
+  expect(cause.trend.join("")).toMatch(/^0{20}(0101|1010)$/);
   expect(letters.map(({ lastSafeStep }) => lastSafeStep)).toEqual(["draft", "draft", "fetch"]);
 });
 

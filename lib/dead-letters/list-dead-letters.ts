@@ -2,7 +2,7 @@ import { z } from "zod";
 import { query } from "@/lib/auth/operation";
 import { id, listOf, moment } from "@/lib/core/fields.contract";
 import { pageOf, readCursor } from "@/lib/core/page";
-import { empty, sql } from "@/lib/db/sql";
+import { empty, type Sql, sql } from "@/lib/db/sql";
 import { deadLetter, deadLetterFilter } from "./dead-letter.contract";
 import { DEAD_LETTERS, matchDeadLetters } from "./match-dead-letters";
 import { readDeadLetters } from "./read-dead-letters";
@@ -14,14 +14,23 @@ export const listDeadLetters = query({
   async run({ db, actor }, { after, limit, ...search }) {
     const { queues, matches } = await matchDeadLetters(db, actor, search);
     const last = readCursor(after, z.tuple([moment, id]));
-    const page = await db.$queryRaw<{ id: string }[]>`
-      SELECT id FROM unnest(${queues}::text[]) name, LATERAL (
-        SELECT task.id, task.at FROM ${DEAD_LETTERS}
-        WHERE task.queue = name AND ${matches}
-          ${last ? sql`AND (task.at, task.id) < (${last[0]}, ${last[1]}::uuid)` : empty}
-        ORDER BY task.at DESC, task.id DESC LIMIT ${limit + 1}
-      ) newest
-      ORDER BY at DESC, id DESC LIMIT ${limit + 1}`;
+    const newest = (source: Sql, time: Sql, id: Sql) => sql`
+      SELECT task.id, task.at FROM ${source} AND ${matches}
+        ${last ? sql`AND (${time}, ${id}) < (${last[0]}, ${last[1]}::uuid)` : empty}
+      ORDER BY ${time} DESC, ${id} DESC LIMIT ${limit + 1}`;
+    // A rare cause has an index of its own, so that it is not looked for among all of its queue's.
+    const found = search.cause
+      ? newest(
+          sql`${DEAD_LETTERS} JOIN spillway.cause_member member ON member.task_id = task.id
+            WHERE member.cause_id = ${search.cause}::uuid AND member.queue = ANY(${queues}::text[])`,
+          sql`member.at`,
+          sql`member.task_id`,
+        )
+      : sql`
+        SELECT newest.* FROM unnest(${queues}::text[]) name,
+          LATERAL (${newest(sql`${DEAD_LETTERS} WHERE task.queue = name`, sql`task.at`, sql`task.id`)}) newest
+        ORDER BY at DESC, id DESC LIMIT ${limit + 1}`;
+    const page = await db.$queryRaw<{ id: string }[]>(found);
     const letters = await readDeadLetters(
       db,
       actor,

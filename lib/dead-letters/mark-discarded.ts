@@ -11,7 +11,8 @@ export async function markDiscarded(transaction: Db, ids: string[], at: Date) {
     WHERE id = ANY(${ids}::uuid[]) AND state = 'dead' AND task_id = id AND replay_id IS NULL
     RETURNING id, queue`;
   const changes = new Changes();
-  for (const { queue } of tasks) {
+  for (const { id, queue } of tasks) {
+    changes.toRetally.add(id);
     changes.count(queue, "dead", -1);
     changes.count(queue, "discarded", 1);
   }

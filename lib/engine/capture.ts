@@ -39,26 +39,30 @@ export function captureFunctions(): string[] {
   return [
     capture(
       "capture_insert",
-      `SELECT ${eventValues()} FROM ${taskJobs("changed")}`,
-      `CASE WHEN ${SENDS_CRON} THEN 'cron' ELSE ${CURRENT_NOTE} END`,
+      append(allOf("changed"), `CASE WHEN ${SENDS_CRON} THEN 'cron' ELSE ${CURRENT_NOTE} END`),
     ),
 
     // EXCEPT leaves out heartbeats. A join would do so too, but its plan is cached from the first
-    // statement's row count, and a later batch would then take quadratic time.
+    // statement's row count, and a later batch would then take quadratic time. Fetching and
+    // completing, which move every job on, are spared the cost of either.
     capture(
       "capture_update",
-      `SELECT ${eventValues()} FROM ${taskJobs("changed")}
-       EXCEPT
-       SELECT ${eventValues()} FROM ${taskJobs("before")} WHERE ${CURRENT_NOTE} IS NULL`,
+      `IF (SELECT min(state) FROM changed) > (SELECT max(state) FROM before) THEN
+         ${append(allOf("changed"))}
+       ELSE
+         ${append(`${allOf("changed")} EXCEPT ${allOf("before")} WHERE ${CURRENT_NOTE} IS NULL`)}
+       END IF;`,
     ),
 
     // pg-boss fails a job by deleting it and inserting it again, which is no deletion.
     capture(
       "capture_delete",
-      `SELECT ${eventValues("'deleted'::spillway.task_state")} FROM ${taskJobs("changed")}
-       WHERE job.state < 'completed' AND (
-         SELECT true FROM ${engineName("job")} kept WHERE kept.name = job.name AND kept.id = job.id
-       ) IS NULL`,
+      append(
+        `SELECT ${eventValues("'deleted'::spillway.task_state")} FROM ${taskJobs("changed")}
+         WHERE job.state < 'completed' AND (
+           SELECT true FROM ${engineName("job")} kept WHERE kept.name = job.name AND kept.id = job.id
+         ) IS NULL`,
+      ),
     ),
 
     failOpen("want_sweep", "PERFORM spillway.signal(fault => false);"),
@@ -74,7 +78,17 @@ export function captureFunctions(): string[] {
   ];
 }
 
-function capture(name: string, events: string, note = CURRENT_NOTE): string {
+function allOf(relation: "changed" | "before"): string {
+  return `SELECT ${eventValues()} FROM ${taskJobs(relation)}`;
+}
+
+function append(events: string, note = CURRENT_NOTE): string {
+  return `
+    INSERT INTO spillway.event (at, note, ${EVENT_COLUMNS})
+    SELECT clock_timestamp(), ${note}, * FROM (${events}) events;`;
+}
+
+function capture(name: string, statements: string): string {
   return failOpen(
     name,
     `IF NOT EXISTS (SELECT FROM changed) OR ${CURRENT_NOTE} = 'passing' THEN
@@ -84,8 +98,7 @@ function capture(name: string, events: string, note = CURRENT_NOTE): string {
        PERFORM spillway.signal(fault => true);
        RETURN NULL;
      END IF;
-     INSERT INTO spillway.event (at, note, ${EVENT_COLUMNS})
-     SELECT clock_timestamp(), ${note}, * FROM (${events}) events;`,
+     ${statements}`,
   );
 }
 

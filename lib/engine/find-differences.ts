@@ -10,6 +10,9 @@ import { engineName, engineTable } from "./schema";
  */
 
 const PAGE = 2000;
+const BLOCKS = 64;
+/** A block holds about fifty jobs at most, and keeps the places of some that have gone. */
+const LINES = 120;
 const HAS_NO_EVENT_WAITING = (id: string) =>
   raw(`${id} NOT IN (SELECT engine_id FROM spillway.event)`);
 
@@ -22,6 +25,7 @@ export interface Page<Key> {
 
 export type TaskKey = [state: string, queue: string, at: string, id: string];
 export type JobKey = [queue: string, id: string];
+export type BlockKey = [partition: number, block: number];
 
 /** Unfinished tasks whose job has gone. */
 export function findVanished(db: Db, after: TaskKey | null): Promise<Page<TaskKey>> {
@@ -60,12 +64,44 @@ export function findChanged(
   retainedSince: Date,
 ): Promise<Page<JobKey>> {
   const past = after ? sql`WHERE (name, id) > (${after[0]}, ${after[1]}::uuid)` : empty;
+  const page = sql`${engineTable("job")} ${past} ORDER BY name, id LIMIT ${PAGE}`;
+  return findChangedIn(db, page, retainedSince);
+}
+
+/**
+ * The same for a stretch of a large partition's file, where jobs lie roughly in order of time. So a
+ * page adds to few rollups, and the disk is read in order. A job that moves meanwhile can be missed.
+ */
+export async function findChangedInBlocks(
+  db: Db,
+  from: BlockKey | null,
+  retainedSince: Date,
+): Promise<Page<BlockKey>> {
+  const [partition, block] = from ?? [0, 0];
+  const [next] = await db.$queryRaw<{ oid: number; name: string; first: number }[]>`
+    SELECT inhrelid::float8 AS oid, inhrelid::regclass::text AS name, first
+    FROM (SELECT inhrelid::bigint, inhparent FROM pg_inherits) partitions,
+      LATERAL (SELECT CASE WHEN inhrelid = ${partition}::bigint THEN ${block}::int ELSE 0 END AS first) place
+    WHERE inhparent = ${engineName("job")}::regclass AND inhrelid >= ${partition}::bigint
+      AND pg_relation_size(inhrelid) / current_setting('block_size')::int > greatest(first, ${BLOCKS}::int)
+    ORDER BY inhrelid LIMIT 1`;
+  if (!next) {
+    return { last: null, size: 0, eventIds: [] };
+  }
+  // PostgreSQL 13 cannot scan a range of row ids, so each that there may be is named.
+  const page = sql`
+    ${raw(next.name)} WHERE ctid = ANY(ARRAY(
+      SELECT format('(%s,%s)', ${next.first}::int + block, line)::tid
+      FROM generate_series(0, ${BLOCKS - 1}::int) block, generate_series(1, ${LINES}::int) line))`;
+  const found = await findChangedIn(db, page, retainedSince);
+  return { ...found, last: [next.oid, next.first + BLOCKS] };
+}
+
+function findChangedIn(db: Db, jobs: Sql, retainedSince: Date): Promise<Page<JobKey>> {
   return queryOne(
     db,
     sql`
-      WITH page AS (
-        SELECT * FROM ${engineTable("job")} ${past} ORDER BY name, id LIMIT ${PAGE}
-      ),
+      WITH page AS (SELECT * FROM ${jobs}),
       written AS (
         INSERT INTO spillway.event (at, found, ${raw(EVENT_COLUMNS)})
         SELECT
@@ -90,7 +126,7 @@ export function findChanged(
         RETURNING id
       )
       SELECT ARRAY(SELECT id FROM written) AS "eventIds", (SELECT count(*)::int FROM page) AS size, (
-        SELECT json_build_array(name, id) FROM page ORDER BY name, id OFFSET ${PAGE - 1}
+        SELECT json_build_array(name, id) FROM page ORDER BY name, id OFFSET ${PAGE - 1} LIMIT 1
       ) AS last`,
   );
 }

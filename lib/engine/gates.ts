@@ -4,13 +4,25 @@ import { CURRENT_NOTE, SENDS_CRON } from "./notes";
 import { engineName } from "./schema";
 import { triggerFunction } from "./trigger-function";
 
+/**
+ * A gate that finds nothing in force on a queue notes so, and is not called again for that queue in
+ * that statement. Calling it for every job of a batch would halve the batch's speed.
+ */
+const THIS_STATEMENT = "(NEW.name || statement_timestamp()::text)";
+export const OPEN_SETTING = "spillway.open_";
+const isNotOpen = (gate: string) =>
+  `current_setting('${OPEN_SETTING}${gate}', true) IS DISTINCT FROM ${THIS_STATEMENT}`;
+const noteOpen = (gate: string) =>
+  `noted := set_config('${OPEN_SETTING}${gate}', ${THIS_STATEMENT}, true)`;
+
 /** Row triggers on the parent table reach every partition, present and future. */
 export const GATE_TRIGGERS = {
   spillway_pause_gate: `
-    BEFORE UPDATE ON %s FOR EACH ROW WHEN (OLD.state < 'active' AND NEW.state = 'active')
+    BEFORE UPDATE ON %s FOR EACH ROW
+    WHEN (OLD.state < 'active' AND NEW.state = 'active' AND ${isNotOpen("pause")})
     EXECUTE FUNCTION spillway.pause_gate()`,
   spillway_shed_gate: `
-    BEFORE INSERT ON %s FOR EACH ROW WHEN (NEW.state = 'created')
+    BEFORE INSERT ON %s FOR EACH ROW WHEN (NEW.state = 'created' AND ${isNotOpen("shed")})
     EXECUTE FUNCTION spillway.shed_gate()`,
 };
 
@@ -35,12 +47,23 @@ const pauseGate = () => `
     is_paused boolean;
     queue_cap int;
     class_cap int;
+    noted text;
   BEGIN
+    -- One short statement answers for most queues. The one below is dearer to start than to run.
+    IF NOT EXISTS (
+      SELECT FROM spillway.control WHERE ended_at IS NULL AND kind <> 'shed'
+      UNION ALL SELECT FROM spillway.queue WHERE name = NEW.name AND limits ? 'concurrency'
+      UNION ALL SELECT FROM spillway.class WHERE limits ? 'concurrency'
+    ) THEN
+      ${noteOpen("pause")};
+      RETURN NEW;
+    END IF;
     class_name := coalesce((SELECT class FROM spillway.queue WHERE name = NEW.name), 'operational');
     SELECT EXISTS (SELECT FROM spillway.control WHERE kind = 'pause' AND ${bindsQueue("NEW.name")}),
       ${capOf("queue", "NEW.name")}, ${capOf("class", "class_name")}
     INTO is_paused, queue_cap, class_cap;
     IF NOT is_paused AND queue_cap IS NULL AND class_cap IS NULL THEN
+      ${noteOpen("pause")};
       RETURN NEW;
     END IF;
     IF NOT EXISTS (SELECT FROM ${taskJobs("(SELECT OLD.*)")}) THEN
@@ -80,12 +103,14 @@ const shedGate = () => `
   DECLARE
     shed record;
     refused boolean;
+    noted text;
   BEGIN
     BEGIN
       SELECT max(stamp) AS stamp, bool_or(mode = 'refuse') AS refuses INTO shed
       FROM spillway.control WHERE kind = 'shed' AND ${bindsQueue("NEW.name")};
 
       IF shed.stamp IS NULL THEN
+        ${noteOpen("shed")};
         RETURN NEW;
       END IF;
       IF current_query() !~ 'json_to_recordset' OR current_query() ~ 'deleted_jobs AS' OR NOT EXISTS (

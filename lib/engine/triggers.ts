@@ -6,7 +6,7 @@ import {
   QUEUE_TRIGGERS,
 } from "./capture";
 import { eventFunctions } from "./event-functions";
-import { GATE_TRIGGERS, gateFunctions } from "./gates";
+import { GATE_TRIGGERS, gateFunctions, OPEN_SETTING } from "./gates";
 import { engineName } from "./schema";
 import { SIGNAL_DEFINITIONS } from "./signals";
 
@@ -26,6 +26,21 @@ const TURNED_OFF = ["D", "R"];
 export async function defineFunctions(db: Db): Promise<void> {
   for (const definition of definitions()) {
     await db.$executeRawUnsafe(definition);
+  }
+}
+
+/** Replaces gates that are called for every job, as an earlier release made them. */
+export async function renewGates(transaction: Db): Promise<void> {
+  const outdated = await transaction.$queryRaw<
+    { name: keyof typeof GATE_TRIGGERS; calls: string }[]
+  >`
+    SELECT tgname::text AS name, tgfoid::regprocedure::text AS calls FROM pg_trigger
+    WHERE tgrelid = ${engineName("job")}::regclass AND tgname = ANY(${Object.keys(GATE_TRIGGERS)}::text[])
+      AND strpos(pg_get_triggerdef(oid), ${OPEN_SETTING}) = 0`;
+  for (const { name, calls } of outdated) {
+    await transaction.$executeRawUnsafe(`DROP FUNCTION ${calls} CASCADE`);
+    await defineFunctions(transaction);
+    await transaction.$executeRawUnsafe(creationOf(name, GATE_TRIGGERS[name], engineName("job")));
   }
 }
 
@@ -86,9 +101,13 @@ function triggersFor(role: string, table: string): Record<string, string> {
   return Object.fromEntries(
     Object.entries(definitions).map(([name, definition]) => [
       name,
-      `CREATE TRIGGER ${name} ${definition.replace("%s", table)}`,
+      creationOf(name, definition, table),
     ]),
   );
+}
+
+function creationOf(name: string, definition: string, table: string): string {
+  return `CREATE TRIGGER ${name} ${definition.replace("%s", table)}`;
 }
 
 /** Drops our functions and with them every trigger: `DROP TRIGGER` would need the table's owner. */

@@ -5,6 +5,7 @@ import { limitActor, limitAddress } from "./limit-rate";
 import { type InputOptions, readInput } from "./read-input";
 import { originOf } from "./request-headers";
 import { respond, respondWithFile } from "./respond";
+import { recentActor, recentAnswer, toleratedAge } from "./share-answers";
 
 export interface RouteOptions extends InputOptions {
   status?: number;
@@ -18,7 +19,9 @@ export type Route = ReturnType<typeof route>;
 export function route(operation: Operation<unknown>, summary: string, options: RouteOptions = {}) {
   function handle(request: Request, { params }: { params: Promise<object> }) {
     return (options.fileTypes ? respondWithFile : respond)(async () => {
-      const actor = await authenticate(request).catch(async (error: unknown) => {
+      const isRefresh = operation.isShared && toleratedAge(request) > 0;
+      const identify = isRefresh ? recentActor : authenticate;
+      const actor = await identify(request).catch(async (error: unknown) => {
         await limitAddress(request);
         throw error;
       });
@@ -27,7 +30,8 @@ export function route(operation: Operation<unknown>, summary: string, options: R
       requirePermission(actor, operation.permission);
       const input = await readInput(request, await params, options);
       const caller = { origin: originOf(request), signal: request.signal };
-      return operation(consoleDatabase(), actor, input, caller);
+      const run = () => operation(consoleDatabase(), actor, input, caller);
+      return isRefresh ? recentAnswer(request, run) : run();
     }, options.status);
   }
   return Object.assign(handle, { operation, summary, options });

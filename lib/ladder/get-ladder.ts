@@ -1,4 +1,4 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { targetOf } from "@/lib/controls/target.contract";
 import { nothing } from "@/lib/core/fields.contract";
 import { joinTransaction } from "@/lib/engine/client/session";
@@ -10,7 +10,7 @@ import { planLadder, rungsOf } from "./plan-ladder";
 import { readAdmissions } from "./read-admissions";
 import { readLadder } from "./read-ladder";
 
-export const getLadder = query({
+export const getLadder = sharedQuery({
   permission: "read",
   input: nothing,
   output: ladderStatus,

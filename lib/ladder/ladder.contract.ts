@@ -1,10 +1,6 @@
 import { z } from "zod";
 import { control, controlSeconds, mode } from "@/lib/controls/control.contract";
 import { name, reason } from "@/lib/core/fields.contract";
-import { MINUTE } from "@/lib/core/time";
-
-/** For this long after a person lifts a shed, Spillway puts none of its own on that target. */
-export const RESPITE_SECONDS = 5 * MINUTE;
 
 /** How the protected class stands. `close` is within its target, but not comfortably. */
 const standing = z.enum(["missing", "close", "comfortable", "paused", "unknown"]);

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { addSeconds } from "@/lib/core/time";
 import { ladder } from "@/lib/limits/limits.contract";
 import { judgeStanding } from "./judge-standing";
-import { RESPITE_SECONDS } from "./ladder.contract";
+import { RESPITE_SECONDS } from "./respite.contract";
 import { planLadder } from "./plan-ladder";
 
 const NOW = new Date("2026-01-31T09:00:00Z");

@@ -1,7 +1,8 @@
 import type { Control } from "@/lib/controls/control.contract";
 import { addSeconds, later } from "@/lib/core/time";
 import type { Ladder } from "@/lib/limits/limits.contract";
-import { RESPITE_SECONDS, type RungStatus, type Standing } from "./ladder.contract";
+import type { RungStatus, Standing } from "./ladder.contract";
+import { RESPITE_SECONDS } from "./respite.contract";
 
 export interface LadderState {
   now: Date;

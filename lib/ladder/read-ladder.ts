@@ -11,7 +11,7 @@ import { readBacklogs } from "@/lib/metrics/read-backlogs";
 import { readClasses } from "@/lib/policy/read-classes";
 import { readQueues } from "@/lib/policy/read-queues";
 import { judgeStanding } from "./judge-standing";
-import { RESPITE_SECONDS } from "./ladder.contract";
+import { RESPITE_SECONDS } from "./respite.contract";
 import type { LadderState } from "./plan-ladder";
 
 /** Until `transaction` ends, no other replica or operator moves the ladder. */

@@ -3,12 +3,12 @@ import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import type { Database } from "@/lib/db/client";
 import { DEADLOCK, errorCode, LOCK_NOT_AVAILABLE } from "@/lib/db/errors";
-import { databaseNow } from "@/lib/db/sql";
+import { databaseNow, limitLockWait } from "@/lib/db/sql";
 import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
 import { engineSchema } from "@/lib/engine/schema";
 import { syncQueues } from "@/lib/engine/sync-queues";
-import { defineFunctions } from "@/lib/engine/triggers";
-import { repairCapture } from "./check-capture";
+import { defineFunctions, renewGates } from "@/lib/engine/triggers";
+import { repairCapture, TRIGGER_LOCK_WAIT_MS } from "./check-capture";
 import { readLedger, withLedger } from "./with-ledger";
 
 const LOCK_TRIES = 60;
@@ -23,6 +23,8 @@ export async function attach(database: Database, signal?: AbortSignal): Promise<
       withLedger(database, async (transaction, ledger) => {
         await defineFunctions(transaction);
         await repairCapture(transaction, ledger);
+        await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
+        await renewGates(transaction);
         await syncQueues(transaction);
         await transaction.ledger.updateMany({
           data: {

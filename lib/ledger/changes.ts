@@ -35,6 +35,8 @@ export class Changes {
   readonly completions: Completion[] = [];
   /** The ids of tasks that may have new usage, or whose usage may now count as something else. */
   readonly toRefile = new Set<string>();
+  /** The ids of tasks that are or were dead letters. */
+  readonly toRetally = new Set<string>();
   readonly sentByCron: { taskId: string; queue: string }[] = [];
   /** By task id. Null closes the task's dead letter. */
   readonly deadLetters = new Map<string, Death | null>();
@@ -50,6 +52,9 @@ export class Changes {
     this.count(after.queue, after.state, 1);
     if (isFinished(after.state) || (before && isFinished(before.state))) {
       this.toRefile.add(after.id);
+    }
+    if (after.state === "dead" || before?.state === "dead") {
+      this.toRetally.add(after.id);
     }
   }
 

@@ -112,11 +112,20 @@ describe("retention", () => {
       (await world.sql(`SELECT DISTINCT step FROM spillway.${table} ORDER BY step`)).map(
         ({ step }) => step,
       );
-    expect(await stepsIn("rollup")).toHaveLength(6);
+    const kept = ["24h", "7d", "30d"].map((name) => WINDOWS[name].step);
+    expect(await stepsIn("rollup"), "what is too old is never written").toEqual(kept);
     expect(await stepsIn("sample_count")).toHaveLength(6);
 
+    await world.sql("TRUNCATE spillway.rollup");
+    await world.finish();
+    await world.collect();
+    for (const table of ["rollup", "sample_count"]) {
+      await world.sql(`
+        UPDATE spillway.${table} SET bucket = bucket - interval '11 days' WHERE bucket > now() - interval '1 day'`);
+    }
+    expect(await stepsIn("rollup")).toHaveLength(6);
+
     await retain(world);
-    const kept = ["24h", "7d", "30d"].map((name) => WINDOWS[name].step);
     expect(await stepsIn("rollup")).toEqual(kept);
     expect(await stepsIn("sample_count")).toEqual(kept);
   });

@@ -15,7 +15,7 @@ import {
   settleUsage,
 } from "./reported-usage";
 import { saveChanges } from "./save-changes";
-import { candidateIds, taskIdOf } from "./task-identity";
+import { ownIdOf, readTasksOf, taskIdOf } from "./task-identity";
 
 const BATCH = 5000;
 
@@ -42,15 +42,12 @@ export async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise
     return;
   }
   await keepQueues(transaction, events);
-  const stored = await readTasks(transaction, [...new Set(events.flatMap(candidateIds))]);
+  const stored = await readTasksOf(transaction, events);
   const queues = await readQueues(transaction);
   const waitTargets = new Map(queues.map((queue) => [queue.name, queue.waitTargetSeconds]));
 
   const ended = events.filter(({ state }) => state !== "scheduled" && state !== "running");
-  const metered = await readMetering(
-    transaction,
-    ended.map((event) => event.rootId ?? event.engineId),
-  );
+  const metered = await readMetering(transaction, ended.map(ownIdOf));
   const overrides = await readOverridesFor(transaction, events);
   await saveChanges(transaction, foldEvents(events, stored, waitTargets, metered, overrides));
   await settleUsage(transaction, [...metered.keys()]);
@@ -100,9 +97,4 @@ async function keepQueues(db: Db, events: LedgerEvent[]) {
     data: names.map((name) => ({ name, inEngine: false })),
     skipDuplicates: true,
   });
-}
-
-async function readTasks(db: Db, ids: string[]): Promise<Map<string, Task>> {
-  const tasks = await db.task.findMany({ where: { id: { in: ids } } });
-  return new Map(tasks.map((task) => [task.id, task]));
 }

@@ -8,7 +8,9 @@ export const freshness = z.object({
   /** Why capture or the gates are not working. */
   problem: z.string().nullable(),
   /** Set until the tasks that were there before Spillway have all been read. */
-  backfill: z.object({ checked: z.int(), estimate: z.number() }).nullable(),
+  backfill: z
+    .object({ checked: z.int(), estimate: z.number(), isRechecking: z.boolean() })
+    .nullable(),
 });
 
 export type Freshness = z.infer<typeof freshness>;

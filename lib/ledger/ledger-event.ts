@@ -1,5 +1,7 @@
+import { readRows, type Shape } from "@/lib/db/bulk-rows";
 import type { Db } from "@/lib/db/client";
-import type { Event } from "@/lib/db/generated/client";
+import { type Event, Prisma } from "@/lib/db/generated/client";
+import { sql } from "@/lib/db/sql";
 import type { Note } from "@/lib/engine/notes";
 import type { ReportedError } from "@/lib/tasks/classify-error";
 
@@ -8,16 +10,20 @@ export interface LedgerEvent extends Omit<Event, "result" | "snapshot" | "note">
   result: (ReportedError & { kind?: string | null; model?: string | null; usage?: unknown }) | null;
 }
 
+const EVENT: Shape<LedgerEvent> = {
+  fields: Object.values(Prisma.EventScalarFieldEnum).filter((field) => field !== "snapshot"),
+  times: ["at", "createdAt", "startAfter", "startedAt", "keepUntil"],
+};
+
 /**
  * The oldest events, or those with the given ids. One task's events are always in order: a job's
  * row lock is held from before its event gets an id until that event is committed.
  */
-export async function readEvents(db: Db, which: { oldest?: number; ids?: bigint[] }) {
-  const events = await db.event.findMany({
-    where: { id: { in: which.ids } },
-    take: which.oldest,
-    orderBy: { id: "asc" },
-    omit: { snapshot: true },
-  });
-  return events as LedgerEvent[];
+export async function readEvents(db: Db, which: { oldest: number } | { ids: bigint[] }) {
+  const chosen =
+    "ids" in which
+      ? sql`WHERE id = ANY(${which.ids}::bigint[])`
+      : sql`ORDER BY id LIMIT ${which.oldest}`;
+  const events = await readRows(db, EVENT, sql`spillway.event ${chosen}`);
+  return events.map((event) => Object.assign(event, { id: BigInt(event.id) }));
 }

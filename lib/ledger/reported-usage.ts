@@ -1,6 +1,7 @@
 import { fileUsage } from "@/lib/cost/rollups/file-usage";
 import type { Db } from "@/lib/db/client";
 import type { Prisma, UsageReport } from "@/lib/db/generated/client";
+import { tallyCauses } from "@/lib/dead-letters/causes/tally-causes";
 import { Changes } from "./changes";
 import { saveChanges } from "./save-changes";
 
@@ -34,6 +35,7 @@ export async function countReports(transaction: Db, reports: UsageReport[]): Pro
   const taskIds = [...new Set(reports.map(({ taskId }) => taskId))];
   await settleUsage(transaction, taskIds);
   await fileUsage(transaction, taskIds);
+  await tallyCauses(transaction, taskIds);
 }
 
 /** Those of the tasks that have reported usage. */

@@ -1,17 +1,20 @@
-import { bucketOf } from "@/lib/core/time";
+import { addSeconds, bucketOf } from "@/lib/core/time";
 import { fileCompletions } from "@/lib/cost/rollups/file-completions";
 import { fileUsage } from "@/lib/cost/rollups/file-usage";
 import { fileVersionAttempts } from "@/lib/cost/rollups/file-version-attempts";
+import { writeRows } from "@/lib/db/bulk-rows";
 import type { Db } from "@/lib/db/client";
-import { upsertRows } from "@/lib/db/upsert-rows";
+import { databaseNow, sql } from "@/lib/db/sql";
+import { tallyCauses } from "@/lib/dead-letters/causes/tally-causes";
 import { keepSnapshots } from "@/lib/engine/snapshots";
-import { addInto, type BucketTally, emptyTally, tallyOf } from "@/lib/metrics/tally";
+import { readRollups } from "@/lib/metrics/read-tallies";
+import { addInto, type BucketTally, emptyTally } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { isFinished } from "@/lib/tasks/task-states.contract";
 import type { Changes } from "./changes";
 
 export async function saveChanges(transaction: Db, changes: Changes): Promise<void> {
-  await upsertRows(transaction, "task", ["id"], [...changes.tasks.values()]);
+  await writeRows(transaction, "task", ["id"], [...changes.tasks.values()]);
   await saveAttempts(transaction, changes);
   await saveDeadLetters(transaction, changes);
   await saveCounts(transaction, changes);
@@ -19,6 +22,7 @@ export async function saveChanges(transaction: Db, changes: Changes): Promise<vo
   await tidyAfterFinished(transaction, changes);
   await saveTallies(transaction, [...changes.tallies.values()]);
   await fileUsage(transaction, [...changes.toRefile]);
+  await tallyCauses(transaction, [...changes.toRetally]);
   await fileCompletions(transaction, changes.completions);
   await fileVersionAttempts(transaction, changes);
 }
@@ -26,7 +30,7 @@ export async function saveChanges(transaction: Db, changes: Changes): Promise<vo
 async function saveAttempts(db: Db, { attempts, usage }: Changes) {
   const entries = [...attempts.values()];
   const rows = entries.flatMap(({ row }) => row ?? []);
-  await upsertRows(db, "attempt", ["taskId", "number"], rows);
+  await writeRows(db, "attempt", ["taskId", "number"], rows);
 
   const takenBack = entries
     .filter(({ row }) => !row)
@@ -34,11 +38,7 @@ async function saveAttempts(db: Db, { attempts, usage }: Changes) {
   if (takenBack.length > 0) {
     await db.attempt.deleteMany({ where: { OR: takenBack } });
   }
-  if (usage.length > 0) {
-    await db.usage.createMany({
-      data: usage.map((record) => ({ ...record, costUsd: record.costUsd?.toFixed() })),
-    });
-  }
+  await writeRows(db, "usage", [], usage);
 }
 
 async function saveDeadLetters(db: Db, { deadLetters }: Changes) {
@@ -89,7 +89,7 @@ async function saveCounts(db: Db, { counts }: Changes) {
     ON CONFLICT (queue, state) DO UPDATE SET count = task_count.count + excluded.count`;
 }
 
-/** Adds each tally to its bucket in every window's rollups. */
+/** Adds each tally to its bucket in the rollups of every window that still keeps that time. */
 async function saveTallies(db: Db, tallies: BucketTally[]) {
   if (tallies.length === 0) {
     return;
@@ -103,18 +103,19 @@ async function saveTallies(db: Db, tallies: BucketTally[]) {
     rollups.set(key, rollup);
   }
 
-  for (const { step } of Object.values(WINDOWS)) {
-    tallies.forEach((tally) => add(step, tally));
+  const now = await databaseNow(db);
+  for (const { step, keep } of Object.values(WINDOWS)) {
+    const keptSince = addSeconds(now, -keep);
+    tallies.filter(({ bucket }) => bucket >= keptSince).forEach((tally) => add(step, tally));
   }
   const keys = [...rollups.values()].map(({ step, queue, bucket }) => ({ step, queue, bucket }));
-  const stored = await db.$queryRaw<Parameters<typeof tallyOf>[0][]>`
-    SELECT step, queue, bucket, accepted, replayed, completed, dead, cancelled, expired,
-      first_starts AS "firstStarts", late_starts AS "lateStarts", attempts, retries, failures, priced,
-      cost_usd AS "costUsd", wasted_usd AS "wastedUsd", wait, run, end_to_end AS "endToEnd",
-      depth_sum AS "depthSum", oldest_seconds AS "oldestSeconds"
-    FROM json_to_recordset(${JSON.stringify(keys)}::json) AS key (step int, queue text, bucket timestamptz)
-    JOIN spillway.rollup USING (step, queue, bucket)`;
-  stored.forEach((rollup) => add(rollup.step, tallyOf(rollup)));
+  const stored = await readRollups(
+    db,
+    sql`
+      json_to_recordset(${JSON.stringify(keys)}::json) AS key (step int, queue text, bucket timestamptz)
+      JOIN spillway.rollup USING (step, queue, bucket)`,
+  );
+  stored.forEach((rollup) => add(rollup.step, rollup));
 
-  await upsertRows(db, "rollup", ["step", "queue", "bucket"], [...rollups.values()]);
+  await writeRows(db, "rollup", ["step", "queue", "bucket"], [...rollups.values()]);
 }

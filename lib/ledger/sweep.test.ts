@@ -109,13 +109,41 @@ describe("the backfill", () => {
     await world.sql("ANALYZE");
     await world.attach();
 
-    await sweepPage(world.database);
-    await sweepPage(world.database);
-    expect((await world.run(getFreshness)).backfill).toEqual({ checked: 2000, estimate: 4000 });
+    for (let page = 0; page < 3; page++) {
+      await sweepPage(world.database);
+    }
+    expect((await world.run(getFreshness)).backfill).toEqual({
+      checked: 2000,
+      estimate: 4000,
+      isRechecking: false,
+    });
     await world.reconcile();
     expect(await world.counts("work")).toEqual({ ready: 2500 });
     expect(await world.counts("apart")).toEqual({ ready: 1500 });
     expect((await world.run(getFreshness)).backfill).toBeNull();
+  });
+
+  it("reads a large table in the order of its file, and then finds what moved meanwhile", async () => {
+    const world = await bareWorld();
+    await world.boss.insert("work", Array(1000).fill({ data: { text: "word ".repeat(300) } }));
+    await world.attach();
+    const progress = async () => (await world.run(getFreshness)).backfill;
+
+    await sweepPage(world.database);
+    const { checked } = await progress();
+    expect(checked).toBeGreaterThan(0);
+    expect(await world.counts()).toEqual({ ready: checked });
+
+    await world.sql("DELETE FROM pgboss.job WHERE ctid::text LIKE '(_,%'");
+    const [{ left }] = await world.sql("SELECT count(*)::int AS left FROM pgboss.job");
+    // Every job that is yet to be read moves, and no trigger sees it.
+    await world.sql("CLUSTER pgboss.job_common USING job_common_pkey");
+    while (!(await progress()).isRechecking) {
+      await sweepPage(world.database);
+    }
+    expect((await world.counts()).ready).toBeLessThan(left);
+    await world.reconcile();
+    expect(await world.counts()).toEqual({ ready: left, deleted: 1000 - left });
   });
 
   it("is exact while tasks are sent, failed, completed and deleted", async () => {

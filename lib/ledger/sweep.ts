@@ -4,8 +4,10 @@ import type { Database, Db } from "@/lib/db/client";
 import { type Ledger, Prisma } from "@/lib/db/generated/client";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
 import {
+  type BlockKey,
   estimateJobs,
   findChanged,
+  findChangedInBlocks,
   findVanished,
   type JobKey,
   type TaskKey,
@@ -15,8 +17,16 @@ import { foldBatch, foldOldest } from "./fold-batch";
 import { readEvents } from "./ledger-event";
 import { withLedger } from "./with-ledger";
 
-export type Sweep = { startedAt: string; checked: number; estimate: number } & (
-  { phase: "tasks"; after: TaskKey | null } | { phase: "engine"; after: JobKey | null }
+export type Sweep = {
+  startedAt: string;
+  checked: number;
+  estimate: number;
+  /** The backfill has read the jobs in bulk, and goes through them again for any that it missed. */
+  isRechecking?: boolean;
+} & (
+  | { phase: "blocks"; after: BlockKey | null }
+  | { phase: "tasks"; after: TaskKey | null }
+  | { phase: "engine"; after: JobKey | null }
 );
 
 /** Sweeps that nothing asked for take at most a twentieth of the time. */
@@ -74,13 +84,21 @@ async function beginIfDue(db: Db, ledger: Ledger, now: Date): Promise<Sweep | nu
   }
   await db.ledger.updateMany({ data: { sweepSignal: sweepsWanted } });
   const estimate = await estimateJobs(db);
-  return { phase: "tasks", after: null, startedAt: now.toISOString(), checked: 0, estimate };
+  const phase = ledger.backfilledAt ? "tasks" : "blocks";
+  return { phase, after: null, startedAt: now.toISOString(), checked: 0, estimate };
 }
 
 /** Returns where to go on from, or null at the end. */
 async function repairPage(db: Db, sweep: Sweep, since: Date): Promise<Sweep | null> {
   const repair = async (ids: bigint[]) => foldBatch(db, await readEvents(db, { ids }));
 
+  if (sweep.phase === "blocks") {
+    const { eventIds, last, size } = await findChangedInBlocks(db, sweep.after, since);
+    await repair(eventIds);
+    return last
+      ? { ...sweep, after: last, checked: sweep.checked + size }
+      : { ...sweep, phase: "tasks", after: null, checked: 0, isRechecking: sweep.checked > 0 };
+  }
   if (sweep.phase === "tasks") {
     const { eventIds, last } = await findVanished(db, sweep.after);
     await repair(eventIds);

@@ -2,11 +2,16 @@ import type { Database, Db } from "@/lib/db/client";
 import type { Ledger } from "@/lib/db/generated/client";
 
 /**
- * Locks the ledger until `transaction` ends, so that loops and replicas write it in turn. A full
- * batch's statements look dear enough for PostgreSQL to compile, which costs more than it saves.
+ * Locks the ledger until `transaction` ends, so that loops and replicas write it in turn.
+ *
+ * A full batch's statements look dear enough for PostgreSQL to compile them, or to scan whole tables
+ * in parallel. They only look up a few thousand recent rows by key, and the settings say so.
  */
 export async function lockLedger(transaction: Db): Promise<Ledger> {
-  await transaction.$executeRaw`SELECT set_config('jit', 'off', true) FROM spillway.ledger FOR UPDATE`;
+  await transaction.$executeRaw`
+    SELECT set_config('jit', 'off', true), set_config('random_page_cost', '0.5', true),
+      set_config('max_parallel_workers_per_gather', '0', true)
+    FROM spillway.ledger FOR UPDATE`;
   return readLedger(transaction);
 }
 

@@ -60,8 +60,8 @@ export function windowFigures(tally: Tally): WindowFigures {
   };
 }
 
-export function meanDepth(tally: Pick<Tally, "depthSum"> | undefined, samples: number | undefined) {
-  return samples ? Math.round((10 * (tally?.depthSum ?? 0)) / samples) / 10 : null;
+export function meanDepth(depthSum: number | undefined, samples: number | undefined) {
+  return samples ? Math.round((10 * (depthSum ?? 0)) / samples) / 10 : null;
 }
 
 function percentiles(histogram: Histogram) {

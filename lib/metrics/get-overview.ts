@@ -1,4 +1,4 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
 import { readClasses } from "@/lib/policy/read-classes";
 import { policyOf } from "@/lib/policy/read-queues";
@@ -7,29 +7,21 @@ import { judge } from "./judge";
 import { metricsFilter, overview } from "./metrics.contract";
 import type { Backlog } from "./read-backlogs";
 import { readSituations } from "./read-situations";
-import {
-  bucketsOf,
-  readAsOf,
-  readGaps,
-  readSampleCounts,
-  readTallies,
-  spanOf,
-} from "./read-window";
+import { readDepthSums, readTotals } from "./read-tallies";
+import { bucketsOf, readAsOf, readGaps, readSampleCounts, spanOf } from "./read-window";
 import { sumOf, type Tally } from "./tally";
 import { type Verdict, VERDICTS } from "./verdicts.contract";
 
-export const getOverview = query({
+export const getOverview = sharedQuery({
   permission: "read",
   input: metricsFilter,
   output: overview,
   async run({ db }, { window, ...scope }) {
     const span = spanOf(window, await readAsOf(db));
     const known = await queuesInScope(db, scope);
-    const tallies = await readTallies(
-      db,
-      span,
-      known.map(({ name }) => name),
-    );
+    const names = known.map(({ name }) => name);
+    const totalOf = await readTotals(db, span, names);
+    const depthSums = await readDepthSums(db, span, names);
     const samples = await readSampleCounts(db, span);
     const buckets = bucketsOf(span).map((bucket) => bucket.getTime());
 
@@ -45,15 +37,19 @@ export const getOverview = query({
     const situations = await readSituations(db, known, span.asOf);
     const queues = situations
       .map(({ queue, backlog, situation }) => {
-        const history = tallies.get(queue.name) ?? [];
-        const byBucket = new Map(history.map((tally) => [tally.bucket.getTime(), tally]));
         const depthTrend = buckets.map((bucket) =>
-          meanDepth(byBucket.get(bucket), samples.get(bucket)),
+          meanDepth(depthSums.get(queue.name)?.get(bucket), samples.get(bucket)),
         );
         const row = { ...policyOf(queue), ...judge(situation), depthTrend };
         // A deleted queue has no row, but what it did and spent stays in the totals.
         const isShown = queue.listed || queue.name === scope.queue;
-        return { row, isShown, backlog, tally: sumOf(history), needsAction: situation.needsAction };
+        return {
+          row,
+          isShown,
+          backlog,
+          tally: totalOf(queue.name),
+          needsAction: situation.needsAction,
+        };
       })
       .sort((one, other) => worseFirst(one.row, other.row));
 

@@ -1,4 +1,4 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { addSeconds, later, MINUTE, secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { queryOne, sql } from "@/lib/db/sql";
@@ -6,20 +6,13 @@ import { queuesInScope } from "@/lib/policy/queues-in-scope";
 import { readTimeline } from "@/lib/timeline/read-timeline";
 import { meanDepth, SHORTEST_RATE_SECONDS, windowFigures } from "./figures";
 import { metricsFilter, type Point, series } from "./metrics.contract";
-import {
-  bucketsOf,
-  readAsOf,
-  readGaps,
-  readSampleCounts,
-  readTallies,
-  spanOf,
-  touchesGap,
-} from "./read-window";
+import { readTallies } from "./read-tallies";
+import { bucketsOf, readAsOf, readGaps, readSampleCounts, spanOf, touchesGap } from "./read-window";
 import { addInto, emptyTally, type Tally } from "./tally";
 
 const MOST_MARKS = 100;
 
-export const getSeries = query({
+export const getSeries = sharedQuery({
   permission: "read",
   input: metricsFilter,
   output: series,
@@ -46,7 +39,7 @@ export const getSeries = query({
       const seconds = secondsBetween(later(at, knownSince), end < span.asOf ? end : span.asOf);
       return {
         at,
-        depth: meanDepth(tally, sampled),
+        depth: meanDepth(tally?.depthSum, sampled),
         oldestSeconds: sampled ? (tally?.oldestSeconds ?? 0) : null,
         ...flowOf((isKnown && tally) || emptyTally(), isKnown ? seconds : 0),
       };

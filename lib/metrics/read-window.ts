@@ -3,7 +3,6 @@ import type { Db } from "@/lib/db/client";
 import type { Gap } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
 import { readLedger } from "@/lib/ledger/with-ledger";
-import { type BucketTally, tallyOf } from "./tally";
 import { type WindowName, WINDOWS } from "./windows.contract";
 
 /** A window of whole buckets, the last of which is still filling. */
@@ -25,17 +24,6 @@ export function spanOf(window: WindowName, asOf: Date): Span {
 export function bucketsOf({ from, asOf, step }: Span): Date[] {
   const length = Math.floor((asOf.getTime() - from.getTime()) / (step * 1000)) + 1;
   return Array.from({ length }, (_, index) => addSeconds(from, index * step));
-}
-
-/** Each queue's tallies, oldest first. A bucket in which nothing happened has none. */
-export async function readTallies(db: Db, { from, step }: Span, queues: string[]) {
-  const rollups = await db.rollup.findMany({
-    where: { step, queue: { in: queues }, bucket: { gte: from } },
-    orderBy: [{ queue: "asc" }, { bucket: "asc" }],
-  });
-  const tallies = new Map<string, BucketTally[]>(queues.map((queue) => [queue, []]));
-  rollups.forEach((rollup) => tallies.get(rollup.queue)?.push(tallyOf(rollup)));
-  return tallies;
 }
 
 /** How many times depth was sampled, by the bucket's time in milliseconds. */

@@ -1,5 +1,4 @@
 import { Usd } from "@/lib/cost/usd";
-import type { Rollup } from "@/lib/db/generated/client";
 import { type Histogram, mergeInto } from "./histogram";
 
 const SUMS = [
@@ -73,15 +72,4 @@ export function addInto(tally: Tally, other: Tally): Tally {
 
 export function sumOf(tallies: Tally[]): Tally {
   return tallies.reduce(addInto, emptyTally());
-}
-
-export function tallyOf(rollup: Rollup): BucketTally & { step: number } {
-  return {
-    ...rollup,
-    wait: rollup.wait as Histogram,
-    run: rollup.run as Histogram,
-    endToEnd: rollup.endToEnd as Histogram,
-    costUsd: new Usd(rollup.costUsd.toFixed()),
-    wastedUsd: new Usd(rollup.wastedUsd.toFixed()),
-  };
 }

@@ -1,10 +1,10 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { nothing } from "@/lib/core/fields.contract";
 import { policy } from "./policy.contract";
 import { readClasses } from "./read-classes";
 import { policyOf, readQueues } from "./read-queues";
 
-export const getPolicy = query({
+export const getPolicy = sharedQuery({
   permission: "read",
   input: nothing,
   output: policy,

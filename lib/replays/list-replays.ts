@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { id, listOf, moment } from "@/lib/core/fields.contract";
 import { pageOf, readCursor } from "@/lib/core/page";
 import { empty, sql } from "@/lib/db/sql";
 import { readSummaries } from "./read-summaries";
 import { replayFilter, replaySummary } from "./replay.contract";
 
-export const listReplays = query({
+export const listReplays = sharedQuery({
   permission: "read",
   input: replayFilter,
   output: listOf(replaySummary),

@@ -31,7 +31,7 @@ export async function settleMembers(transaction: Db): Promise<void> {
  * includes one whose events were all lost, which the ledger never saw come back to life.
  */
 async function reopenDeleted(db: Db) {
-  const reopened = await db.$queryRaw<{ queue: string; state: TaskState }[]>`
+  const reopened = await db.$queryRaw<{ id: string; queue: string; state: TaskState }[]>`
     WITH gone AS (
       UPDATE spillway.dead_letter letter SET replay_id = NULL FROM spillway.task
       WHERE letter.replay_id IS NOT NULL AND task.id = letter.task_id
@@ -43,9 +43,10 @@ async function reopenDeleted(db: Db) {
       UPDATE spillway.replay_member SET state = 'diverted', ended_at = clock_timestamp()
       WHERE state = 'started' AND task_id IN (SELECT id FROM gone)
     )
-    SELECT queue, state FROM gone`;
+    SELECT id, queue, state FROM gone`;
   const changes = new Changes();
-  for (const { queue, state } of reopened) {
+  for (const { id, queue, state } of reopened) {
+    changes.toRetally.add(id);
     changes.count(queue, state, -1);
     changes.count(queue, "dead", 1);
   }

@@ -1,4 +1,4 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { Problem } from "@/lib/core/problem";
 import { addSeconds, MINUTE } from "@/lib/core/time";
 import { databaseNow } from "@/lib/db/sql";
@@ -11,7 +11,7 @@ import { type QueueScaling, scaling, scalingFilter } from "./scaling.contract";
 
 const FRESH_SECONDS = MINUTE;
 
-export const getScaling = query({
+export const getScaling = sharedQuery({
   permission: "read",
   input: scalingFilter,
   output: scaling,

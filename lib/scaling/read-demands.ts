@@ -5,7 +5,8 @@ import { describeFullQuota } from "@/lib/metrics/full-quota";
 import { meanOf, sizeOf } from "@/lib/metrics/histogram";
 import { ENOUGH_ATTEMPTS, type Situation } from "@/lib/metrics/judge";
 import { readSituations } from "@/lib/metrics/read-situations";
-import { readSampleCounts, readTallies, spanOf } from "@/lib/metrics/read-window";
+import { readTallies } from "@/lib/metrics/read-tallies";
+import { readSampleCounts, spanOf } from "@/lib/metrics/read-window";
 import { type BucketTally, sumOf } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import type { KnownQueue } from "@/lib/policy/read-queues";
@@ -65,7 +66,7 @@ function flowOf(
   const seconds = Math.max(secondsBetween(from, asOf), now.runSeconds ?? 0);
   const justBefore = addSeconds(from, -STEP).getTime();
   const depthThen = meanDepth(
-    buckets.find(({ bucket }) => bucket.getTime() === justBefore),
+    buckets.find(({ bucket }) => bucket.getTime() === justBefore)?.depthSum,
     samples.get(justBefore),
   );
   const growth = now.ready - (depthThen ?? now.ready);

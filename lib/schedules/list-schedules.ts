@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { binds } from "@/lib/controls/binds.contract";
 import { readControls } from "@/lib/controls/read-controls";
 import { pageOf, readCursor } from "@/lib/core/page";
@@ -23,7 +23,7 @@ const fromHex = z
   .transform((part) => Buffer.from(part, "hex").toString())
   .refine((part) => !part.includes("\0"));
 
-export const listSchedules = query({
+export const listSchedules = sharedQuery({
   permission: "read",
   input: scheduleFilter,
   output: scheduleList,

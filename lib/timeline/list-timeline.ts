@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { listOf, moment } from "@/lib/core/fields.contract";
 import { pageOf, readCursor } from "@/lib/core/page";
 import { readTimeline } from "./read-timeline";
@@ -7,7 +7,7 @@ import { timelineEvent, timelinePage } from "./timeline.contract";
 
 const cursor = z.tuple([moment, z.string().regex(/^[\w.-]+$/)]);
 
-export const listTimeline = query({
+export const listTimeline = sharedQuery({
   permission: "read",
   input: timelinePage,
   output: listOf(timelineEvent),

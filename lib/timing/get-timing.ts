@@ -1,10 +1,11 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { Problem } from "@/lib/core/problem";
 import { addSeconds, bucketOf, HOUR } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { retainedSince } from "@/lib/ledger/sweep";
 import { readLedger } from "@/lib/ledger/with-ledger";
-import { readAsOf, readGaps, readTallies, spanOf, touchesGap } from "@/lib/metrics/read-window";
+import { readTallies } from "@/lib/metrics/read-tallies";
+import { readAsOf, readGaps, spanOf, touchesGap } from "@/lib/metrics/read-window";
 import { sumOf } from "@/lib/metrics/tally";
 import { knownWorkers } from "@/lib/workers/known-workers";
 import { readCrews } from "@/lib/workers/read-crews";
@@ -15,7 +16,7 @@ import { readSample } from "./read-sample";
 import { spreadOf } from "./spread-of";
 import { timing, timingFilter } from "./timing.contract";
 
-export const getTiming = query({
+export const getTiming = sharedQuery({
   permission: "read",
   input: timingFilter,
   output: timing,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { pageOf, readCursor } from "@/lib/core/page";
 import { empty, sql } from "@/lib/db/sql";
 import { readQueues } from "@/lib/policy/read-queues";
@@ -10,7 +10,7 @@ import { type Worker, worker, workerFilter, workerList } from "./worker.contract
 /** The living come first. A worker chooses its own id, of any length, so a hash of it gives its place. */
 const place = z.string().regex(/^[01][0-9a-f]{32}$/);
 
-export const listWorkers = query({
+export const listWorkers = sharedQuery({
   permission: "read",
   input: workerFilter,
   output: workerList,

@@ -7,7 +7,7 @@ import { readLedger } from "@/lib/ledger/with-ledger";
 import { readRestraints } from "@/lib/limits/report/read-restraints";
 import { sizeOf } from "@/lib/metrics/histogram";
 import { emptyBacklog, readBacklogs } from "@/lib/metrics/read-backlogs";
-import { readTallies } from "@/lib/metrics/read-window";
+import { readTallies } from "@/lib/metrics/read-tallies";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import type { KnownQueue } from "@/lib/policy/read-queues";
 import { judgeCoverage } from "./judge-coverage";

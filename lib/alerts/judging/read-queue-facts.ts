@@ -6,7 +6,8 @@ import type { Db } from "@/lib/db/client";
 import { findBottleneck } from "@/lib/limits/report/find-bottleneck";
 import { meanDepth } from "@/lib/metrics/figures";
 import { readSituations } from "@/lib/metrics/read-situations";
-import { readSampleCounts, readTallies, spanOf } from "@/lib/metrics/read-window";
+import { readTallies } from "@/lib/metrics/read-tallies";
+import { readSampleCounts, spanOf } from "@/lib/metrics/read-window";
 import { sumOf } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import type { KnownQueue } from "@/lib/policy/read-queues";
@@ -43,7 +44,7 @@ export async function readQueueFacts(db: Db, queues: KnownQueue[], asOf: Date) {
       bottleneck: findBottleneck(situation, staffing),
       recent,
       usual: usualEfforts.get(queue.name) ?? null,
-      earlierDepth: meanDepth(first, samples.get(from.getTime())),
+      earlierDepth: meanDepth(first?.depthSum, samples.get(from.getTime())),
       commonError: recent.failures > 0 ? await readCommonError(db, queue.name, from) : null,
       secondsToDeletion: deletionAt && secondsBetween(asOf, deletionAt),
       isShed: sheds.some((shed) => binds(shed, queue)),

@@ -1,4 +1,4 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { readGaps } from "@/lib/metrics/read-window";
 import { readGroups } from "./read-groups";
 import { readModelCalls } from "./read-model-calls";
@@ -7,7 +7,7 @@ import { readScope } from "./read-scope";
 import { costReport, MOST_GROUPS_SHOWN, reportFilter } from "./report.contract";
 import { costFiguresOf, ratio } from "./spend";
 
-export const getCost = query({
+export const getCost = sharedQuery({
   permission: "read",
   input: reportFilter,
   output: costReport,

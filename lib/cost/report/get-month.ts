@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { later, secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { joinTransaction } from "@/lib/engine/client/session";
@@ -20,7 +20,7 @@ import { bucketsBetween } from "./slice";
 import { costFiguresOf, sumOfSpends } from "./spend";
 
 /** The UTC month so far, and every monthly budget over a queue in scope, as the Limits page has it. */
-export const getMonth = query({
+export const getMonth = sharedQuery({
   permission: "read",
   input: z.strictObject(scopeFields),
   output: monthReport,

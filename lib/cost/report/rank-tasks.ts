@@ -1,4 +1,4 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { bucketOf } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { raw } from "@/lib/db/sql";
@@ -11,7 +11,7 @@ import { inSlice } from "./slice";
 const MOST_TASKS = 10;
 
 /** Of the tasks that last ran or spent in the window. */
-export const rankTasks = query({
+export const rankTasks = sharedQuery({
   permission: "read",
   input: costFilter,
   output: rankedTasks,

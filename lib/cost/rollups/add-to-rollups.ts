@@ -4,6 +4,7 @@ import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { bucketSql, COUNT_COLUMNS, listOfSql, STORED_PARTS } from "./columns";
 
 const STEPS = Object.values(WINDOWS).map(({ step }) => step);
+const KEEPS = Object.values(WINDOWS).map(({ keep }) => keep);
 const COUNTS = Object.values(COUNT_COLUMNS);
 const PARTS = Object.values(STORED_PARTS);
 const SUMS = [...COUNTS, ...PARTS.map((part) => `${part}_usd`)];
@@ -26,11 +27,12 @@ export async function addToRollups(transaction: Db, steps: Sql): Promise<void> {
     INSERT INTO spillway.cost_rollup (step, dimension, queue, bucket, value, ${listOfSql(SUMS, String)})
     SELECT step, dimension, queue, ${bucketSql("at", "step")}, left(coalesce(value, ''), 200),
       ${listOfSql(SUMS, (column) => `sum(${column})`)}
-    FROM alike, unnest(${STEPS}::int[]) AS step, LATERAL (
+    FROM alike, unnest(${STEPS}::int[], ${KEEPS}::int[]) AS tier (step, keep), LATERAL (
       VALUES ('queue', NULL), ('owner', owner), ('promptVersion', prompt_version), ('modelVersion', model_version)
       UNION ALL
       SELECT 'model', unnest(models)
     ) AS label (dimension, value)
+    WHERE at >= now() - make_interval(secs => keep)
     GROUP BY 1, 2, 3, 4, 5
     ON CONFLICT (step, dimension, queue, bucket, value) DO UPDATE SET
       ${listOfSql(SUMS, (column) => `${column} = cost_rollup.${column} + excluded.${column}`)}`;

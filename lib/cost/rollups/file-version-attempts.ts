@@ -1,7 +1,7 @@
 import { bucketOf, secondsBetween } from "@/lib/core/time";
+import { writeRows } from "@/lib/db/bulk-rows";
 import type { Db } from "@/lib/db/client";
 import type { Attempt } from "@/lib/db/generated/client";
-import { upsertRows } from "@/lib/db/upsert-rows";
 import type { Changes } from "@/lib/ledger/changes";
 import { record } from "@/lib/metrics/histogram";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
@@ -48,7 +48,7 @@ export async function fileVersionAttempts(transaction: Db, { attempts }: Changes
       AS key (step int, dimension text, queue text, bucket timestamptz, value text)
     JOIN spillway.version_rollup USING (step, dimension, queue, bucket, value)`;
   stored.forEach((rollup) => add(rollup, rollup));
-  await upsertRows(transaction, "version_rollup", KEY, [...rollups.values()]);
+  await writeRows(transaction, "version_rollup", KEY, [...rollups.values()]);
 }
 
 /** Those of the attempts' tasks that have a version. */

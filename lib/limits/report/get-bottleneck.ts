@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { name } from "@/lib/core/fields.contract";
 import { Problem } from "@/lib/core/problem";
 import { readAsOf } from "@/lib/metrics/read-window";
@@ -7,7 +7,7 @@ import { readQueues } from "@/lib/policy/read-queues";
 import { reportQueues } from "./report-queues";
 import { bottleneck } from "./report.contract";
 
-export const getBottleneck = query({
+export const getBottleneck = sharedQuery({
   permission: "read",
   input: z.strictObject({ queue: name }),
   output: bottleneck,

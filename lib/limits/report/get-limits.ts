@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { joinTransaction } from "@/lib/engine/client/session";
 import { readBacklogs } from "@/lib/metrics/read-backlogs";
 import { readAsOf } from "@/lib/metrics/read-window";
@@ -12,7 +12,7 @@ import { reportCaps, reportPools } from "./report-slots";
 import { reportUrgent } from "./report-urgent";
 import { limitsReport } from "./report.contract";
 
-export const getLimits = query({
+export const getLimits = sharedQuery({
   permission: "read",
   input: z.strictObject({}),
   output: limitsReport,

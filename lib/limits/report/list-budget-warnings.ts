@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { joinTransaction } from "@/lib/engine/client/session";
 import { readLimits } from "../limits";
 import { readBudgetStandings } from "./report-budgets";
 import { budgetWarnings } from "./report.contract";
 
-export const listBudgetWarnings = query({
+export const listBudgetWarnings = sharedQuery({
   permission: "read",
   input: z.strictObject({}),
   output: budgetWarnings,

@@ -1,0 +1,54 @@
+import { expect, it } from "vitest";
+import { createControl } from "@/lib/controls/create-control";
+import { attachedWorld } from "@/test/world";
+
+const control = (world, kind, queue) =>
+  world.run(createControl, { kind, target: { queue }, reason: "An incident" });
+
+it("binds a transaction that has already passed both gates, from its next statement", async () => {
+  const world = await attachedWorld();
+  const db = await world.begin();
+  await world.boss.insert("work", [{}, {}], { db });
+  expect(await world.boss.fetch("work", { db })).toHaveLength(1);
+
+  await control(world, "pause", "work");
+  await control(world, "shed", "work");
+  expect(await world.boss.fetch("work", { db })).toEqual([]);
+  await world.boss.send("work", {}, { db });
+  await db.query("COMMIT");
+  await world.collect();
+  expect(await world.counts()).toEqual({ running: 1, ready: 1, deferred: 1 });
+});
+
+it("judges each queue of one statement by itself", async () => {
+  const world = await attachedWorld({ queues: { open: {}, paused: {} } });
+  for (const queue of ["open", "paused", "open", "open", "paused"]) {
+    await world.boss.send(queue, {});
+  }
+  await control(world, "pause", "paused");
+
+  const started = await world.sql("UPDATE pgboss.job SET state = 'active' RETURNING name");
+  expect(started).toEqual(Array(3).fill({ name: "open" }));
+});
+
+it("replaces the gates of an earlier release once, with no gap in capture", async () => {
+  const world = await attachedWorld();
+  await world.sql(`
+    DROP TRIGGER spillway_pause_gate ON pgboss.job;
+    CREATE TRIGGER spillway_pause_gate BEFORE UPDATE ON pgboss.job FOR EACH ROW
+      WHEN (OLD.state < 'active' AND NEW.state = 'active') EXECUTE FUNCTION spillway.pause_gate()`);
+  const earlier = await world.triggers();
+
+  await world.attach();
+  const renewed = await world.triggers();
+  expect(renewed).toHaveLength(earlier.length);
+  expect(renewed).not.toEqual(earlier);
+  await world.attach();
+  expect(await world.triggers()).toEqual(renewed);
+
+  await world.boss.send("work", {});
+  await control(world, "pause", "work");
+  expect(await world.boss.fetch("work")).toEqual([]);
+  await world.reconcile();
+  expect(await world.hasGap()).toBe(false);
+});
