@@ -1,12 +1,34 @@
 import { cpus } from "node:os";
-import { startCluster } from "../test/postgres-cluster";
+import { backfill } from "./backfill";
 import { chaos } from "./chaos";
+import { benchCluster } from "./cluster";
+import { collector } from "./collector";
+import { dashboards } from "./dashboards";
+import { growth } from "./growth";
 import { incident } from "./incident";
 import { latency } from "./latency";
+import { queues } from "./many-queues";
+import { peer } from "./peer";
 import { planner } from "./planner";
+import { soak } from "./soak";
 import { throughput } from "./throughput";
+import { triggers } from "./triggers";
 
-const BENCHMARKS = { latency, throughput, incident, planner, chaos };
+const BENCHMARKS = {
+  latency,
+  throughput,
+  incident,
+  planner,
+  triggers,
+  collector,
+  queues,
+  soak,
+  chaos,
+  backfill,
+  peer,
+  growth,
+  dashboards,
+};
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !(name in BENCHMARKS));
@@ -23,7 +45,7 @@ const runnable = Object.keys(BENCHMARKS).filter(
 );
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
-const cluster = await startCluster();
+const cluster = await benchCluster();
 try {
   for (const name of asked.length > 0 ? asked : runnable) {
     console.log(`\n── ${name}`);

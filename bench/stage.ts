@@ -6,9 +6,10 @@ import { backgroundLoops } from "../lib/ledger/loops";
 import { createDatabase, startBoss } from "../test/databases";
 
 /** A new database with pg-boss in it and Spillway attached. `watch` runs Spillway's loops on it. */
-export async function startStage(clusterUrl) {
+export async function startStage(clusterUrl, beforeAttaching = undefined) {
   const url = await createDatabase(clusterUrl);
   const boss = await startBoss(url);
+  await beforeAttaching?.(url, boss);
   await migrate(url, "prisma/migrations");
   const database = connect(url);
   await attach(database);
@@ -43,4 +44,10 @@ export function countdown(count) {
   let tick;
   const done = new Promise((resolve) => (tick = () => --count === 0 && resolve()));
   return { tick, done };
+}
+
+export async function secondsOf(work) {
+  const began = performance.now();
+  await work();
+  return (performance.now() - began) / 1000;
 }

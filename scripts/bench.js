@@ -1,6 +1,6 @@
-import { generateClient, install } from "./prepare.js";
+import { buildCommand, buildConsole } from "./prepare.js";
 import { run } from "./run.js";
 
-install();
-generateClient();
+buildCommand();
+buildConsole();
 run("tsx", ["bench/main.ts", ...process.argv.slice(2)]);

@@ -37,6 +37,7 @@ export async function startSpillway(env, port = 0) {
   const printed = [...output.stdout.matchAll(/(\w+) +email: (\S+) +password: (\S+)/g)];
   return {
     url: /running at (\S+)/.exec(output.stdout)[1],
+    pid: child.pid,
     output,
     ended,
     accounts: Object.fromEntries(

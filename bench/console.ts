@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "@playwright/test";
+import { signIn } from "../e2e/support/site";
+import { startSpillway } from "../e2e/support/spillway";
+import { addUser } from "../lib/auth/add-user";
+import { createToken } from "../lib/auth/create-token";
+import { COMMAND_LINE } from "../lib/auth/roles.contract";
+import { connect } from "../lib/db/client";
+import { findChromium } from "../scripts/test-programs.js";
+import { runSql, uniqueName } from "../test/databases";
+import { largeDatabase, QUEUES, SIZES } from "./backfill";
+import { continueHistory } from "./history";
+import { percentile, secondsOf } from "./stage";
+
+/** A real Spillway process on a database, with a browser that is signed in to it. */
+export async function openConsole(databaseUrl, env = {}) {
+  const spillway = await startSpillway({ DATABASE_URL: databaseUrl, ...env });
+  const database = connect(databaseUrl);
+  const admin = { email: `${uniqueName("admin")}@example.com`, password: uniqueName("a password") };
+  await addUser(database, COMMAND_LINE, { ...admin, role: "admin" });
+  async function bearer(role) {
+    const { token } = await createToken(database, COMMAND_LINE, { name: uniqueName(role), role });
+    return { authorization: `Bearer ${token}` };
+  }
+  const headers = await bearer("admin");
+
+  const browser = await chromium.launch({ executablePath: await findChromium() });
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await signIn(page, spillway.url, admin, "/audit");
+  await page.goto("about:blank");
+
+  const read = async (path) => JSON.parse(await download(spillway.url + path, headers));
+  return {
+    ...spillway,
+    databaseUrl,
+    page,
+    bearer,
+    read,
+
+    /** What a page asks the API while it is open for some seconds, with how old an answer it takes. */
+    async requestsOf(path, seconds) {
+      const ages = new Map();
+      const note = (request) =>
+        request.url().includes("/api/v1/") &&
+        ages.set(request.url().replace(spillway.url, ""), request.headers()["cache-control"]);
+      page.on("request", note);
+      await page.goto(spillway.url + path, { waitUntil: "load" });
+      await sleep(seconds * 1000);
+      page.off("request", note);
+      await page.goto("about:blank");
+      return ages;
+    },
+
+    async untilCaughtUp() {
+      const now = new Date().toISOString();
+      const isCaughtUp = ({ asOf, backfill }) => asOf >= now && !backfill;
+      while (!isCaughtUp(await read("/api/v1/freshness"))) {
+        await sleep(500);
+      }
+    },
+
+    async close() {
+      await browser.close();
+      await database.$disconnect();
+      await spillway.stop();
+    },
+  };
+}
+
+/** The sweep that follows every start is called off: it takes minutes, and would slow all contenders. */
+export async function openLargeConsole(clusterUrl, size) {
+  const url = await largeDatabase(clusterUrl, size);
+  await continueHistory(url, { jobs: SIZES[size], queues: QUEUES });
+  const opened = await openConsole(url);
+  await runSql(url, "UPDATE spillway.ledger SET sweep = NULL, next_sweep_at = now() + '1 day'");
+  await opened.untilCaughtUp();
+  return opened;
+}
+
+export async function download(url, headers = {}) {
+  const response = await fetch(url, { headers });
+  const text = await response.text();
+  if (!response.ok) {
+    throw new Error(`${url} answered ${response.status}: ${text}`);
+  }
+  return text;
+}
+
+/** The median milliseconds of each contender, taken in turn after one round to warm up. */
+export async function race(contenders, rounds) {
+  const times = contenders.map(() => []);
+  for (let round = 0; round <= rounds; round++) {
+    const entries = [...contenders.entries()];
+    for (const [index, run] of round % 2 ? entries.reverse() : entries) {
+      times[index].push(await secondsOf(run));
+    }
+  }
+  return times.map((seconds) => Math.round(10_000 * percentile(seconds.slice(1), 50)) / 10);
+}
+
+/** Refreshes as an open page does, each request at its own interval, until `signal` aborts. */
+export async function playDashboard(url, requests, caller, signal) {
+  const refreshes = [...requests].filter(([, age]) => age && age !== "max-age=0");
+  await Promise.all(
+    refreshes.map(async ([path, age]) => {
+      const interval = 1500 * Number(age.split("=")[1]);
+      const rest = (milliseconds) => sleep(milliseconds, true, { signal }).catch(() => false);
+      for (let awake = await rest(Math.random() * interval); awake; awake = await rest(interval)) {
+        await download(url + path, { ...caller, "cache-control": age });
+      }
+    }),
+  );
+}
