@@ -1,11 +1,9 @@
 "use client";
 
+import dynamic from "next/dynamic";
 import { type ReactNode, useSyncExternalStore } from "react";
-import { ControlBanner } from "@/components/controls/control-banner";
 import { useLive } from "@/components/data/use-live";
-import { BudgetNotice } from "@/components/limits/budget-notice";
 import { PaletteButton } from "@/components/palette/palette-button";
-import { ReplayBanner } from "@/components/replays/replay-banner";
 import { DialogHost } from "@/components/ui/dialog-host";
 import { Link } from "@/components/ui/link";
 import { Skeleton } from "@/components/ui/loaded";
@@ -18,6 +16,9 @@ import { FreshnessDot, FreshnessNotices } from "./freshness";
 import { Navigation } from "./navigation";
 import { DatabaseNow, SignedIn } from "./session";
 import { type Trust, useTrust } from "./use-trust";
+
+/** They bring dialogs with them, which the first paint does not wait for. */
+const Banners = dynamic(() => import("./banners").then((module) => module.Banners), { ssr: false });
 
 export function ConsoleShell({ actor, children }: { actor: Actor; children: ReactNode }) {
   const freshness = useLive<Freshness>("/v1/freshness");
@@ -33,9 +34,7 @@ export function ConsoleShell({ actor, children }: { actor: Actor; children: Reac
             <Header actor={actor} trust={trust} />
             <main className="mx-auto flex w-full max-w-360 flex-col gap-4 px-4 pt-5 pb-12 md:px-6">
               <FreshnessNotices trust={trust} freshness={freshness.data} />
-              <ControlBanner />
-              <ReplayBanner />
-              <BudgetNotice />
+              <Banners />
               {isInBrowser ? children : <Skeleton />}
             </main>
           </DialogHost>

@@ -1,0 +1,14 @@
+import { ControlBanner } from "@/components/controls/control-banner";
+import { BudgetNotice } from "@/components/limits/budget-notice";
+import { ReplayBanner } from "@/components/replays/replay-banner";
+
+/** What is in force, above every page. */
+export function Banners() {
+  return (
+    <>
+      <ControlBanner />
+      <ReplayBanner />
+      <BudgetNotice />
+    </>
+  );
+}
