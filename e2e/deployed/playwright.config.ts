@@ -8,5 +8,5 @@ export default defineConfig(suite, {
   outputDir: "../../test-results",
   workers: 1,
   timeout: 30 * 60_000,
-  use: { actionTimeout: 60_000, navigationTimeout: 60_000 },
+  use: { actionTimeout: 30_000, navigationTimeout: 60_000 },
 });

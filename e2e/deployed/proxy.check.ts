@@ -93,7 +93,10 @@ test("behind nginx with TLS, nothing leaves the path prefix", async ({
   const task = await test.step("a producer gets a status link that works", async () => {
     await api("PUT", `/queues/${encodeURIComponent(QUEUE)}/definition`, {}, await bearer("worker"));
     const large = { queue: QUEUE, payload: { text: "x".repeat(2_000_000) } };
-    const accepted = await api("POST", "/tasks", large, await bearer("producer"));
+    const headers = await bearer("producer");
+    const refused = await page.request.post(`${url}/api/v1/tasks`, { data: large, headers });
+    expect(await refused.text(), "the refusal is not nginx's").toContain("this queue takes");
+    const accepted = await api("POST", "/tasks", { queue: QUEUE, payload: {} }, headers);
     expect(accepted.statusUrl).toContain(`${url}/status/`);
     const polled = page.waitForResponse((response) => response.url().includes("/api/status/"));
     await page.goto(accepted.statusUrl);
@@ -119,7 +122,7 @@ test("behind nginx with TLS, nothing leaves the path prefix", async ({
   await test.step("a queue is paused, and a task's status is shared", async () => {
     await page.goto(url);
     await page.getByRole("table").getByRole("link", { name: QUEUE }).click();
-    await button("Pause processing").click();
+    await page.getByRole("button", { name: `Pause processing: ${QUEUE}` }).click();
     await dialog.getByLabel("Reason").fill("Provider is down");
     await dialog.getByRole("button", { name: "Pause processing" }).click();
     await page.reload();
@@ -139,9 +142,9 @@ test("behind nginx with TLS, nothing leaves the path prefix", async ({
     await button("Export Markdown").click();
     expect((await saving).suggestedFilename()).toMatch(/\.md$/);
 
-    await page.goto(`${url}/capacity`);
+    await page.goto(`${url}/capacity?serviceSeconds=18&waitTargetSeconds=5`);
     await button("File").click();
-    const trace = "time,duration\n2026-01-01T00:00:00Z,1s\n2026-01-01T00:00:10Z,1s\n";
+    const trace = "time\n2026-01-01T00:00:00Z\n2026-01-01T00:00:10Z\n";
     const file = { name: "a.csv", mimeType: "text/csv", buffer: Buffer.from(trace) };
     await page.getByLabel("Trace file").setInputFiles(file);
     await button("Plan").click();
