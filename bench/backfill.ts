@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { startSpillway } from "../e2e/support/spillway";
 import { COMMAND_LINE } from "../lib/auth/roles.contract";
 import { getFreshness } from "../lib/ledger/get-freshness";
 import { nameOf, runSql } from "../test/databases";
@@ -45,8 +46,8 @@ async function backfillOne(clusterUrl, size) {
   await control.boss.createQueue(LIVE_QUEUE);
 
   const [during, beside, lags, shown] = [[], [], [], []];
+  const spillway = await startSpillway({ DATABASE_URL: stage.url });
   const began = performance.now();
-  stage.watch();
   for (;;) {
     during.push(await secondsOf(() => stage.boss.send(LIVE_QUEUE, {})));
     await sleep(100);
@@ -66,7 +67,7 @@ async function backfillOne(clusterUrl, size) {
   }
   const seconds = (performance.now() - began) / 1000;
   await sleep(2000);
-  await Promise.all([stage.close(), control.close()]);
+  await Promise.all([spillway.stop(), stage.close(), control.close()]);
 
   await runSql(stage.url, "VACUUM ANALYZE");
   const [{ tasks, bytes }] = await runSql(
