@@ -1,6 +1,7 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type { PoolClient } from "pg";
 import { IS_EMBEDDED } from "./embedded/is-embedded";
+import { LastingClient } from "./lasting-client";
 
 /** Prisma's driver, made safe for PgBouncer and for a stall at either end of a connection. */
 export class Adapter extends PrismaPg {
@@ -9,6 +10,7 @@ export class Adapter extends PrismaPg {
     private readonly patienceSeconds: number,
   ) {
     super({
+      Client: LastingClient,
       connectionString: url,
       application_name: "spillway",
       connectionTimeoutMillis: 5000,

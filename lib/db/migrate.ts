@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import pg from "pg";
+import type pg from "pg";
 import { SetupError } from "@/lib/core/setup-error";
+import { LastingClient } from "./lasting-client";
 
 /** The lock and the table are those of Prisma's own CLI, which accepts what is recorded here. */
 const PRISMA_MIGRATE_LOCK = 72707369;
@@ -30,7 +31,7 @@ interface Migration extends AppliedMigration {
 /** Applies the migrations in `folder` that the database lacks, one transaction each. */
 export async function migrate(connectionString: string, folder: string): Promise<void> {
   const migrations = readMigrations(folder);
-  const client = new pg.Client({ connectionString, connectionTimeoutMillis: 10_000 });
+  const client = new LastingClient({ connectionString, connectionTimeoutMillis: 10_000 });
   await client.connect();
   try {
     let next: Migration | undefined;

@@ -2,6 +2,7 @@ import { type ConstructorOptions, type Db, PgBoss } from "pg-boss";
 import { NIL } from "uuid";
 import { SetupError } from "@/lib/core/setup-error";
 import { IS_EMBEDDED } from "@/lib/db/embedded/is-embedded";
+import { LastingClient } from "@/lib/db/lasting-client";
 import { channelOf } from "../channel";
 import { queryRow, type Session, sessionOn } from "./session";
 
@@ -41,6 +42,8 @@ export class Engine {
     const boss = new PgBoss({
       superviseIntervalSeconds: SUPERVISE_SECONDS,
       monitorIntervalSeconds: SUPERVISE_SECONDS,
+      // pg-boss hands its options on to its pool.
+      ...{ Client: LastingClient },
       ...options.pgBoss,
       connectionString: options.url,
       schema: options.schema,

@@ -1,0 +1,24 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { expect, it, onTestFinished } from "vitest";
+import { isUnreachable } from "@/lib/db/errors";
+import { attachedWorld } from "@/test/world";
+import { Engine } from "./engine";
+
+it("outlives a connection that is cut just as a transaction is handed it", async () => {
+  const { url } = await attachedWorld();
+  const pgBoss = { max: 1, supervise: false, schedule: false, registerInstance: false };
+  const engine = await Engine.start({ url, schema: "pgboss", onError: () => undefined, pgBoss });
+  onTestFinished(() => engine.stop());
+
+  const last = engine.session.query("SET idle_session_timeout = 1");
+  const waiting = engine.transaction((session) => session.query("SELECT")).catch((error) => error);
+  await nextTurn();
+  // The answer and the server's farewell are then read together.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+  await last;
+
+  const outcome = await waiting;
+  expect(Array.isArray(outcome) || isUnreachable(outcome)).toBe(true);
+  const ask = () => engine.transaction((session) => session.query("SELECT 1 AS one"));
+  await expect.poll(ask).toEqual([{ one: 1 }]);
+});
