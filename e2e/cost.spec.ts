@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { uniqueName } from "../test/databases";
-import { axeFaults } from "./support/accessibility";
+import { expectAccessible } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 
 test("an unpriced model is flagged, priced from then on, compared and exported", async ({
@@ -23,8 +23,7 @@ test("an unpriced model is flagged, priced from then on, compared and exported",
   async function expectSound(colorScheme, width) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
-    expect(await axeFaults(page)).toEqual([]);
-    expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(width);
+    await expectAccessible(page);
   }
   const tab = (name) =>
     page.getByRole("navigation", { name: "Cost pages" }).getByRole("link", { name });
