@@ -10,13 +10,11 @@ interface Props {
   alerts: Wire<Alert>[];
   /** For the page of the queue that they are about. */
   brief?: boolean;
-  /** What the page has said already. A cause that is part of it is not repeated. */
-  said?: string;
   /** Shown from here, so that the last row too stays for as long as it is pointed at. */
   whenEmpty?: ReactNode;
 }
 
-export function AlertList({ label, alerts, brief = false, said = "", whenEmpty }: Props) {
+export function AlertList({ label, alerts, brief = false, whenEmpty }: Props) {
   const { rows, newcomers, hasLeft, watchPointer } = useSteadyRows(alerts, ({ id }) => id);
   if (rows.length === 0) {
     return whenEmpty;
@@ -24,12 +22,12 @@ export function AlertList({ label, alerts, brief = false, said = "", whenEmpty }
   return (
     <div {...watchPointer}>
       <ul aria-label={label} className="divide-y divide-line overflow-hidden card">
-        {rows.map((alert) => (
+        {rows.map((alert, index) => (
           <AlertRow
             key={alert.id}
             alert={alert}
             brief={brief}
-            said={said}
+            repeatsCause={brief && rows[index - 1]?.cause === alert.cause}
             hasLeft={hasLeft(alert)}
           />
         ))}

@@ -15,11 +15,12 @@ import { SubjectLink } from "./subject-link";
 interface Props {
   alert: Wire<Alert>;
   brief: boolean;
-  said: string;
+  /** The row above has said it. */
+  repeatsCause: boolean;
   hasLeft: boolean;
 }
 
-export function AlertRow({ alert, brief, said, hasLeft }: Props) {
+export function AlertRow({ alert, brief, repeatsCause, hasLeft }: Props) {
   const isOpen = alert.state !== "resolved";
   return (
     <li className={clsx("flex gap-x-4 gap-y-2 px-4 py-3 max-md:flex-col", hasLeft && "bg-sunken")}>
@@ -38,7 +39,7 @@ export function AlertRow({ alert, brief, said, hasLeft }: Props) {
         </p>
         <p>
           {isOpen ? alert.summary : alert.firedWith}{" "}
-          {isOpen && !said.includes(alert.cause) && (
+          {isOpen && !repeatsCause && (
             <span className="text-muted">Likely cause: {alert.cause}</span>
           )}
         </p>

@@ -64,7 +64,7 @@ export function QueuePage({ name }: { name: string }) {
                 <QueueBottleneck queue={name} verdictReason={queue.reason} />
                 <QueueScaling queue={name} />
               </div>
-              <QueueAlerts queue={name} verdictReason={queue.reason} />
+              <QueueAlerts queue={name} />
               <History scope={scope} window={window} waitTargetSeconds={queue.waitTargetSeconds} />
               <QueueTiming queue={name} />
             </>
