@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { parse as parseShell } from "shell-quote";
 import { describe, expect, it } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { VERDICT_LOOKS } from "@/components/overview/verdict-looks";
@@ -94,7 +93,7 @@ describe.for(pages.map((page) => [page.file, page]))("%s", ([, { file, text, lin
 
   it("names only commands, flags and routes that exist", async () => {
     for (const span of spans) {
-      const [first, ...rest] = parseShell(span.replace(/^npx /, ""));
+      const [first, ...rest] = span.replace(/^npx /, "").split(" ");
       if (first === "spillway" && rest.length > 0) {
         expect(unknownIn(rest), span).toBeUndefined();
       } else if (first === "npm" && rest.length > 0) {
@@ -143,7 +142,7 @@ function resolves(link, from) {
 /** A sentence may leave a command's arguments out, or give placeholders for them. */
 function unknownIn(words) {
   try {
-    checkSpillway(words.filter((word) => typeof word === "string" && word !== "…"));
+    checkSpillway(words.filter((word) => word !== "…"));
   } catch (error) {
     return error.code.startsWith("commander.unknown") ? error.message : undefined;
   }
