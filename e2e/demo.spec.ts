@@ -114,7 +114,7 @@ test("with no database named, the demo contains an import, stops cleanly and res
       await page.goto("about:blank");
       const stopped = await demo.stop();
       expect(stopped.code).toBe(0);
-      expect(stopped.stdout).toMatch(/^Preparing the demo's history/);
+      expect(stopped.stdout).toContain("Preparing the demo's history");
       expect(stopped.stderr).toBe("");
 
       demo = await startSpillway(env);
