@@ -68,6 +68,8 @@ const ALLOWED = {
   "GET /api/v1/limits": READERS,
   "GET /api/v1/limits/bottleneck": READERS,
   "GET /api/v1/limits/warnings": READERS,
+  "GET /api/v1/regions": READERS,
+  "DELETE /api/v1/regions/[name]": ADMINS,
   "GET /api/v1/ladder": READERS,
   "POST /api/v1/ladder/apply": OPERATORS,
   "GET /api/v1/drops/preview": OPERATORS,

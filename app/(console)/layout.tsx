@@ -6,6 +6,7 @@ import { ConsoleShell } from "@/components/shell/console-shell";
 import { DatabaseDown } from "@/components/shell/database-down";
 import { pageVisitor } from "@/lib/http/page-visitor";
 import { REQUESTED_PATH_HEADER } from "@/lib/http/request-headers";
+import { regionSettings } from "@/lib/regions/region-settings";
 
 /** Pages hold no data of their own. They fetch it from /api/v1, which checks each request's role. */
 export default async function ConsoleLayout({ children }: { children: ReactNode }) {
@@ -16,5 +17,9 @@ export default async function ConsoleLayout({ children }: { children: ReactNode 
   if (!visitor) {
     redirect(signInPath((await headers()).get(REQUESTED_PATH_HEADER) ?? "/"));
   }
-  return <ConsoleShell actor={visitor}>{children}</ConsoleShell>;
+  return (
+    <ConsoleShell actor={visitor} hasRegions={regionSettings() !== undefined}>
+      {children}
+    </ConsoleShell>
+  );
 }

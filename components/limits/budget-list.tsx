@@ -6,6 +6,7 @@ import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatShare } from "@/lib/core/words";
 import type { BudgetReport, TaskBudgetReport } from "@/lib/limits/report/report.contract";
 import { keyOf, PERIODS, resetInWords } from "./budget-words";
+import { GlobalBadges } from "./global-badges";
 import { LimitRow } from "./limit-row";
 import { OwnerLink } from "./owner-link";
 
@@ -40,12 +41,13 @@ export function BudgetList({ budgets, taskBudgets }: Props) {
 
 function BudgetRow({ report }: { report: Wire<BudgetReport> }) {
   const { kind, name, period, budget, spentUsd, state, warningShare, unpricedAttempts } = report;
+  const { global } = report;
   const isLowerBound = unpricedAttempts > 0;
   return (
     <LimitRow
       label={
         <>
-          <OwnerLink kind={kind} name={name} />{" "}
+          <OwnerLink kind={kind} name={name} /> <GlobalBadges parts={[global]} />{" "}
           {state === "spent" && <Badge label="Spent" tone="bad" icon={Hand} />}
           {state === "warning" && (
             <Badge label="Past its warning" tone="warn" icon={TriangleAlert} />
@@ -55,6 +57,12 @@ function BudgetRow({ report }: { report: Wire<BudgetReport> }) {
       figures={`${isLowerBound ? "At least " : ""}${usd(spentUsd)} of ${usd(budget.value)} a ${period}`}
       meter={{ used: Number(spentUsd), most: budget.value, mark: warningShare, tone: TONES[state] }}
       notes={[
+        ...(global
+          ? [
+              `Other regions have spent ${usd(global.elsewhere)}`,
+              `This region’s share is ${usd(global.share)}`,
+            ]
+          : []),
         `Warns at ${formatShare(warningShare)}`,
         `Resets ${resetInWords(report)}`,
         isLowerBound &&

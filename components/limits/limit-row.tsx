@@ -52,6 +52,7 @@ function describeSource(limit: string, setting: Setting | null): string {
     policy: "From the policy",
     default: "The default",
     override: `Overridden, and otherwise ${usual}`,
+    region: `From the region ${setting.region ?? ""}, and the policy here has ${usual}`,
     provider: `From the provider’s headers${setting.policy === null ? "" : `, and the policy has ${usual}`}`,
   }[setting.source];
 }

@@ -3,6 +3,7 @@
 import { Gauge } from "lucide-react";
 import { useLive } from "@/components/data/use-live";
 import { LadderPanel } from "@/components/ladder/ladder-panel";
+import { CutOffNotice } from "@/components/regions/cut-off-notice";
 import { buttonStyle } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Link } from "@/components/ui/link";
@@ -24,6 +25,7 @@ export function LimitsPage() {
   return (
     <>
       <PageHeader title="Limits" about="What holds each queue back, and use against every limit." />
+      <CutOffNotice />
       <Loaded live={live}>
         {(report) => (
           <>

@@ -5,6 +5,7 @@ import { Time } from "@/components/ui/time";
 import type { Wire } from "@/lib/core/wire.contract";
 import { countOf, formatCount, formatShare } from "@/lib/core/words";
 import type { ResourceReport } from "@/lib/limits/report/report.contract";
+import { GlobalBadges } from "./global-badges";
 import { LimitRow } from "./limit-row";
 
 type Props = { resource: Wire<ResourceReport> };
@@ -32,6 +33,7 @@ export function ResourceCard({ resource }: Props) {
             <bdi>{name}</bdi>
           </h3>
           {!inPolicy && <Badge label="Not in the policy" tone="warn" icon={CircleHelp} />}
+          <GlobalBadges parts={resource.uses.map(({ global }) => global)} />
           {closedUntil && <Badge label="Closed by a 429" tone="bad" icon={Ban} />}
           {waitingQueues.length > 0 && (
             <Badge
@@ -50,9 +52,11 @@ export function ResourceCard({ resource }: Props) {
         <Facts resource={resource} />
       </div>
       <ul>
-        {uses.map(({ limit, used, setting }) => {
-          const most = limit === "concurrency" ? (window ?? setting?.value) : setting?.value;
-          const isAdaptive = most !== setting?.value;
+        {uses.map(({ limit, used, setting, global }) => {
+          const allowed = setting ? Math.min(setting.value, global?.share ?? Infinity) : undefined;
+          const isAdaptive =
+            limit === "concurrency" && window !== null && window < (allowed ?? Infinity);
+          const most = isAdaptive ? window : allowed;
           return (
             <LimitRow
               key={limit}
@@ -61,7 +65,13 @@ export function ResourceCard({ resource }: Props) {
               meter={most === undefined ? undefined : { used, most }}
               notes={[
                 isAdaptive &&
-                  `The adaptive window${setting ? `, which can grow to ${formatCount(setting.value)}` : ""}`,
+                  `The adaptive window${allowed === undefined ? "" : `, which can grow to ${formatCount(allowed)}`}`,
+                ...(global && setting
+                  ? [
+                      `This region’s share is ${formatCount(global.share)} of ${formatCount(setting.value)}`,
+                      `Other regions use ${formatCount(global.elsewhere)}`,
+                    ]
+                  : []),
               ]}
               setting={setting}
               target={{ resource: name }}

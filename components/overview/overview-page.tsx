@@ -3,6 +3,7 @@
 import { Inbox } from "lucide-react";
 import dynamic from "next/dynamic";
 import { useLive } from "@/components/data/use-live";
+import { RegionStrip } from "@/components/regions/region-strip";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { PageHeader } from "@/components/ui/page-header";
@@ -26,6 +27,7 @@ export function OverviewPage() {
       <PageHeader title="Overview">
         <WindowPicker />
       </PageHeader>
+      <RegionStrip />
       <Loaded live={live}>
         {(overview) =>
           overview.queues.length === 0 ? (

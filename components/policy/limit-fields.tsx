@@ -1,6 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
+import { HasRegions } from "@/components/shell/session";
 import type { FormFields } from "@/components/ui/dialog";
-import { TextField } from "@/components/ui/field";
+import { Choice, TextField } from "@/components/ui/field";
 import type { QueueLimits } from "@/lib/limits/limits.contract";
 
 const BUDGETS = [
@@ -11,6 +12,7 @@ const BUDGETS = [
 
 /** The limits that a class and a queue both have. `children` goes beside the cap. */
 export function LimitFields({ limits, children }: { limits: QueueLimits; children: ReactNode }) {
+  const hasRegions = use(HasRegions);
   return (
     <>
       <div className="grid grid-cols-2 gap-2">
@@ -40,13 +42,23 @@ export function LimitFields({ limits, children }: { limits: QueueLimits; childre
           />
         ))}
       </fieldset>
+      {hasRegions && (
+        <Choice
+          type="checkbox"
+          name="global"
+          label="Global budgets"
+          hint="The day and the month count every region’s spend. Set this in each region."
+          defaultChecked={limits.global}
+        />
+      )}
     </>
   );
 }
 
 export function limitsOf(fields: FormFields) {
   const names = ["concurrency", ...BUDGETS.map(([name]) => name)];
-  return Object.fromEntries(names.map((name) => [name, numberOrNull(fields[name])]));
+  const numbers = names.map((name) => [name, numberOrNull(fields[name])] as const);
+  return { ...Object.fromEntries(numbers), global: fields.global ? true : null };
 }
 
 export function numberOrNull(field: string | undefined): number | null {

@@ -14,13 +14,19 @@ import { Account } from "./account";
 import { QueueClasses, useQueueClasses } from "./directory";
 import { FreshnessDot, FreshnessNotices } from "./freshness";
 import { Navigation } from "./navigation";
-import { DatabaseNow, SignedIn } from "./session";
+import { DatabaseNow, HasRegions, SignedIn } from "./session";
 import { type Trust, useTrust } from "./use-trust";
 
 /** They bring dialogs with them, which the first paint does not wait for. */
 const Banners = dynamic(() => import("./banners").then((module) => module.Banners), { ssr: false });
 
-export function ConsoleShell({ actor, children }: { actor: Actor; children: ReactNode }) {
+interface Props {
+  actor: Actor;
+  hasRegions: boolean;
+  children: ReactNode;
+}
+
+export function ConsoleShell({ actor, hasRegions, children }: Props) {
   const freshness = useLive<Freshness>("/v1/freshness");
   const trust = useTrust(freshness);
   const queueClasses = useQueueClasses(actor);
@@ -30,14 +36,16 @@ export function ConsoleShell({ actor, children }: { actor: Actor; children: Reac
     <SignedIn value={actor}>
       <DatabaseNow value={freshness.data?.now ?? null}>
         <QueueClasses value={queueClasses}>
-          <DialogHost>
-            <Header actor={actor} trust={trust} />
-            <main className="mx-auto flex w-full max-w-360 flex-col gap-4 px-4 pt-5 pb-12 md:px-6">
-              <FreshnessNotices trust={trust} freshness={freshness.data} />
-              <Banners />
-              {isInBrowser ? children : <Skeleton />}
-            </main>
-          </DialogHost>
+          <HasRegions value={hasRegions}>
+            <DialogHost>
+              <Header actor={actor} trust={trust} />
+              <main className="mx-auto flex w-full max-w-360 flex-col gap-4 px-4 pt-5 pb-12 md:px-6">
+                <FreshnessNotices trust={trust} freshness={freshness.data} />
+                <Banners />
+                {isInBrowser ? children : <Skeleton />}
+              </main>
+            </DialogHost>
+          </HasRegions>
         </QueueClasses>
       </DatabaseNow>
     </SignedIn>

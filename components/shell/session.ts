@@ -9,6 +9,9 @@ export function useCan(permission: Permission, className?: string): boolean {
   return can(className === undefined ? actor : actingIn(actor, className), permission);
 }
 
+/** Whether this Spillway is one of several regions. */
+export const HasRegions = createContext(false);
+
 /** The database's clock at the last refresh. A browser's own may be minutes out. */
 export const DatabaseNow = createContext<string | null>(null);
 

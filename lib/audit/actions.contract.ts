@@ -23,6 +23,7 @@ export const AUDIT_LABELS = {
   "queue.update": "Queue settings",
   "class.update": "Class settings",
   "policy.apply": "Apply policy",
+  "region.remove": "Remove region",
   "price.set": "Set price",
   "price.remove": "Remove price",
   "plan.save": "Save capacity plan",
@@ -48,6 +49,7 @@ export type AuditTargetKind =
   | "token"
   | "policy"
   | "database"
+  | "region"
   | "model"
   | "plan"
   | "alert_rule"

@@ -16,6 +16,7 @@ import { readLedger } from "@/lib/ledger/with-ledger";
 import { readClasses } from "@/lib/policy/read-classes";
 import { discoverIssuer } from "./discover-issuer";
 import { examineAddress, examineServer, type Finding } from "./examine-deployment";
+import { examineRegions } from "./examine-regions";
 import { embeddedFolder, hasLedger, pendingMigrations, withDatabase } from "./open-database";
 
 const NOT_ATTACHED: Finding = ["note", "Spillway is not attached. `spillway start` attaches it."];

@@ -7,6 +7,7 @@ import { addLiftCommand } from "./lift-command";
 import { addLoadCommand } from "./load-command";
 import { parsePort } from "./option-values";
 import { addPlanCommand } from "./plan-command";
+import { addRegionCommands } from "./region-commands";
 import { addReplayCommands } from "./replay-commands";
 import { addStatusCommand } from "./status-command";
 import { uninstallCommand } from "./uninstall-command";
@@ -43,6 +44,7 @@ export function program(root: string): Command {
   addLoadCommand(spillway, root);
   addAccountCommands(spillway, root);
   addConfigCommands(spillway, root);
+  addRegionCommands(spillway, root);
 
   spillway
     .command("doctor")

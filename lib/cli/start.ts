@@ -15,6 +15,7 @@ import { ensureEngine } from "@/lib/engine/ensure-engine";
 import { engineSchema } from "@/lib/engine/schema";
 import { attach } from "@/lib/ledger/attach";
 import { backgroundLoops } from "@/lib/ledger/loops";
+import { joinRegions } from "@/lib/regions/join-regions";
 import { builtBasePath } from "./built-base-path";
 import { captureConsole } from "./capture-console";
 import { createFirstAccounts, describeAccounts } from "./first-accounts";
@@ -91,10 +92,13 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     defer(await startDemo(database, url, stopping));
   }
 
+  const regions = await joinRegions(database);
+  defer(regions.close);
   defer(stopConsoleEngine);
   const loops = [
     ...backgroundLoops(database),
     ...claimLoops(database, consoleEngine),
+    ...regions.loops,
     ...(simulated ? [vacuum(database)] : []),
   ];
   // The loops outlast the last request, so that no page goes stale while Spillway drains.

@@ -4,13 +4,13 @@ import { SetupError } from "./setup-error";
 
 export const wholeNumber = z.coerce.number("must be a number").int("must be a whole number");
 
+export const databaseUrl = z.url({
+  protocol: /^postgres(ql)?$/,
+  error: "must look like postgres://user:password@host:5432/database",
+});
+
 const environment = z.object({
-  DATABASE_URL: z
-    .url({
-      protocol: /^postgres(ql)?$/,
-      error: "must look like postgres://user:password@host:5432/database",
-    })
-    .optional(),
+  DATABASE_URL: databaseUrl.optional(),
   PGBOSS_SCHEMA: z
     .string()
     .regex(/^[a-z_][a-z0-9_]{0,49}$/i, "must be a plain name of letters, digits and underscores")

@@ -114,7 +114,7 @@ function removeUnusedResources(db: Db, before: Date): Promise<number> {
     WITH unused AS (
       DELETE FROM spillway.resource_use
       WHERE coalesce((state ->> 'lastCallAt')::float8, 0) < ${before.getTime() / 1000}::float8
-        AND coalesce(state -> 'waiters', '[]') = '[]'
+        AND coalesce(state -> 'waiters', '[]') = '[]' AND state -> 'portions' IS NULL
       RETURNING name
     )
     DELETE FROM spillway.reservation WHERE resource IN (SELECT name FROM unused)`;

@@ -1,8 +1,11 @@
 import { Usd } from "@/lib/cost/usd";
 import { queryRow, type Session } from "@/lib/engine/client/session";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
+import type { BudgetPortion } from "@/lib/regions/report.contract";
+import { readPortion } from "./budget-portion";
 import type { Limits } from "./limits";
 import { DEFAULT_BUDGET_WARNING } from "./limits.contract";
+import { queuesOf } from "./report/owners";
 
 /** Days and months are UTC's. */
 export interface Budget {
@@ -11,11 +14,16 @@ export interface Budget {
   period: "day" | "month";
   limitUsd: number;
   warningShare: number;
+  isGlobal: boolean;
 }
 
+/** A global budget has the lowest limit of any region, and the spend of them all. */
 export interface BudgetUse extends Budget {
   spentUsd: Usd;
   isSpent: boolean;
+  /** It is spent, or this region's share of it is. */
+  holdsTasks: boolean;
+  portion: BudgetPortion | null;
 }
 
 const PERIODS = [
@@ -29,8 +37,9 @@ export const OVER_BUDGET = "Spend more than the task's budget";
 export function budgetsOf(limits: Limits, kind: Budget["kind"], name: string): Budget[] {
   const values = (kind === "queue" ? limits.queues : limits.classes).get(name);
   const warningShare = values?.budgetWarning ?? DEFAULT_BUDGET_WARNING;
+  const common = { kind, name, warningShare, isGlobal: values?.global ?? false };
   return PERIODS.flatMap(([period, key]) =>
-    values?.[key] === undefined ? [] : { kind, name, period, limitUsd: values[key], warningShare },
+    values?.[key] === undefined ? [] : { ...common, period, limitUsd: values[key] },
   );
 }
 
@@ -45,38 +54,42 @@ export function taskBudgetOf(limits: Limits, queue: string): number {
   return Math.min(...limits.over(queue).map(({ budgetPerTask }) => budgetPerTask ?? Infinity));
 }
 
-/** Takes in what workers have reported and the collector has yet to count, so it holds with Spillway down. */
 export async function readBudgetUse(session: Session, limits: Limits, budgets: Budget[]) {
   const uses: BudgetUse[] = [];
   for (const budget of budgets) {
-    const { kind, name, period } = budget;
-    const queues =
-      kind === "queue"
-        ? [name]
-        : [...limits.queues.keys()].filter((one) => limits.classOf(one) === name);
-    const { usd } = await queryRow<{ usd: string }>(
-      session,
-      `WITH scope AS (
-         SELECT ARRAY(SELECT json_array_elements_text($1::text::json)) AS queues,
-           date_trunc($2::text, now(), 'UTC') AS since
-       )
-       SELECT (
-         (SELECT coalesce(sum(cost_usd - manual_usd), 0) FROM spillway.rollup
-          WHERE step = ${WINDOWS["30d"].step} AND queue = ANY(queues) AND bucket >= since)
-         + (SELECT coalesce(sum(cost_usd), 0) FROM spillway.usage_report
-            WHERE queue = ANY(queues) AND at >= since)
-       )::text AS usd FROM scope`,
-      [JSON.stringify(queues), period],
-    );
-    const spentUsd = new Usd(usd);
-    uses.push({ ...budget, spentUsd, isSpent: spentUsd.gte(budget.limitUsd) });
+    const own = await readOwnSpend(session, limits, budget);
+    const portion = budget.isGlobal ? await readPortion(session, budget, limits.now) : null;
+    const limitUsd = Math.min(budget.limitUsd, portion?.lowest?.value ?? Infinity);
+    const spentUsd = own.plus(portion?.spentElsewhere ?? 0);
+    const isSpent = spentUsd.gte(limitUsd);
+    const holdsTasks = isSpent || (portion !== null && own.gte(portion.share));
+    uses.push({ ...budget, limitUsd, spentUsd, isSpent, holdsTasks, portion });
   }
   return uses;
 }
 
+/** Takes in what workers have reported and the collector has yet to count, so it holds with Spillway down. */
+export async function readOwnSpend(session: Session, limits: Limits, budget: Budget) {
+  const { usd } = await queryRow<{ usd: string }>(
+    session,
+    `WITH scope AS (
+       SELECT ARRAY(SELECT json_array_elements_text($1::text::json)) AS queues,
+         date_trunc($2::text, now(), 'UTC') AS since
+     )
+     SELECT (
+       (SELECT coalesce(sum(cost_usd - manual_usd), 0) FROM spillway.rollup
+        WHERE step = ${WINDOWS["30d"].step} AND queue = ANY(queues) AND bucket >= since)
+       + (SELECT coalesce(sum(cost_usd), 0) FROM spillway.usage_report
+          WHERE queue = ANY(queues) AND at >= since)
+     )::text AS usd FROM scope`,
+    [JSON.stringify(queuesOf(limits, budget)), budget.period],
+  );
+  return new Usd(usd);
+}
+
 export async function isBudgetSpent(session: Session, limits: Limits, queue: string) {
   const uses = await readBudgetUse(session, limits, budgetsOver(limits, queue));
-  return uses.some(({ isSpent }) => isSpent);
+  return uses.some(({ holdsTasks }) => holdsTasks);
 }
 
 /** What to ask a person, if the task has spent its budget. Each approval gives it another. */

@@ -15,6 +15,7 @@ const part = z
   .lt(1, "must be below 100%");
 const slots = whole(1, 100_000);
 const perMinute = whole(1, 2_000_000_000);
+const flag = z.boolean("must be true or false");
 const shedMode = z.enum(["defer", "refuse"], "must be defer or refuse");
 
 export const limitName = z
@@ -36,6 +37,8 @@ const shared = {
   budgetPerDay: usd,
   budgetPerMonth: usd,
   budgetWarning: part,
+  /** The budgets for a day and a month count every region's spend. */
+  global: flag,
   maxDepth: whole(1, 1_000_000_000),
   maxWaitSeconds: seconds(30 * DAY),
   whenFull: shedMode,
@@ -77,15 +80,16 @@ export const resourceLimits = z
     outputTokensPerMinute: perMinute,
     tokensPerMinute: perMinute,
     concurrency: slots,
-    adaptive: z.boolean("must be true or false"),
+    adaptive: flag,
     reserved,
+    global: flag,
   })
   .partial();
 
 export const ladder = z.strictObject({
   protect: name.default("interactive"),
   /** Without this, only the button applies a rung. */
-  automatic: z.boolean("must be true or false").default(true),
+  automatic: flag.default(true),
   afterSeconds: seconds(DAY).default(30),
   liftAfterSeconds: seconds(DAY).default(2 * MINUTE),
   rungs: z

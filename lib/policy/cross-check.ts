@@ -2,10 +2,12 @@ import { DEFAULT_LADDER } from "@/lib/limits/limits.contract";
 import { didYouMean } from "./did-you-mean";
 import { DEFAULT_CLASSES, type Fault } from "./document.contract";
 
+type Budgets = object & { global?: boolean };
+
 /** Everything is optional, so that a file with other mistakes in it can be checked too. */
 export interface References {
-  classes?: Record<string, object | undefined>;
-  queues?: Record<string, { class?: string; pool?: string } | undefined>;
+  classes?: Record<string, Budgets | undefined>;
+  queues?: Record<string, (Budgets & { class?: string; pool?: string }) | undefined>;
   pools?: Record<string, { reserved?: object } | undefined>;
   resources?: Record<string, { reserved?: object } | undefined>;
   ladder?: { protect?: string; rungs?: ({ shed?: string; mode?: string } | undefined)[] };
@@ -35,6 +37,14 @@ export function crossCheck(policy: References): Fault[] {
   for (const [name, entry] of Object.entries(policy.queues ?? {})) {
     refer("class", entry?.class, ["queues", name, "class"]);
     refer("pool", entry?.pool, ["queues", name, "pool"]);
+  }
+  for (const section of ["classes", "queues"] as const) {
+    for (const [name, entry] of Object.entries<Budgets | undefined>(policy[section] ?? {})) {
+      if (entry?.global && !("budgetPerDay" in entry || "budgetPerMonth" in entry)) {
+        const message = "needs a budget per day or per month, which are all that it applies to";
+        faults.push({ path: [section, name, "global"], message });
+      }
+    }
   }
   for (const section of ["pools", "resources"] as const) {
     for (const [name, entry] of Object.entries(policy[section] ?? {})) {

@@ -2,6 +2,8 @@ import { Problem } from "@/lib/core/problem";
 import type { Db } from "@/lib/db/client";
 import { CAPS_UNSUPPORTED, capsSupported } from "@/lib/engine/caps-supported";
 import { readQueueNames } from "@/lib/engine/read-queue-names";
+import { findGlobals, NEEDS_REGIONS } from "@/lib/regions/find-globals";
+import { regionSettings } from "@/lib/regions/region-settings";
 import { crossCheck } from "./cross-check";
 import { describeChanges } from "./describe-changes";
 import { didYouMean } from "./did-you-mean";
@@ -32,6 +34,7 @@ export async function planPolicy(db: Db, before: PolicyDocument, given: PolicyDo
       ...crossCheck(given),
       ...missing.filter((name) => !Object.hasOwn(before.queues, name)).flatMap(impossibleName),
       ...(await unsupportedCaps(db, before, after)),
+      ...(await globalsWithoutRegions(db, after)),
       ...(await classesInUse(db, before, after)),
     ],
     warnings: [
@@ -65,6 +68,14 @@ async function unsupportedCaps(db: Db, before: PolicyDocument, after: PolicyDocu
       .map(([name]) => ({ path: [section, name, "concurrency"], message: CAPS_UNSUPPORTED })),
   );
   return faults.length === 0 || (await capsSupported(db)) ? [] : faults;
+}
+
+/** A command run elsewhere need not have the region's settings, if its Spillway does. */
+async function globalsWithoutRegions(db: Db, after: PolicyDocument): Promise<Fault[]> {
+  const faults = findGlobals(after).map((path) => ({ path, message: NEEDS_REGIONS }));
+  return faults.length === 0 || regionSettings() || (await db.regionLink.findFirst())?.name
+    ? []
+    : faults;
 }
 
 async function classesInUse(db: Db, before: PolicyDocument, after: PolicyDocument) {

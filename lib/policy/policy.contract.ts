@@ -11,6 +11,7 @@ const everydayLimits = {
   budgetPerTask: budgetPerTask.nullish(),
   budgetPerDay: budgetPerDay.nullish(),
   budgetPerMonth: budgetPerMonth.nullish(),
+  global: classLimits.shape.global.nullish(),
 };
 
 const target = { name, version: policyVersion.optional() };

@@ -22,6 +22,7 @@ const SETTINGS: Record<Exclude<Setting, "rungs">, [words: string, unit: Unit]> =
   budgetPerDay: ["budget per day", "money"],
   budgetPerMonth: ["budget per month", "money"],
   budgetWarning: ["budget warning", "percent"],
+  global: ["sharing across regions", "flag"],
   maxDepth: ["depth limit", "count"],
   maxWaitSeconds: ["expected wait limit", "duration"],
   whenFull: ["action when full", "name"],

@@ -36,10 +36,14 @@ export const getMonth = sharedQuery({
         (one) =>
           one.period === "month" && queuesOf(limits, one).some((queue) => queues.includes(queue)),
       )
-      .map(({ kind, name, budget, spentUsd, state, unpricedAttempts }) => {
+      .map(({ kind, name, budget, spentUsd, state, unpricedAttempts, global }) => {
         const [spent, limit] = [new Usd(spentUsd), new Usd(budget.value)];
         const recent = week.spendOf(queuesOf(limits, { kind, name }));
-        const pace = { usd: recent.total.minus(recent.manual), seconds: week.seconds };
+        // Of other regions only the month's total is known, so their pace is its mean.
+        const weekPart = week.seconds / Math.max(1, secondsBetween(startsAt, now));
+        const elsewhere = new Usd(global?.elsewhere ?? 0).times(weekPart);
+        const usd = recent.total.minus(recent.manual).plus(elsewhere);
+        const pace = { usd, seconds: week.seconds };
         const isUnknown = spent.isZero() && unpricedAttempts > 0;
         return {
           ...{ kind, name, spentUsd, state, unpricedAttempts },

@@ -1,8 +1,7 @@
 import type { Db } from "@/lib/db/client";
 import type { Limits } from "../limits";
 import type { Resource } from "../resources/find-room";
-import type { ResourceRow } from "../resources/resource-rows";
-import { stateAt } from "../resources/resource-state";
+import { resourceOf, type ResourceRow } from "../resources/resource-rows";
 
 /** Workers choose the names of resources, so there can be any number of them. */
 export const MOST_RESOURCES = 200;
@@ -16,15 +15,4 @@ export async function readAwaitedResources(db: Db, limits: Limits): Promise<Reso
       WHERE (waiter ->> 'until')::float8 > ${limits.now}::float8)
     ORDER BY name LIMIT ${MOST_RESOURCES}`;
   return rows.map((row) => resourceOf(row, limits));
-}
-
-export function resourceOf({ name, state }: ResourceRow, limits: Limits): Resource {
-  return {
-    name,
-    now: limits.now,
-    limits: limits.resources.get(name) ?? {},
-    state: stateAt(state, limits.now),
-    inFlight: new Map(),
-    shareOf: (className) => limits.shareOf(className),
-  };
 }

@@ -46,13 +46,13 @@ export async function readSpentBudgets(db: Db, limits: Limits, queues: string[])
     ...queues.flatMap((queue) => budgetsOf(limits, "queue", queue)),
     ...[...classes].flatMap((className) => budgetsOf(limits, "class", className)),
   ]);
-  const spent = uses.filter(({ isSpent }) => isSpent);
+  const spent = uses.filter(({ holdsTasks }) => holdsTasks);
   return (queue: string): BudgetRestraint | undefined => {
-    const over = budgetsOver(limits, queue).filter(({ kind, name, period }) =>
-      spent.some((use) => use.kind === kind && use.name === name && use.period === period),
+    const over = budgetsOver(limits, queue).flatMap(({ kind, name, period }) =>
+      spent.filter((use) => use.kind === kind && use.name === name && use.period === period),
     );
     const budget = over.find(({ period }) => period === "month") ?? over[0];
-    return budget && { kind: "budget", name: budget.name, budget };
+    return budget && { kind: "budget", name: budget.name, budget, isShare: !budget.isSpent };
   };
 }
 

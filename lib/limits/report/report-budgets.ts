@@ -7,7 +7,7 @@ import type { Limits } from "../limits";
 import { periodAt } from "./budget-period";
 import { limitsOf, ownersIn, queuesOf } from "./owners";
 import type { BudgetReport, BudgetStanding, TaskBudgetReport } from "./report.contract";
-import { settingOf } from "./setting";
+import { lowestOf, settingOf } from "./setting";
 
 const WORST_FIRST = ["spent", "warning", "within"];
 
@@ -16,12 +16,16 @@ export async function readBudgetStandings(db: Db, limits: Limits): Promise<Budge
   const budgets = ownersIn(limits).flatMap(({ kind, name }) => budgetsOf(limits, kind, name));
   const policy = limits.withoutOverrides();
   const standings = (await readBudgetUse(joinTransaction(db), limits, budgets)).map((use) => {
-    const { kind, name, period, warningShare } = use;
-    const lasting = budgetsOf(policy, kind, name).find((one) => one.period === period);
+    const { kind, name, period, warningShare, portion } = use;
+    const limitIn = (some: Limits) =>
+      budgetsOf(some, kind, name).find((one) => one.period === period)?.limitUsd;
     return {
       ...{ kind, name, period, warningShare },
-      budget: settingOf(use.limitUsd, lasting?.limitUsd),
+      budget: lowestOf(settingOf(limitIn(limits) ?? 0, limitIn(policy)), portion),
       spentUsd: use.spentUsd.toFixed(),
+      ...(portion && {
+        global: { share: portion.share, elsewhere: portion.spentElsewhere, absent: portion.absent },
+      }),
       state: stateOf(use),
       resetsAt: periodAt(period, limits.now).resetsAt,
     };

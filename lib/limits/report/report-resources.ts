@@ -7,11 +7,12 @@ import type { Limits } from "../limits";
 import type { ResourceLimits } from "../limits.contract";
 import { concurrencyOf, rateLimitOf, type Resource } from "../resources/find-room";
 import { RECOVERY_SECONDS } from "../resources/record-call";
-import type { ResourceRow } from "../resources/resource-rows";
+import { resourceOf, type ResourceRow } from "../resources/resource-rows";
 import { type Rate, RATES, usedOf } from "../resources/resource-state";
-import { MOST_RESOURCES, resourceOf } from "./read-resources";
+import { withinShare } from "../resources/share";
+import { MOST_RESOURCES } from "./read-resources";
 import type { ResourceReport, Setting } from "./report.contract";
-import { settingOf } from "./setting";
+import { lowestOf, settingOf } from "./setting";
 
 /** Those that have limits, and any other that a worker has called in the last day. */
 export async function reportResources(db: Db, limits: Limits): Promise<ResourceReport[]> {
@@ -29,8 +30,20 @@ export async function reportResources(db: Db, limits: Limits): Promise<ResourceR
   const rows = new Map(used.map((row) => [row.name, row]));
   return [...new Set([...named, ...rows.keys()])].sort().map((name) => {
     const row = rows.get(name) ?? { name, state: null, inFlight: 0 };
-    return reportOf(resourceOf(row, limits), policy.get(name), row.inFlight);
+    const whole = { ...resourceOf(row, limits), limits: limits.resources.get(name) ?? {} };
+    const report = reportOf(whole, policy.get(name), row.inFlight);
+    return { ...report, uses: report.uses.map((use) => withPortion(use, whole)) };
   });
+}
+
+function withPortion(use: ResourceReport["uses"][number], { limits, state }: Resource) {
+  const share = withinShare(limits, state)[use.limit];
+  if (!limits.global || share === undefined || !use.setting) {
+    return use;
+  }
+  const portion = state.portions?.[use.limit];
+  const global = { share, elsewhere: portion?.usedElsewhere ?? 0, absent: portion?.absent ?? [] };
+  return { ...use, setting: lowestOf(use.setting, portion), global };
 }
 
 function reportOf(

@@ -6,10 +6,16 @@ import { BOTTLENECKS } from "./bottlenecks.contract";
 /** A limit in force, and who set it. */
 const setting = z.object({
   value: z.number(),
-  source: z.enum(["policy", "override", "provider", "default"]),
+  source: z.enum(["policy", "override", "provider", "default", "region"]),
+  /** The other region whose lower value holds. */
+  region: z.string().optional(),
   /** What the policy says, or its default. Null if that is no limit. */
   policy: z.number().nullable(),
 });
+
+/** What a global limit has besides. `absent` are the regions in which it is not global. */
+const globalPart = <Amount extends z.ZodType>(amount: Amount) =>
+  z.object({ share: amount, elsewhere: amount, absent: z.array(z.string()) }).optional();
 
 export const bottleneck = z.object({
   kind: z.enum(BOTTLENECKS),
@@ -61,6 +67,8 @@ const resourceReport = z.object({
       limit: z.enum(OVERRIDABLE.resource),
       used: z.number(),
       setting: setting.nullable(),
+      /** With this, `used` is this region's alone. */
+      global: globalPart(z.number()),
     }),
   ),
   /** The calls that adaptive concurrency allows at once. Null if it is off. */
@@ -80,6 +88,8 @@ const budgetStanding = z.object({
   budget: setting,
   warningShare: z.number(),
   spentUsd: z.string(),
+  /** With this, `spentUsd` is that of all regions. */
+  global: globalPart(z.string()),
   state: z.enum(["spent", "warning", "within"]),
   resetsAt: z.date(),
 });

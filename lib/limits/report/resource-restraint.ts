@@ -46,7 +46,8 @@ function restraintOf(resource: Resource, shortage: Shortage): ResourceRestraint 
     shortage === "concurrency"
       ? [concurrencyOf(resource), resource.limits.concurrency]
       : [rateLimitOf(resource, shortage), resource.limits[`${shortage}PerMinute`]];
-  return { ...found, limit, isLearned: limit !== set };
+  const isLearned = limit !== set;
+  return { ...found, limit, isLearned, isShare: resource.limits.global && !isLearned };
 }
 
 /** Whether more slots would get no more out of it. A queue behind a cap is listed as a waiter too. */

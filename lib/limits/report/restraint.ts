@@ -9,7 +9,9 @@ export type Restraint = BudgetRestraint | ResourceRestraint | SlotRestraint;
 export interface BudgetRestraint {
   kind: "budget";
   name: string;
-  budget: Budget;
+  budget: Omit<Budget, "isGlobal">;
+  /** The budget is global, and only this region's share of it is spent. */
+  isShare?: boolean;
 }
 
 export interface ResourceRestraint {
@@ -19,6 +21,8 @@ export interface ResourceRestraint {
   limit: number;
   /** The limit is the provider's header, or the adaptive window, and not one that was set. */
   isLearned: boolean;
+  /** The limit is this region's share of a global one. */
+  isShare?: boolean;
 }
 
 export interface SlotRestraint {
@@ -41,7 +45,10 @@ export function describeRestraint(restraint: Restraint): string {
       const { kind, name, period } = restraint.budget;
       const owner = kind === "queue" ? "The queue" : `The class ${name}`;
       const resets = period === "day" ? "at 00:00 UTC" : "on the 1st, at 00:00 UTC";
-      return `${owner} has spent its ${describeBudget(restraint.budget)}, which resets ${resets}.`;
+      const budget = describeBudget(restraint.budget);
+      return restraint.isShare
+        ? `${owner} has spent this region's share of its global ${budget}, and waits for more.`
+        : `${owner} has spent its ${budget}, which resets ${resets}.`;
     }
     case "resource":
       return describeShortage(restraint);
@@ -58,10 +65,16 @@ export function describeBudget({ period, limitUsd }: Pick<Budget, "period" | "li
   return `${period === "day" ? "daily" : "monthly"} budget of ${formatLimit("budgetPerDay", limitUsd)}`;
 }
 
-function describeShortage({ name, shortage, limit, isLearned }: ResourceRestraint): string {
+function describeShortage(restraint: ResourceRestraint): string {
+  const { name, shortage, limit, isLearned, isShare } = restraint;
   const resource = `The resource ${name}`;
   if (shortage === "rate_limited") {
     return `${resource} answered with a 429, so calls to it are being held back.`;
+  }
+  if (isShare) {
+    const what =
+      shortage === "concurrency" ? "concurrent calls" : `${RATE_WORDS[shortage]}s a minute`;
+    return `${resource} is at this region's share of its global limit on ${what}.`;
   }
   if (shortage === "concurrency") {
     return isLearned

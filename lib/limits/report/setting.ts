@@ -1,3 +1,4 @@
+import type { Terms } from "@/lib/regions/report.contract";
 import type { Setting } from "./report.contract";
 
 /** `policy` is the limit without overrides, and `fallback` what holds where the policy is silent. */
@@ -7,4 +8,10 @@ export function settingOf(value: number, policy: number | undefined, fallback?: 
     return { value, source: "override", policy: lasting };
   }
   return { value, source: policy === undefined ? "default" : "policy", policy: lasting };
+}
+
+/** Where regions give a global limit different values, the lowest holds. */
+export function lowestOf(own: Setting, terms: Terms | null | undefined): Setting {
+  const lowest = terms?.lowest;
+  return lowest && lowest.value < own.value ? { ...own, ...lowest, source: "region" } : own;
 }

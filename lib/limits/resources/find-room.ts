@@ -68,11 +68,14 @@ export function findMisfit(limits: ResourceLimits, request: CallRequest) {
   })[0];
 }
 
-/** A limit that an override has lowered will rise again, and one that it has raised holds now. */
-export function findLastingMisfit(limits: Limits, resource: Resource, request: CallRequest) {
+/**
+ * A limit that an override has lowered will rise again, and one that it has raised holds now.
+ * A region's share can grow to the whole limit.
+ */
+export function findLastingMisfit(limits: Limits, { name }: Resource, request: CallRequest) {
   return (
-    findMisfit(resource.limits, request) &&
-    findMisfit(limits.withoutOverrides().resources.get(resource.name) ?? {}, request)
+    findMisfit(limits.resources.get(name) ?? {}, request) &&
+    findMisfit(limits.withoutOverrides().resources.get(name) ?? {}, request)
   );
 }
 

@@ -4,6 +4,7 @@ import type { Session } from "@/lib/engine/client/session";
 import type { Limits } from "../limits";
 import type { Resource } from "./find-room";
 import { type ResourceState, stateAt } from "./resource-state";
+import { withinShare } from "./share";
 
 export interface ResourceRow {
   name: string;
@@ -58,19 +59,28 @@ export async function openResources(
      GROUP BY resource, class`,
     [rows.map(({ name }) => name)],
   );
-  return rows.map(({ name, state }) => ({
-    name,
-    now: limits.now,
-    limits: limits.resources.get(name) ?? {},
-    state: stateAt(state, limits.now),
+  return rows.map((row) => ({
+    ...resourceOf(row, limits),
     inFlight: new Map(
-      calls.flatMap((one) => (one.resource === name ? [[one.class, one.count]] : [])),
+      calls.flatMap((one) => (one.resource === row.name ? [[one.class, one.count]] : [])),
     ),
-    shareOf: (className) => limits.shareOf(className),
   }));
 }
 
-export async function saveResources(transaction: Session, resources: Resource[]): Promise<void> {
+/** Its calls in flight are not counted. */
+export function resourceOf({ name, state: stored }: ResourceRow, limits: Limits): Resource {
+  const state = stateAt(stored, limits.now);
+  return {
+    name,
+    now: limits.now,
+    limits: withinShare(limits.resources.get(name) ?? {}, state),
+    state,
+    inFlight: new Map(),
+    shareOf: (className) => limits.shareOf(className),
+  };
+}
+
+export async function saveResources(transaction: Session, resources: ResourceRow[]): Promise<void> {
   for (const { name, state } of resources) {
     await transaction.query("UPDATE spillway.resource_use SET state = $2 WHERE name = $1", [
       name,

@@ -1,3 +1,6 @@
+import type { ResourcePortion } from "@/lib/regions/report.contract";
+import type { Measure } from "./share";
+
 /** How a resource has been used lately, as every worker sees it. Times are seconds since 1970. */
 export interface ResourceState {
   /** What each class began in each second of the last minute. */
@@ -19,6 +22,8 @@ export interface ResourceState {
   served: { class: string; amount: number }[];
   /** For the Limits page. */
   minutes: { minute: number; calls: number; rateLimited: number }[];
+  /** This region's portion of each global limit. It is kept here to be under the same lock. */
+  portions?: Partial<Record<Measure, ResourcePortion>> | undefined;
 }
 
 export const RATES = ["requests", "inputTokens", "outputTokens", "tokens"] as const;

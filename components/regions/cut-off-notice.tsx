@@ -1,0 +1,30 @@
+import { use } from "react";
+import { useLive } from "@/components/data/use-live";
+import { HasRegions } from "@/components/shell/session";
+import { Notice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/time";
+import type { RegionList } from "@/lib/regions/regions.contract";
+
+export function CutOffNotice() {
+  return use(HasRegions) && <LiveNotice />;
+}
+
+function LiveNotice() {
+  const cutOff = useLive<RegionList>("/v1/regions").data?.cutOff;
+  if (!cutOff) {
+    return null;
+  }
+  return (
+    <Notice tone="warn">
+      <span className="font-semibold">{cutOff.reason}</span>{" "}
+      {cutOff.since ? (
+        <>
+          This region keeps to the shares of global limits and budgets that it had at{" "}
+          <Time at={cutOff.since} />, and what it shows of other regions is from then.
+        </>
+      ) : (
+        "This region has no share of any global limit or budget yet, so work under one waits."
+      )}
+    </Notice>
+  );
+}

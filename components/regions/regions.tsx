@@ -1,0 +1,94 @@
+import { ArrowUpRight, CircleHelp, Unplug } from "lucide-react";
+import { useLive } from "@/components/data/use-live";
+import { isCalm, VERDICT_LOOKS } from "@/components/overview/verdict-looks";
+import { useCan } from "@/components/shell/session";
+import { Badge, type BadgeLook } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { useOpenDialog } from "@/components/ui/dialog-host";
+import { Time } from "@/components/ui/time";
+import type { Wire } from "@/lib/core/wire.contract";
+import type { Region, RegionList } from "@/lib/regions/regions.contract";
+import { CutOffNotice } from "./cut-off-notice";
+import { RemoveRegionDialog } from "./remove-region-dialog";
+
+export function Regions() {
+  const list = useLive<RegionList>("/v1/regions").data;
+  return (
+    list && (
+      <>
+        <ul
+          aria-label="Regions"
+          className="grid grid-cols-[repeat(auto-fit,minmax(min(18rem,100%),1fr))] gap-2"
+        >
+          {list.items.map((region) => (
+            <RegionCard key={region.name} region={region} isCutOff={list.cutOff !== null} />
+          ))}
+        </ul>
+        <CutOffNotice />
+      </>
+    )
+  );
+}
+
+function RegionCard({ region, isCutOff }: { region: Wire<Region>; isCutOff: boolean }) {
+  const { name, url, isHere, unreachableSince } = region;
+  const openDialog = useOpenDialog();
+  const canRemove = useCan("setPolicy") && unreachableSince !== null && !isCutOff;
+  return (
+    <li className="flex min-h-16 items-center gap-3 card px-4 py-2">
+      <div className="min-w-0 flex-1">
+        <div className="flex flex-wrap items-center gap-x-2">
+          {url && !isHere ? (
+            <a href={url} className="inline-flex items-center gap-0.5 font-semibold link">
+              {name}
+              <ArrowUpRight aria-hidden className="size-3.5" />
+            </a>
+          ) : (
+            <span className="font-semibold">{name}</span>
+          )}
+          <Badge {...lookOf(region)} />
+        </div>
+        <p className="mt-0.5 truncate text-xs text-muted">
+          {isHere && "This region · "}
+          <Detail region={region} />
+        </p>
+      </div>
+      {canRemove && (
+        <Button
+          small
+          aria-label={`Remove ${name}`}
+          onClick={() => openDialog((close) => <RemoveRegionDialog name={name} onClose={close} />)}
+        >
+          Remove
+        </Button>
+      )}
+    </li>
+  );
+}
+
+function Detail({ region: { verdict, queue, unreachableSince } }: { region: Wire<Region> }) {
+  if (unreachableSince) {
+    return (
+      <>
+        Since <Time at={unreachableSince} />
+      </>
+    );
+  }
+  if (verdict === null) {
+    return "Its collector is behind";
+  }
+  return isCalm(verdict) ? (
+    "No queue needs a look"
+  ) : (
+    <>
+      Worst queue: <bdi>{queue}</bdi>
+    </>
+  );
+}
+
+function lookOf({ verdict, unreachableSince }: Wire<Region>): BadgeLook {
+  if (unreachableSince) {
+    return { label: "Unreachable", tone: "bad", icon: Unplug };
+  }
+  return verdict ? VERDICT_LOOKS[verdict] : { label: "Unknown", tone: "warn", icon: CircleHelp };
+}

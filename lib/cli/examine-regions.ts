@@ -1,0 +1,45 @@
+import { SetupError } from "@/lib/core/setup-error";
+import { formatDuration } from "@/lib/core/words";
+import type { Database } from "@/lib/db/client";
+import { requireNothingGlobal } from "@/lib/regions/join-regions";
+import { regionSettings } from "@/lib/regions/region-settings";
+import { SILENT_AFTER_SECONDS } from "@/lib/regions/regions.contract";
+import { requireOwnName } from "@/lib/regions/send-report";
+import { SharedDatabase } from "@/lib/regions/shared-database";
+import type { Finding } from "./examine-deployment";
+import { hasTable } from "./open-database";
+
+export async function* examineRegions(database: Database): AsyncGenerator<Finding> {
+  const here = regionSettings();
+  const isMigrated = await hasTable(database, "spillway.region_link");
+  const link = isMigrated ? await database.regionLink.findFirst() : null;
+  if (!here) {
+    if (link?.name) {
+      yield ["note", `This is the region ${link.name}. Set its variables to have that checked.`];
+    } else if (isMigrated) {
+      await requireNothingGlobal(database);
+    }
+    return;
+  }
+
+  const regions = await SharedDatabase.once(here.sharedUrl, (all) => all).catch(explain);
+  requireOwnName(regions, { name: here.name, databaseId: link?.databaseId ?? "" });
+  yield ["ok", `The shared database answers, and this is the region ${here.name}.`];
+  if (here.consoleUrl === null) {
+    yield ["note", "SPILLWAY_URL is not set, so the other regions cannot link to this console."];
+  }
+  for (const { name, quietSeconds } of regions.filter(({ removed }) => !removed)) {
+    yield quietSeconds > SILENT_AFTER_SECONDS
+      ? ["note", `The region ${name} has not reported for ${formatDuration(quietSeconds)}.`]
+      : ["ok", `The region ${name} is reporting.`];
+  }
+}
+
+function explain(error: unknown): never {
+  if (error instanceof SetupError || !(error instanceof Error)) {
+    throw error;
+  }
+  throw new SetupError(
+    `The shared database does not answer. Check SPILLWAY_SHARED_DATABASE_URL. ${error.message}`,
+  );
+}
