@@ -8,8 +8,8 @@ import { startMockAi } from "./mock-ai";
 import { attachedWorld } from "./world";
 
 /** An attached world with no queue yet, and the SDK connected to it as `spillway`. */
-export async function sdkWorld(options = {}) {
-  const world = await attachedWorld({ queues: {} });
+export async function sdkWorld(options = {}, worldOptions = {}) {
+  const world = await attachedWorld({ queues: {}, ...worldOptions });
   const errors = [];
 
   /** Its poll is too slow for a test to pass by it. */

@@ -17,11 +17,11 @@ export const VIEWER = { name: "viewer@example.com", role: "viewer" };
 
 /** A database of its own with pg-boss in it, and Spillway not yet attached. */
 export async function bareWorld(
-  { queues = { work: {} }, ...bossOptions } = {},
+  { queues = { work: {} }, clusterUrl = inject("clusterUrl"), ...bossOptions } = {},
   template = undefined,
 ) {
-  const url = await createDatabase(inject("clusterUrl"), template);
-  onTestFinished(() => dropDatabase(inject("clusterUrl"), url));
+  const url = await createDatabase(clusterUrl, template);
+  onTestFinished(() => dropDatabase(clusterUrl, url));
 
   async function client(options = {}, address = url) {
     const boss = await startBoss(address, { ...bossOptions, ...options });

@@ -154,7 +154,7 @@ describe("retention", () => {
     expect(await database.gap.count()).toBe(1);
   });
 
-  it("forgets a resource that has had no call for a week, unless a queue waits for it", async () => {
+  it("forgets a resource that has had no call for a week, unless a queue waits for it or regions share it", async () => {
     const world = await attachedWorld();
     const daysAgo = (days) => Date.now() / 1000 - days * DAY;
     await world.database.resourceUse.createMany({
@@ -162,10 +162,11 @@ describe("retention", () => {
         { name: "awaited", state: { lastCallAt: 0, waiters: [{ queue: "work" }] } },
         { name: "new", state: { lastCallAt: daysAgo(6), waiters: [] } },
         { name: "old", state: { lastCallAt: daysAgo(8), waiters: [] } },
+        { name: "shared", state: { lastCallAt: 0, portions: { concurrency: { share: 1 } } } },
       ],
     });
     await retain(world);
     const kept = await world.database.resourceUse.findMany({ orderBy: { name: "asc" } });
-    expect(kept.map(({ name }) => name)).toEqual(["awaited", "new"]);
+    expect(kept.map(({ name }) => name)).toEqual(["awaited", "new", "shared"]);
   });
 });
