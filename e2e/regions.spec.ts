@@ -7,14 +7,14 @@ import { expect, test } from "./support/fixtures";
 import { startSite } from "./support/site";
 
 /** A region that takes three of the four calls at once, and is not heard from again. */
-async function reportOnce(sharedUrl) {
+async function reportOnce(sharedUrl, url) {
   const shared = new SharedDatabase(sharedUrl);
   await sendReport(shared, {
     name: "us",
     databaseId: randomUUID(),
     askedAt: new Date(),
     report: {
-      standing: { url: "https://us.example/", verdict: "stalled", queue: "import" },
+      standing: { url, verdict: "stalled", queue: "import" },
       resources: { "ai concurrency": { limit: 4, share: 3, used: 3, wantsMore: true, need: null } },
       budgets: {},
     },
@@ -33,7 +33,7 @@ test("with no regions, the overview shows none and asks for none", async ({ page
 
 test("a region shows the others, holds HTTP workers to its share, and removes a lost one", async ({
   page,
-  site: { cluster, databaseUrl: sharedUrl },
+  site: { cluster, databaseUrl: sharedUrl, url: usUrl },
 }) => {
   const env = { SPILLWAY_REGION: "eu", SPILLWAY_SHARED_DATABASE_URL: sharedUrl };
   const site = await startSite(cluster, { env });
@@ -44,21 +44,23 @@ test("a region shows the others, holds HTTP workers to its share, and removes a 
       [ago],
     );
   try {
-    await reportOnce(sharedUrl);
-    await hearFromUs("-1 hour");
     const resources = { ai: { concurrency: 4, global: true } };
     await site.api("PUT", "/policy/document", { policy: { resources } });
+    const share = async () =>
+      (await site.api("GET", "/limits")).resources[0].uses.at(-1).global.share;
+    await expect.poll(share).toBe(4);
+    await reportOnce(sharedUrl, usUrl);
+    await hearFromUs("-1 hour");
+
     await page.context().addCookies(site.adminCookies);
     await page.goto(site.url);
     const cards = page.getByRole("list", { name: "Regions" }).getByRole("listitem");
     await expect(cards).toHaveText([/eu.*Idle.*This region/, /us.*Stalled.*import/]);
     await expect(page.getByRole("link", { name: "us", exact: true })).toHaveAttribute(
       "href",
-      "https://us.example/",
+      usUrl,
     );
 
-    const share = async () =>
-      (await site.api("GET", "/limits")).resources[0].uses.at(-1).global.share;
     await expect.poll(share).toBe(1);
     await site.api("PUT", "/queues/work/definition", {});
     await site.api("POST", "/tasks", { queue: "work", payload: {} });

@@ -6,14 +6,12 @@ export function GlobalBadges({ parts }: { parts: ({ absent: string[] } | undefin
   const absent = new Set(parts.flatMap((part) => part?.absent ?? []));
   return (
     parts.some(Boolean) && (
-      <>
+      <span className="inline-flex flex-wrap gap-1 align-middle">
         <Badge label="Global" tone="neutral" icon={Globe} />
         {[...absent].map((region) => (
-          <span key={region} className="ms-1">
-            <Badge label={`Not global in ${region}`} tone="warn" icon={TriangleAlert} />
-          </span>
+          <Badge key={region} label={`Not global in ${region}`} tone="warn" icon={TriangleAlert} />
         ))}
-      </>
+      </span>
     )
   );
 }

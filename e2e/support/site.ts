@@ -6,9 +6,9 @@ import { startSpillway } from "./spillway";
 export const PASSWORD = "correct horse battery";
 
 /** A database with plain pg-boss in it, and a Spillway process attached to it. */
-export async function startSite(cluster, { version = "current" } = {}) {
+export async function startSite(cluster, { version = "current", env: more = {} } = {}) {
   const databaseUrl = await createDatabase(cluster.url);
-  const env = { DATABASE_URL: databaseUrl };
+  const env = { DATABASE_URL: databaseUrl, ...more };
   const boss = await startBoss(databaseUrl, { version });
   let spillway = await startSpillway(env);
   /** What the running process was started with, if one is running. */

@@ -59,6 +59,7 @@ async function* examine(root: string, database: Database): AsyncGenerator<Findin
   }
   yield* examineAddress();
   yield* examineSignOn(isCurrent ? database : undefined);
+  yield* examineRegions(isCurrent ? database : undefined);
 }
 
 async function* examineEngine(database: Database): AsyncGenerator<Finding> {

@@ -7,23 +7,24 @@ import { SILENT_AFTER_SECONDS } from "@/lib/regions/regions.contract";
 import { requireOwnName } from "@/lib/regions/send-report";
 import { SharedDatabase } from "@/lib/regions/shared-database";
 import type { Finding } from "./examine-deployment";
-import { hasTable } from "./open-database";
 
-export async function* examineRegions(database: Database): AsyncGenerator<Finding> {
+/** `database` is undefined unless it is up to date. */
+export async function* examineRegions(database: Database | undefined): AsyncGenerator<Finding> {
   const here = regionSettings();
-  const isMigrated = await hasTable(database, "spillway.region_link");
-  const link = isMigrated ? await database.regionLink.findFirst() : null;
+  const link = await database?.regionLink.findFirst();
   if (!here) {
     if (link?.name) {
       yield ["note", `This is the region ${link.name}. Set its variables to have that checked.`];
-    } else if (isMigrated) {
+    } else if (database) {
       await requireNothingGlobal(database);
     }
     return;
   }
 
   const regions = await SharedDatabase.once(here.sharedUrl, (all) => all).catch(explain);
-  requireOwnName(regions, { name: here.name, databaseId: link?.databaseId ?? "" });
+  if (database) {
+    requireOwnName(regions, { name: here.name, databaseId: link?.databaseId ?? "" });
+  }
   yield ["ok", `The shared database answers, and this is the region ${here.name}.`];
   if (here.consoleUrl === null) {
     yield ["note", "SPILLWAY_URL is not set, so the other regions cannot link to this console."];

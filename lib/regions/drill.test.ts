@@ -70,10 +70,12 @@ it("two clusters keep one limit and one budget, through a stop of the one that i
     await eu.send("paid", 30);
     await eu.untilState((await eu.send("free", 1))[0].id, "completed");
     await expect.poll(() => eu.queue("paid")).toMatchObject({ completed: 7, running: 0 });
-    expect((await eu.limits()).queues.find(({ name }) => name === "paid").bottleneck).toMatchObject({
-      kind: "budget",
-      reason: expect.stringContaining("this region's share of its global daily budget of $20"),
-    });
+    expect((await eu.limits()).queues.find(({ name }) => name === "paid").bottleneck).toMatchObject(
+      {
+        kind: "budget",
+        reason: expect.stringContaining("this region's share of its global daily budget of $20"),
+      },
+    );
     calls.endAll();
     await expect.poll(() => calls.of("eu")).toBe(4);
     expect(paid).toHaveLength(13);

@@ -38,6 +38,7 @@ it("a rate is handed over only as its use lapses, and a call may be larger than 
   const untilWaiting = (region) =>
     expect.poll(async () => (await region.limits()).resources[0].waitingQueues).toEqual(["work"]);
 
+  await us.untilState((await us.send("work", 1, 1001))[0].id, "dead");
   await eu.send("work", 1, 900);
   await untilWaiting(eu);
   expect(called).toEqual([]);
@@ -56,7 +57,6 @@ it("a rate is handed over only as its use lapses, and a call may be larger than 
   await eu.sql(`UPDATE spillway.resource_use SET state = state || '{"recent": []}'`);
   await settle(eu, us);
   expect(await us.untilState(id, "completed")).toMatchObject({ attemptCount: 1 });
-  await us.untilState((await us.send("work", 1, 1001))[0].id, "dead");
 });
 
 it("regions that disagree keep to the lowest value, and say who does not take part", async () => {
@@ -129,7 +129,10 @@ it("a shared database that hangs is given up on, and nothing here is locked mean
 });
 
 it("a silent region is unreachable, and removing it frees its shares but not its spend", async () => {
-  const policy = { ...ai({ concurrency: 10 }), queues: { work: { budgetPerDay: 9, global: true } } };
+  const policy = {
+    ...ai({ concurrency: 10 }),
+    queues: { work: { budgetPerDay: 9, global: true } },
+  };
   const eu = await regionWorld("eu", { policy });
   const us = await regionWorld("us", { policy, sharedUrl: eu.url });
   await settle(eu, us);
@@ -179,7 +182,7 @@ it("`global` needs regions, and a class needs a budget for it", async () => {
     "needs a budget per day or per month",
   );
 
-  const join = () => joinRegions(world.database, AbortSignal.abort());
+  const join = () => joinRegions(world.database);
   actAs({ name: "eu", sharedUrl: "" });
   await expect(join()).rejects.toThrow("Set both");
   actAs({ name: "", sharedUrl: "" });
