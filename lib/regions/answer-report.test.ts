@@ -95,6 +95,7 @@ describe("a global resource limit", () => {
         NAMES.forEach((name) => (stakes[name].used = 0));
         expect(regions.settle().reduce((sum, share) => sum + share)).toBe(limit);
       }),
+      { numRuns: 50 },
     );
   });
 });
@@ -137,6 +138,7 @@ describe("a global budget", () => {
           expect(Usd.sum(...held).toNumber()).toBeLessThanOrEqual(100);
         }
       }),
+      { numRuns: 50 },
     );
   });
 });

@@ -52,7 +52,7 @@ export async function prepareReport(
       return undefined;
     }
     const limits = await readLimits(joinTransaction(transaction));
-    const portions = link.budgets as unknown as Answer["budgets"];
+    const portions = link.budgets as Answer["budgets"];
     const budgets = await readBudgetStakes(transaction, limits, portions);
     const askedAt = later(now, new Date(link.askedAt.getTime() + 1));
     const kept = Object.fromEntries(Object.entries(portions).filter(([key]) => key in budgets));
@@ -62,7 +62,7 @@ export async function prepareReport(
         standing,
         askedAt,
         busyUntil: addSeconds(now, BUSY_SECONDS),
-        budgets: kept as object,
+        budgets: kept,
       },
     });
     // Last, because calls wait for the locks that it takes.
@@ -83,8 +83,8 @@ export async function acceptAnswer(database: Database, { askedAt }: Asking, answ
         answeredAt: await databaseNow(transaction),
         busyUntil: null,
         trouble: null,
-        neighbours: answer.neighbours as object,
-        budgets: answer.budgets as object,
+        neighbours: answer.neighbours,
+        budgets: answer.budgets,
       },
     });
     await saveResourceShares(transaction, await readLimits(joinTransaction(transaction)), answer);

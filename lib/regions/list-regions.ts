@@ -21,7 +21,7 @@ export const listRegions = query({
       secondsBetween(answeredAt ?? askedAt, await databaseNow(db)) > SILENT_AFTER_SECONDS;
     const reason = trouble ?? (isOld ? UNREACHABLE : null);
 
-    const others = (link.neighbours as unknown as Neighbour[]).map(
+    const others = (link.neighbours as Neighbour[]).map(
       ({ seenAt, isSilent, ...neighbour }): Region => ({
         ...neighbour,
         isHere: false,

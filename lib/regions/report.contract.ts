@@ -46,28 +46,20 @@ export interface Party<Stake> {
   quietSeconds: number;
 }
 
-/** What the regions come to about one limit. */
-export interface Terms {
+/** What the regions come to about one limit. Prisma stores no interface as JSON, so these are types. */
+export type Terms = {
   /** The lowest value that another region gives it. */
   lowest: { region: string; value: number } | null;
   /** The regions in which it is not global, and which therefore escape it. */
   absent: string[];
-}
+};
 
-export interface ResourcePortion extends Terms {
-  share: number;
-  usedElsewhere: number;
-}
+export type ResourcePortion = Terms & { share: number; usedElsewhere: number };
 
-export interface BudgetPortion extends Terms, Pick<BudgetStake, "since" | "share" | "laterShare"> {
-  spentElsewhere: string;
-}
+export type BudgetPortion = Terms &
+  Pick<BudgetStake, "since" | "share" | "laterShare"> & { spentElsewhere: string };
 
-export interface Neighbour extends Standing {
-  name: string;
-  seenAt: string;
-  isSilent: boolean;
-}
+export type Neighbour = Standing & { name: string; seenAt: string; isSilent: boolean };
 
 /** What a region learns in return for its report. */
 export interface Answer {
