@@ -1,4 +1,4 @@
-import { query } from "@/lib/auth/operation";
+import { sharedQuery } from "@/lib/auth/operation";
 import { nothing } from "@/lib/core/fields.contract";
 import { secondsBetween } from "@/lib/core/time";
 import { databaseNow } from "@/lib/db/sql";
@@ -7,7 +7,7 @@ import { type Region, regionList, SILENT_AFTER_SECONDS, type Standing } from "./
 import type { Neighbour } from "./report.contract";
 
 /** It reads what the last exchange left here, so it never waits for the shared database. */
-export const listRegions = query({
+export const listRegions = sharedQuery({
   permission: "read",
   input: nothing,
   output: regionList,
