@@ -12,9 +12,15 @@ import { largeDatabase, QUEUES, SIZES } from "./backfill";
 import { continueHistory } from "./history";
 import { percentile, secondsOf } from "./stage";
 
-/** A real Spillway process on a database, with a browser that is signed in to it. */
+/** A real Spillway process that has caught up with a database, and a browser that is signed in to it. */
 export async function openConsole(databaseUrl, env = {}) {
   const spillway = await startSpillway({ DATABASE_URL: databaseUrl, ...env });
+  process.once("exit", () => spillway.stop("SIGKILL"));
+  // The sweep that follows every start takes minutes on a large table, and would slow all contenders.
+  await runSql(
+    databaseUrl,
+    "UPDATE spillway.ledger SET sweep = NULL, next_sweep_at = now() + '1 day' WHERE backfilled_at IS NOT NULL",
+  );
   const database = connect(databaseUrl);
   const admin = { email: `${uniqueName("admin")}@example.com`, password: uniqueName("a password") };
   await addUser(database, COMMAND_LINE, { ...admin, role: "admin" });
@@ -23,13 +29,18 @@ export async function openConsole(databaseUrl, env = {}) {
     return { authorization: `Bearer ${token}` };
   }
   const headers = await bearer("admin");
+  const read = async (path) => JSON.parse(await download(spillway.url + path, headers));
+  const startedAt = new Date().toISOString();
+  const isCaughtUp = ({ asOf, backfill }) => asOf >= startedAt && !backfill;
+  while (!isCaughtUp(await read("/api/v1/freshness"))) {
+    await sleep(1000);
+  }
 
   const browser = await chromium.launch({ executablePath: await findChromium() });
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await signIn(page, spillway.url, admin, "/audit");
   await page.goto("about:blank");
 
-  const read = async (path) => JSON.parse(await download(spillway.url + path, headers));
   return {
     ...spillway,
     databaseUrl,
@@ -51,14 +62,6 @@ export async function openConsole(databaseUrl, env = {}) {
       return ages;
     },
 
-    async untilCaughtUp() {
-      const now = new Date().toISOString();
-      const isCaughtUp = ({ asOf, backfill }) => asOf >= now && !backfill;
-      while (!isCaughtUp(await read("/api/v1/freshness"))) {
-        await sleep(500);
-      }
-    },
-
     async close() {
       await browser.close();
       await database.$disconnect();
@@ -67,14 +70,10 @@ export async function openConsole(databaseUrl, env = {}) {
   };
 }
 
-/** The sweep that follows every start is called off: it takes minutes, and would slow all contenders. */
 export async function openLargeConsole(clusterUrl, size) {
   const url = await largeDatabase(clusterUrl, size);
   await continueHistory(url, { jobs: SIZES[size], queues: QUEUES });
-  const opened = await openConsole(url);
-  await runSql(url, "UPDATE spillway.ledger SET sweep = NULL, next_sweep_at = now() + '1 day'");
-  await opened.untilCaughtUp();
-  return opened;
+  return openConsole(url);
 }
 
 export async function download(url, headers = {}) {

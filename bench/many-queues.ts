@@ -8,13 +8,12 @@ import { secondsOf, startStage } from "./stage";
 const QUEUES = 500;
 const WATCHED_SECONDS = 30;
 
-/** Every queue has had work in every bucket of the overview's window. */
+/** Every queue has had work in every bucket of the last quarter of an hour, and has a backlog. */
 export async function queues(clusterUrl) {
-  const history = { jobs: 100_000, queues: QUEUES, seconds: 16 * MINUTE };
+  const history = { jobs: 60_000, queues: QUEUES, seconds: 15 * MINUTE };
   const stage = await startStage(clusterUrl, (url, boss) => writeHistory(url, boss, history));
   await stage.close();
   const opened = await openConsole(stage.url);
-  await opened.untilCaughtUp();
   await runSql(stage.url, "VACUUM ANALYZE");
 
   const paths = ["overview", "series", "tasks", "dead-letters/causes", "cost", "limits", "workers"];

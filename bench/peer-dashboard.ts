@@ -17,6 +17,7 @@ export async function startPeer(databaseUrl) {
     env: { ...process.env, DATABASE_URL: databaseUrl, HOST: "127.0.0.1", PORT: String(port) },
     stdio: ["ignore", "pipe", "inherit"],
   });
+  process.once("exit", () => child.kill());
   const ended = once(child, "exit");
   await Promise.race([
     once(child.stdout, "data"),

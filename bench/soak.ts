@@ -23,7 +23,6 @@ export async function soak(clusterUrl) {
   };
   const stage = await startStage(clusterUrl, (url, boss) => writeHistory(url, boss, yesterday));
   const opened = await openConsole(stage.url, { SPILLWAY_KEEP_DAYS: "1" });
-  await opened.untilCaughtUp();
   const requests = await opened.requestsOf("/", 8);
 
   const ending = new AbortController();

@@ -78,18 +78,22 @@ async function sampleDepth(db: Db, ledger: Ledger, asOf: Date): Promise<boolean>
     return false;
   }
 
-  const changes = new Changes();
-  for (const [queue, backlog] of await readBacklogs(db)) {
-    if (backlog.oldestReadyAt) {
-      const tally = changes.tally(queue, asOf);
-      tally.depthSum = backlog.counts.ready;
-      tally.oldestSeconds = secondsBetween(backlog.oldestReadyAt, asOf);
-    }
-  }
-  await saveChanges(db, changes);
-
+  const samples = [...(await readBacklogs(db))].flatMap(([queue, { counts, oldestReadyAt }]) =>
+    oldestReadyAt ? { queue, depth: counts.ready, oldest: secondsBetween(oldestReadyAt, asOf) } : [],
+  );
   const steps = Object.values(WINDOWS).map(({ step }) => step);
   const buckets = steps.map((step) => bucketOf(asOf, step).toISOString());
+  // Not as tallies, which would carry every waiting queue's histograms here and back.
+  await db.$executeRaw`
+    INSERT INTO spillway.rollup (step, bucket, queue, depth_sum, oldest_seconds,
+      accepted, replayed, completed, dead, cancelled, expired, first_starts, late_starts,
+      attempts, retries, failures, priced, cost_usd, wasted_usd, wait, run, end_to_end)
+    SELECT *, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, '{}', '{}', '{}'
+    FROM unnest(${steps}::int[], ${buckets}::timestamptz[]),
+      json_to_recordset(${JSON.stringify(samples)}::json) AS sample (queue text, depth int, oldest float8)
+    ON CONFLICT (step, queue, bucket) DO UPDATE SET
+      depth_sum = rollup.depth_sum + excluded.depth_sum,
+      oldest_seconds = greatest(rollup.oldest_seconds, excluded.oldest_seconds)`;
   await db.$executeRaw`
     INSERT INTO spillway.sample_count (step, bucket, count)
     SELECT *, 1 FROM unnest(${steps}::int[], ${buckets}::timestamptz[])
