@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "@playwright/test";
-import { signIn } from "../e2e/support/site";
 import { startSpillway } from "../e2e/support/spillway";
 import { addUser } from "../lib/auth/add-user";
 import { createToken } from "../lib/auth/create-token";
@@ -38,8 +37,11 @@ export async function openConsole(databaseUrl, env = {}) {
 
   const browser = await chromium.launch({ executablePath: await findChromium() });
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  await signIn(page, spillway.url, admin, "/audit");
-  await page.goto("about:blank");
+  const auth = `${spillway.url}/api/auth`;
+  const csrf = await (await page.request.get(`${auth}/csrf`)).json();
+  await page.request.post(`${auth}/callback/credentials`, {
+    form: { ...csrf, ...admin, json: true },
+  });
 
   return {
     ...spillway,

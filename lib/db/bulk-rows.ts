@@ -82,6 +82,6 @@ function toJson<Row>(rows: Row[], fields: Field<Row>[]): string {
   );
 }
 
-function snakeCase(field: string): string {
+export function snakeCase(field: string): string {
   return field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }

@@ -79,7 +79,9 @@ async function sampleDepth(db: Db, ledger: Ledger, asOf: Date): Promise<boolean>
   }
 
   const samples = [...(await readBacklogs(db))].flatMap(([queue, { counts, oldestReadyAt }]) =>
-    oldestReadyAt ? { queue, depth: counts.ready, oldest: secondsBetween(oldestReadyAt, asOf) } : [],
+    oldestReadyAt
+      ? { queue, depth: counts.ready, oldest: secondsBetween(oldestReadyAt, asOf) }
+      : [],
   );
   const steps = Object.values(WINDOWS).map(({ step }) => step);
   const buckets = steps.map((step) => bucketOf(asOf, step).toISOString());

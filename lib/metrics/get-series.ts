@@ -6,9 +6,9 @@ import { queuesInScope } from "@/lib/policy/queues-in-scope";
 import { readTimeline } from "@/lib/timeline/read-timeline";
 import { meanDepth, SHORTEST_RATE_SECONDS, windowFigures } from "./figures";
 import { metricsFilter, type Point, series } from "./metrics.contract";
-import { readTallies } from "./read-tallies";
+import { readBucketSums } from "./read-tallies";
 import { bucketsOf, readAsOf, readGaps, readSampleCounts, spanOf, touchesGap } from "./read-window";
-import { addInto, emptyTally, type Tally } from "./tally";
+import { emptyTally, type Tally } from "./tally";
 
 const MOST_MARKS = 100;
 
@@ -24,11 +24,7 @@ export const getSeries = sharedQuery({
     const gaps = await readGaps(db, span);
     const { watchedSince, knownSince } = await readBeginnings(db, names);
 
-    const tallies = new Map<number, Tally>();
-    for (const tally of [...(await readTallies(db, span, names)).values()].flat()) {
-      const time = tally.bucket.getTime();
-      tallies.set(time, addInto(tallies.get(time) ?? emptyTally(), tally));
-    }
+    const tallies = await readBucketSums(db, span, names);
 
     const points = bucketsOf(span).map((at): Point => {
       const end = addSeconds(at, span.step);

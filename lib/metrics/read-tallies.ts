@@ -1,10 +1,10 @@
 import { addSeconds, bucketOf, sameMoment } from "@/lib/core/time";
 import { Usd } from "@/lib/cost/usd";
-import { readRows, type Shape } from "@/lib/db/bulk-rows";
+import { readRows, type Shape, snakeCase } from "@/lib/db/bulk-rows";
 import type { Db } from "@/lib/db/client";
-import { type Sql, sql } from "@/lib/db/sql";
+import { raw, type Sql, sql } from "@/lib/db/sql";
 import type { Span } from "./read-window";
-import { type BucketTally, emptyTally, sumOf, type Tally } from "./tally";
+import { type BucketTally, emptyTally, sumOf, SUMS, type Tally } from "./tally";
 import { WINDOWS } from "./windows.contract";
 
 type Rollup = BucketTally & { step: number };
@@ -39,6 +39,44 @@ export async function readTallies(db: Db, { from, step }: Span, queues: string[]
     sql`spillway.rollup WHERE step = ${step} AND queue = ANY(${queues}::text[]) AND bucket >= ${from}`,
   );
   return byQueue(queues, rollups);
+}
+
+/** The same in the shortest buckets, with a beginning for each queue. */
+export async function readRecentTallies(db: Db, beginnings: Map<string, Date>) {
+  const queues = [...beginnings.keys()];
+  const times = [...beginnings.values()].map((from) => from.toISOString());
+  const rollups = await readRollups(
+    db,
+    sql`
+      unnest(${queues}::text[], ${times}::timestamptz[]) AS wanted (name, "from"), LATERAL (
+        SELECT * FROM spillway.rollup
+        WHERE step = ${WINDOWS["15m"].step} AND queue = name AND bucket >= "from" OFFSET 0
+      ) rollup`,
+  );
+  return byQueue(queues, rollups);
+}
+
+/** The sum of the queues' tallies in each bucket, by its time in milliseconds, with no end-to-end times. */
+export async function readBucketSums(db: Db, { from, step }: Span, queues: string[]) {
+  const chosen = sql`step = ${step} AND queue = ANY(${queues}::text[]) AND bucket >= ${from}`;
+  const sums = [...SUMS, "costUsd", "wastedUsd"].map(snakeCase);
+  const merged = (histogram: Sql) => sql`(
+    SELECT bucket, json_object_agg(key, count) AS ${histogram} FROM (
+      SELECT bucket, key, sum(value::int) AS count FROM spillway.rollup, jsonb_each(${histogram})
+      WHERE ${chosen} GROUP BY bucket, key
+    ) bins GROUP BY bucket)`;
+  const rollups = await readRollups(
+    db,
+    sql`(
+      SELECT bucket, step, '' AS queue, max(oldest_seconds) AS oldest_seconds, '{}'::json AS end_to_end,
+        ${raw(sums.map((column) => `sum(${column}) AS ${column}`).join(", "))}
+      FROM spillway.rollup WHERE ${chosen} GROUP BY bucket, step
+    ) sums
+    LEFT JOIN ${merged(sql`wait`)} waits USING (bucket)
+    LEFT JOIN ${merged(sql`run`)} runs USING (bucket)`,
+  );
+  // A bucket with no bins has null for its histogram, which merges as an empty one.
+  return new Map(rollups.map((rollup) => [rollup.bucket.getTime(), sumOf([rollup])]));
 }
 
 /** The sum of what `readTallies` gives for each queue, from a few longer buckets. */

@@ -1,7 +1,7 @@
 import { Usd } from "@/lib/cost/usd";
 import { type Histogram, mergeInto } from "./histogram";
 
-const SUMS = [
+export const SUMS = [
   "accepted",
   "replayed",
   "completed",

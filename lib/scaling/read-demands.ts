@@ -5,9 +5,9 @@ import { describeFullQuota } from "@/lib/metrics/full-quota";
 import { meanOf, sizeOf } from "@/lib/metrics/histogram";
 import { ENOUGH_ATTEMPTS, type Situation } from "@/lib/metrics/judge";
 import { readSituations } from "@/lib/metrics/read-situations";
-import { readTallies } from "@/lib/metrics/read-tallies";
+import { readRecentTallies, readTotals } from "@/lib/metrics/read-tallies";
 import { readSampleCounts, spanOf } from "@/lib/metrics/read-window";
-import { type BucketTally, sumOf } from "@/lib/metrics/tally";
+import { type BucketTally, sumOf, type Tally } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import type { KnownQueue } from "@/lib/policy/read-queues";
 import type { Demand } from "./decide-workers";
@@ -15,21 +15,32 @@ import { readCaps } from "./read-caps";
 
 const { step: STEP, seconds: LATELY } = WINDOWS["15m"];
 
+type Now = Pick<Demand, "ready" | "waitTargetSeconds" | "runSeconds">;
+
 export async function readDemands(db: Db, queues: KnownQueue[], asOf: Date) {
   const names = queues.map(({ name }) => name);
   const span = spanOf("15m", asOf);
-  const tallies = await readTallies(db, span, names);
   const samples = await readSampleCounts(db, span);
   const caps = await readCaps(db);
 
   const situations = await readSituations(db, queues, asOf);
+  const lately = await readTotals(db, span, names);
   const busy = situations
-    .filter(
-      ({ queue, situation }) =>
-        situation.ready + situation.running > 0 || tallies.get(queue.name)?.length,
-    )
+    .filter(({ queue, situation }) => {
+      const { accepted, attempts, depthSum } = lately(queue.name);
+      return situation.ready + situation.running + accepted + attempts + depthSum > 0;
+    })
     .map(({ queue }) => queue.name);
-  const meanRuns = await readMeanRuns(db, busy, tallies, asOf);
+  const meanRuns = await readMeanRuns(db, busy, lately, asOf);
+  const tallies = await readRecentTallies(
+    db,
+    new Map(
+      situations.map(({ queue: { name }, situation }) => {
+        const from = beginningOf({ ...situation, runSeconds: meanRuns.get(name) ?? null }, asOf);
+        return [name, addSeconds(from, -STEP)];
+      }),
+    ),
+  );
 
   return situations.map(({ queue: { name }, situation }) => {
     const { ready, running, oldestReadySeconds, waitTargetSeconds } = situation;
@@ -52,17 +63,16 @@ export async function readDemands(db: Db, queues: KnownQueue[], asOf: Date) {
  * Over the wait target, so that a burst which a patient queue can absorb is not taken for a rate.
  * And over a whole run, or the rate would ask for more workers than there have been tasks.
  */
-function flowOf(
-  now: Pick<Demand, "ready" | "waitTargetSeconds" | "runSeconds">,
-  buckets: BucketTally[],
-  samples: Map<number, number>,
-  asOf: Date,
-) {
+function beginningOf(now: Now, asOf: Date): Date {
   const reach = Math.min(
     LATELY - STEP,
     Math.max(MINUTE, now.waitTargetSeconds, now.runSeconds ?? 0),
   );
-  const from = bucketOf(addSeconds(asOf, -reach), STEP);
+  return bucketOf(addSeconds(asOf, -reach), STEP);
+}
+
+function flowOf(now: Now, buckets: BucketTally[], samples: Map<number, number>, asOf: Date) {
+  const from = beginningOf(now, asOf);
   const seconds = Math.max(secondsBetween(from, asOf), now.runSeconds ?? 0);
   const justBefore = addSeconds(from, -STEP).getTime();
   const depthThen = meanDepth(
@@ -81,15 +91,13 @@ function flowOf(
 async function readMeanRuns(
   db: Db,
   queues: string[],
-  recent: Map<string, BucketTally[]>,
+  lately: (queue: string) => Tally,
   asOf: Date,
 ) {
-  const sparse = queues.filter(
-    (queue) => sizeOf(sumOf(recent.get(queue) ?? []).run) < ENOUGH_ATTEMPTS,
-  );
-  const month = await readTallies(db, spanOf("30d", asOf), sparse);
+  const sparse = queues.filter((queue) => sizeOf(lately(queue).run) < ENOUGH_ATTEMPTS);
+  const month = await readTotals(db, spanOf("30d", asOf), sparse);
   return new Map(
-    queues.map((queue) => [queue, meanOf(sumOf(month.get(queue) ?? recent.get(queue) ?? []).run)]),
+    queues.map((queue) => [queue, meanOf((sparse.includes(queue) ? month : lately)(queue).run)]),
   );
 }
 

@@ -5,8 +5,9 @@ import { addSeconds, bucketOf, MINUTE, secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import { findBottleneck } from "@/lib/limits/report/find-bottleneck";
 import { meanDepth } from "@/lib/metrics/figures";
+import type { Situation } from "@/lib/metrics/judge";
 import { readSituations } from "@/lib/metrics/read-situations";
-import { readTallies } from "@/lib/metrics/read-tallies";
+import { readRecentTallies } from "@/lib/metrics/read-tallies";
 import { readSampleCounts, spanOf } from "@/lib/metrics/read-window";
 import { sumOf } from "@/lib/metrics/tally";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
@@ -22,7 +23,13 @@ import { readUsualEfforts } from "./read-usual-efforts";
 export async function readQueueFacts(db: Db, queues: KnownQueue[], asOf: Date) {
   const names = queues.map(({ name }) => name);
   const span = spanOf("15m", asOf);
-  const tallies = await readTallies(db, span, names);
+  const situations = await readSituations(db, queues, asOf);
+  const beginningOf = ({ usualRunP50 }: Situation) =>
+    bucketOf(addSeconds(asOf, -reachOf(usualRunP50)), span.step);
+  const tallies = await readRecentTallies(
+    db,
+    new Map(situations.map(({ queue, situation }) => [queue.name, beginningOf(situation)])),
+  );
   const samples = await readSampleCounts(db, span);
   const usualEfforts = await readUsualEfforts(db, names, span.from);
   const staffingOf = await readStaffing(db, queues);
@@ -30,9 +37,9 @@ export async function readQueueFacts(db: Db, queues: KnownQueue[], asOf: Date) {
   const lifts = await readLifts(db, addSeconds(asOf, -LONGEST_CATCH_UP_SECONDS));
 
   const known: { queue: KnownQueue; facts: QueueFacts }[] = [];
-  for (const { queue, situation } of await readSituations(db, queues, asOf)) {
-    const from = bucketOf(addSeconds(asOf, -reachOf(situation.usualRunP50)), span.step);
-    const buckets = (tallies.get(queue.name) ?? []).filter(({ bucket }) => bucket >= from);
+  for (const { queue, situation } of situations) {
+    const from = beginningOf(situation);
+    const buckets = tallies.get(queue.name) ?? [];
     const recent = { ...sumOf(buckets), seconds: secondsBetween(from, asOf) };
     const first = buckets.find(({ bucket }) => bucket.getTime() === from.getTime());
     const staffing = staffingOf(queue.name);
