@@ -13,6 +13,7 @@ async function workedWorld(handler, policy = {}) {
   const world = await sdkWorld();
   vi.stubEnv("DATABASE_URL", world.url);
   await world.spillway.work(defineTask("work", z.any(), policy), handler, { concurrency: 2 });
+  await world.collect();
   const stopping = new AbortController();
   const loop = { name: "collector", restSeconds: 0.2, step: world.collect };
   const collecting = runLoop(loop, stopping.signal);

@@ -47,7 +47,7 @@ export const listCauses = query({
 
 async function sumsFor(db: Db, actor: Actor, search: DeadLetterSearch): Promise<Sums> {
   const { queue, class: className, cause, ...finer } = search;
-  return Object.values(finer).some((value) => value !== undefined)
+  return Object.values<unknown>(finer).some((value) => value !== undefined)
     ? sumsFromSearch(await allMatching(db, actor, search))
     : sumsFromTallies(await queueNamesInScope(db, { queue, class: className }), cause);
 }

@@ -10,7 +10,8 @@ export interface LedgerEvent extends Omit<Event, "result" | "snapshot" | "note">
   result: (ReportedError & { kind?: string | null; model?: string | null; usage?: unknown }) | null;
 }
 
-const EVENT: Shape<LedgerEvent> = {
+/** JSON has no bigint, and a float is exact far past any id that a sequence will reach. */
+const EVENT: Shape<Omit<LedgerEvent, "id"> & { id: number }> = {
   fields: Object.values(Prisma.EventScalarFieldEnum).filter((field) => field !== "snapshot"),
   times: ["at", "createdAt", "startAfter", "startedAt", "keepUntil"],
 };
@@ -25,5 +26,5 @@ export async function readEvents(db: Db, which: { oldest: number } | { ids: bigi
       ? sql`WHERE id = ANY(${which.ids}::bigint[])`
       : sql`ORDER BY id LIMIT ${which.oldest}`;
   const events = await readRows(db, EVENT, sql`spillway.event ${chosen}`);
-  return events.map((event) => Object.assign(event, { id: BigInt(event.id) }));
+  return events.map((event): LedgerEvent => Object.assign(event, { id: BigInt(event.id) }));
 }
