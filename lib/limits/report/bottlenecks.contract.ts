@@ -13,5 +13,4 @@ export const BOTTLENECKS = [
   "none",
 ] as const;
 
-export type RestraintKind = (typeof RESTRAINTS)[number];
 export type BottleneckKind = (typeof BOTTLENECKS)[number];
