@@ -1,13 +1,9 @@
 import { share, usd } from "@/components/ui/format";
 import { formatDuration } from "@/lib/core/words";
 import type { Point } from "@/lib/metrics/metrics.contract";
+import type { LineLook } from "./chart-parts";
 
-export interface LineSpec {
-  key: Exclude<keyof Point, "at">;
-  label: string;
-  colour: string;
-  dashed?: boolean;
-}
+export type LineSpec = LineLook<Exclude<keyof Point, "at">>;
 
 export interface ChartSpec {
   title: string;

@@ -1,5 +1,6 @@
-import { Bar, BarChart, CartesianGrid, ReferenceArea, Tooltip, XAxis, YAxis } from "recharts";
+import { Bar, BarChart, ReferenceArea, Tooltip } from "recharts";
 import { timeTicks, valueTicks } from "@/components/charts/axis-ticks";
+import { Axes, ChartCard } from "@/components/charts/chart-parts";
 import { timeWithZone, usd } from "@/components/ui/format";
 import { bucketOf } from "@/lib/core/time";
 import type { Wire } from "@/lib/core/wire.contract";
@@ -10,11 +11,6 @@ import { PartName, partsOf } from "./split-bar";
 
 type Row = ReturnType<typeof rowOf> & { hasGap: boolean };
 
-const AXIS = {
-  tick: { fill: "var(--color-muted)", fontSize: 11 },
-  tickLine: false,
-  axisLine: false,
-};
 const LOWEST_CEILING = 0.0001;
 
 export function SplitChart({
@@ -43,18 +39,12 @@ export function SplitChart({
   );
   const from = Date.parse(report.from);
   const to = from + rows.length * step;
-  const time = timeTicks(from, to);
 
   return (
-    <figure className="relative min-w-0 card p-4 pb-2">
-      <figcaption>
-        <h2 className="font-medium">{title}</h2>
-      </figcaption>
-      {rows.every(({ total }) => total === null) && (
-        <p className="absolute inset-x-0 top-1/2 text-center text-xs text-muted">
-          Nothing known in this window
-        </p>
-      )}
+    <ChartCard
+      caption={<h2 className="font-medium">{title}</h2>}
+      isEmpty={rows.every(({ total }) => total === null)}
+    >
       <BarChart
         responsive
         width="100%"
@@ -65,22 +55,9 @@ export function SplitChart({
         margin={{ top: 14, right: 14, bottom: 0, left: 0 }}
         title={title}
       >
-        <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis
-          {...AXIS}
-          dataKey="middle"
-          type="number"
-          domain={[from, to]}
-          ticks={time.ticks}
-          tickFormatter={time.format}
-        />
-        <YAxis
-          {...AXIS}
-          width={62}
-          domain={[0, ticks.at(-1) ?? 1]}
-          ticks={ticks}
-          interval={0}
-          tickFormatter={(value: number) => usd(value)}
+        <Axes
+          across={{ ...timeTicks(from, to), key: "middle", domain: [from, to] }}
+          up={{ ticks, format: usd }}
         />
         {gaps.map((gap) => (
           <ReferenceArea
@@ -110,7 +87,7 @@ export function SplitChart({
           />
         ))}
       </BarChart>
-    </figure>
+    </ChartCard>
   );
 }
 

@@ -1,7 +1,7 @@
 import { useState } from "react";
 
 /** The held rows, each in its place and as fresh as can be had. */
-export function holdRows<Row>(held: Row[], fresh: Row[], keyOf: (row: Row) => string): Row[] {
+function holdRows<Row>(held: Row[], fresh: Row[], keyOf: (row: Row) => string): Row[] {
   const freshByKey = new Map(fresh.map((row) => [keyOf(row), row]));
   return held.map((row) => freshByKey.get(keyOf(row)) ?? row);
 }

@@ -1,10 +1,11 @@
 import clsx from "clsx";
-import { queuePath, withSearch } from "@/components/data/paths";
+import { queuePath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { CountCells } from "@/components/tasks/count-cells";
 import { Badge } from "@/components/ui/badge";
 import { UNKNOWN } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
-import { formatCount, formatDuration } from "@/lib/core/words";
+import { formatDuration } from "@/lib/core/words";
 import type { QueueReport } from "@/lib/limits/report/report.contract";
 import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";
 
@@ -57,17 +58,7 @@ function Row({ queue }: { queue: QueueReport }) {
           {adviceOn(bottleneck)}
         </p>
       </td>
-      {(["running", "ready"] as const).map((state) => (
-        <td
-          key={state}
-          data-label={state === "ready" ? "Ready" : "Running"}
-          className="md:text-end"
-        >
-          <Link href={withSearch("/tasks", { queue: name, state })} className="link">
-            {formatCount(queue[state])}
-          </Link>
-        </td>
-      ))}
+      <CountCells queue={queue} />
       <td data-label="Oldest" className="md:text-end">
         {queue.ready === 0 ? UNKNOWN : formatDuration(queue.oldestReadySeconds)}
       </td>

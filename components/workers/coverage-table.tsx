@@ -1,6 +1,7 @@
 import { Check, EyeOff, Hand, Pause, TriangleAlert } from "lucide-react";
-import { queuePath, withSearch } from "@/components/data/paths";
+import { queuePath } from "@/components/data/paths";
 import { useSteadyRows } from "@/components/data/use-steady-rows";
+import { CountCells } from "@/components/tasks/count-cells";
 import { Badge, type BadgeLook } from "@/components/ui/badge";
 import { UNKNOWN } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
@@ -82,17 +83,7 @@ function Row({ queue }: { queue: QueueCoverage }) {
       <td data-label="Busy slots" className="md:text-end">
         {queue.workers > 0 ? `${formatCount(queue.busy)} of ${formatCount(queue.slots)}` : UNKNOWN}
       </td>
-      {(["running", "ready"] as const).map((state) => (
-        <td
-          key={state}
-          data-label={state === "ready" ? "Ready" : "Running"}
-          className="md:text-end"
-        >
-          <Link href={withSearch("/tasks", { queue: queue.name, state })} className="link">
-            {formatCount(queue[state])}
-          </Link>
-        </td>
-      ))}
+      <CountCells queue={queue} />
     </tr>
   );
 }

@@ -32,7 +32,7 @@ const PERIODS = [
 ] as const;
 
 /** The name of the approval that a task asks for when it has spent its budget. */
-export const OVER_BUDGET = "Spend more than the task's budget";
+const OVER_BUDGET = "Spend more than the task's budget";
 
 export function budgetsOf(limits: Limits, kind: Budget["kind"], name: string): Budget[] {
   const values = (kind === "queue" ? limits.queues : limits.classes).get(name);
@@ -50,7 +50,7 @@ export function budgetsOver(limits: Limits, queue: string): Budget[] {
   ];
 }
 
-export function taskBudgetOf(limits: Limits, queue: string): number {
+function taskBudgetOf(limits: Limits, queue: string): number {
   return Math.min(...limits.over(queue).map(({ budgetPerTask }) => budgetPerTask ?? Infinity));
 }
 

@@ -16,7 +16,7 @@ export const PREVIEW_SECONDS = HOUR;
 /** After its canary, a replay is judged by how many of its latest members failed, out of this many. */
 export const JUDGED = 20;
 
-export const SKIP_REASONS = [
+const SKIP_REASONS = [
   "not_dead",
   "already_handled",
   "past_deadline",

@@ -8,7 +8,7 @@ export const UNFINISHED_STATES = [
   "needs_action",
 ] as const;
 
-export const FINISHED_STATES = [
+const FINISHED_STATES = [
   "completed",
   "dead",
   "discarded",

@@ -28,7 +28,7 @@ export const worker = z.object({
   ),
 });
 
-export const queueCoverage = z.object({
+const queueCoverage = z.object({
   name: z.string(),
   coverage: z.enum(COVERAGES),
   ready: z.int(),

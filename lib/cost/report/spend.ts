@@ -6,7 +6,7 @@ export const COUNTS = [
   ...["completed", "calls", "unpricedCalls", "inputTokens", "cachedTokens", "outputTokens"],
   ...["attempts", "pricedAttempts"],
 ] as const;
-export const AMOUNTS = [...PARTS, "total", "wasted"] as const;
+const AMOUNTS = [...PARTS, "total", "wasted"] as const;
 
 /** What some tasks spent over some time. Spends add up to the spend of the whole. */
 export type Spend = Record<(typeof COUNTS)[number], number> & Record<(typeof AMOUNTS)[number], Usd>;

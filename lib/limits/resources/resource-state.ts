@@ -63,7 +63,7 @@ export interface Waiter extends CallRequest {
 
 /** A minute, with a second for the rounding and one for a request's way to the provider. */
 export const COUNTED_SECONDS = 62;
-export const KEPT_MINUTES = 15;
+const KEPT_MINUTES = 15;
 const STARTING_WINDOW = 4;
 /** After this long without a call, nothing is assumed of the provider any more. */
 const MEMORY_SECONDS = 600;
