@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { startSpillway } from "../e2e/support/spillway";
 import { COMMAND_LINE } from "../lib/auth/roles.contract";
 import { getFreshness } from "../lib/ledger/get-freshness";
 import { nameOf, runSql } from "../test/databases";
 import { writeHistory } from "./history";
-import { percentile, secondsOf, startProcess, startStage } from "./stage";
+import { percentile, secondsOf, startStage } from "./stage";
 
 export const SIZES = { "1M": 1_000_000, "10M": 10_000_000 };
 export const QUEUES = 20;
@@ -45,7 +46,7 @@ async function backfillOne(clusterUrl, size) {
   await control.boss.createQueue(LIVE_QUEUE);
 
   const [during, beside, lags, shown] = [[], [], [], []];
-  const spillway = await startProcess({ DATABASE_URL: stage.url });
+  const spillway = await startSpillway({ DATABASE_URL: stage.url });
   const began = performance.now();
   for (;;) {
     during.push(await secondsOf(() => stage.boss.send(LIVE_QUEUE, {})));

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "@playwright/test";
+import { startSpillway } from "../e2e/support/spillway";
 import { addUser } from "../lib/auth/add-user";
 import { createToken } from "../lib/auth/create-token";
 import { COMMAND_LINE } from "../lib/auth/roles.contract";
@@ -8,11 +9,11 @@ import { findChromium } from "../scripts/test-programs.js";
 import { runSql, uniqueName } from "../test/databases";
 import { largeDatabase, QUEUES, SIZES } from "./backfill";
 import { continueHistory } from "./history";
-import { percentile, secondsOf, startProcess } from "./stage";
+import { percentile, secondsOf } from "./stage";
 
 /** A real Spillway process that has caught up with a database, and a browser that is signed in to it. */
 export async function openConsole(databaseUrl, env = {}) {
-  const spillway = await startProcess({ DATABASE_URL: databaseUrl, ...env });
+  const spillway = await startSpillway({ DATABASE_URL: databaseUrl, ...env });
   process.once("exit", () => spillway.stop("SIGKILL"));
   // The sweep that follows every start takes minutes on a large table, and would slow all contenders.
   await runSql(

@@ -1,4 +1,3 @@
-import { startSpillway } from "../e2e/support/spillway";
 import { runLoop } from "../lib/core/loop";
 import { connect } from "../lib/db/client";
 import { migrate } from "../lib/db/migrate";
@@ -32,9 +31,6 @@ export async function startStage(clusterUrl, beforeAttaching = undefined) {
     },
   };
 }
-
-/** A real Spillway process, with Node as users run it. */
-export const startProcess = (env) => startSpillway(env, 0, []);
 
 /** By nearest rank. */
 export function percentile(values, percent) {

@@ -1,16 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 
-/**
- * Node optimises Prisma's WebAssembly almost as soon as it runs, which takes over a second of
- * processor time in each process. Few processes of a test live long enough to earn that back.
- * The embedded database is WebAssembly too, and may need the speed.
- */
-const shortLived = (env) => (env?.DATABASE_URL ? ["--wasm-tiering-budget=200000000"] : []);
-
 /** Starts the real `spillway` command. The server's zone is UTC, whatever the machine's is. */
-function launch(args, env, nodeFlags = shortLived(env)) {
-  const child = spawn(process.execPath, [...nodeFlags, "bin/spillway.js", ...args], {
+function launch(args, env) {
+  const child = spawn(process.execPath, ["bin/spillway.js", ...args], {
     env: { ...process.env, FORCE_COLOR: undefined, DATABASE_URL: "", TZ: "UTC", ...env },
   });
   const output = { stdout: "", stderr: "" };
@@ -27,8 +20,8 @@ export function runSpillway(args, env, input = "") {
   return ended;
 }
 
-export async function startSpillway(env, port = 0, nodeFlags = undefined) {
-  const { child, output, ended } = launch(["start", "--port", String(port)], env, nodeFlags);
+export async function startSpillway(env, port = 0) {
+  const { child, output, ended } = launch(["start", "--port", String(port)], env);
   await new Promise((resolve, reject) => {
     child.stdout.on("data", () => output.stdout.includes("Ctrl-C") && resolve());
     void ended.then(({ stderr }) => reject(new Error(`Spillway did not start:\n${stderr}`)));

@@ -1,6 +1,5 @@
 import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
 import { runAlerts } from "@/lib/alerts/run-alerts";
 import { sessionSecret } from "@/lib/auth/session-secret";
 import { stopLongPolls } from "@/lib/claims/remote/long-poll";
@@ -34,8 +33,6 @@ type Defer = (cleanUp: CleanUp) => void;
 
 /** Runs Spillway until SIGINT or SIGTERM, then stops its parts in the reverse of their starting. */
 export async function start(root: string, options: Options): Promise<void> {
-  // On a large machine V8 lets garbage grow to three times what is in use before it collects it.
-  setFlagsFromString("--heap-growing-percent=30");
   const stopping = new AbortController();
   // Every resting loop listens to it.
   setMaxListeners(0, stopping.signal);
