@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "@playwright/test";
 import { startSpillway } from "../e2e/support/spillway";
@@ -28,7 +29,8 @@ export async function openConsole(databaseUrl, env = {}) {
     return { authorization: `Bearer ${token}` };
   }
   const headers = await bearer("admin");
-  const read = async (path) => JSON.parse(await download(spillway.url + path, headers));
+  const read = async (path, more = {}) =>
+    JSON.parse(await download(spillway.url + path, { ...headers, ...more }));
   const startedAt = new Date().toISOString();
   const isCaughtUp = ({ asOf, backfill }) => asOf >= startedAt && !backfill;
   while (!isCaughtUp(await read("/api/v1/freshness"))) {
@@ -101,6 +103,7 @@ export async function race(contenders, rounds) {
 
 /** Refreshes as an open page does, each request at its own interval, until `signal` aborts. */
 export async function playDashboard(url, requests, caller, signal) {
+  setMaxListeners(0, signal);
   const refreshes = [...requests].filter(([, age]) => age && age !== "max-age=0");
   await Promise.all(
     refreshes.map(async ([path, age]) => {

@@ -52,7 +52,7 @@ export async function growth(clusterUrl) {
   const table = {};
   for (const name of Object.keys(sides[0].requests)) {
     const [small, large] = await race(
-      sides.map((side) => () => Promise.all(side.requests[name].map(side.read))),
+      sides.map((side) => () => Promise.all(side.requests[name].map((path) => side.read(path)))),
       ROUNDS,
     );
     table[name] = { "1M, ms": small, "10M, ms": large, ratio: Number((large / small).toFixed(2)) };
