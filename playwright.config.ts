@@ -1,14 +1,21 @@
 import { defineConfig } from "@playwright/test";
 import { findChromium } from "./scripts/test-programs.js";
 
+const OWN_SERVERS = /\/(chaos|demo)\.spec\.ts$/;
+
 export default defineConfig({
   testDir: "e2e",
   forbidOnly: true,
-  workers: 2,
+  // Tests also wait, so there is one more worker than a small machine has cores.
+  workers: 3,
   timeout: 120_000,
   expect: { timeout: 20_000 },
   reporter: "list",
+  // The first are long, and start their own servers. Run later, they would leave a `site` idling.
+  projects: [{ testMatch: OWN_SERVERS }, { testIgnore: OWN_SERVERS }],
   use: {
+    // A pulsing placeholder is drawn sixty times a second.
+    contextOptions: { reducedMotion: "reduce" },
     viewport: { width: 1440, height: 900 },
     launchOptions: {
       executablePath: await findChromium(),

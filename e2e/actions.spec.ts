@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { connect, defineTask, TaskError } from "../lib/sdk";
 import { uniqueName } from "../test/databases";
-import { axeFaults } from "./support/accessibility";
+import { expectAccessibleInViews } from "./support/accessibility";
 import { test as base, expect } from "./support/fixtures";
 import { signIn } from "./support/site";
 
@@ -227,45 +227,34 @@ test("a task that fell back links to the one that took over", async ({ page, sdk
   await expect(page.getByText("Fallback for")).toBeVisible();
 });
 
-for (const view of [
-  { colorScheme: "light", viewport: { width: 1440, height: 900 } },
-  { colorScheme: "dark", viewport: { width: 390, height: 844 } },
-]) {
-  test.describe(`${view.colorScheme}, ${view.viewport.width} px wide`, () => {
-    test.use(view);
+test("the pages fit, pass axe and keep a handler's words as text", async ({
+  page,
+  site,
+  sdk,
+  visit,
+  consoleErrors,
+}) => {
+  async function check(text) {
+    await expect(page.getByText(text).last()).toBeVisible();
+    await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+    await expectAccessibleInViews(page, text);
+  }
+  const refunds = await sdk.define("refunds", {}, refund);
+  const id = await sdk.send(refunds, "needs_action", { details: AWKWARD });
+  const parent = await fanOutWithOneDead(sdk, site);
 
-    test("the pages fit, pass axe and keep a handler's words as text", async ({
-      page,
-      site,
-      sdk,
-      visit,
-      consoleErrors,
-    }) => {
-      async function check(text) {
-        await expect(page.getByText(text).last()).toBeVisible();
-        await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-        expect(await axeFaults(page)).toEqual([]);
-        const width = await page.locator("html").evaluate((root) => root.scrollWidth);
-        expect(width).toBeLessThanOrEqual(view.viewport.width);
-      }
-      const refunds = await sdk.define("refunds", {}, refund);
-      const id = await sdk.send(refunds, "needs_action", { details: AWKWARD });
-      const parent = await fanOutWithOneDead(sdk, site);
-
-      await visit(`/actions?queue=${refunds.queue}`);
-      await check(AWKWARD);
-      for (const link of await page.getByRole("navigation").getByRole("link").all()) {
-        await expect(link).toBeInViewport({ ratio: 1 });
-      }
-      await page.goto(`${site.url}/tasks/${id}`);
-      await check(AWKWARD);
-      await page.getByRole("button", { name: "Approve" }).click();
-      await check("Approve this task");
-      await page.keyboard.press("Enter");
-      await check("Attempt 1");
-      await page.goto(`${site.url}/tasks/${parent}`);
-      await check("Join of its children");
-      expect(consoleErrors).toEqual([]);
-    });
-  });
-}
+  await visit(`/actions?queue=${refunds.queue}`);
+  await check(AWKWARD);
+  for (const link of await page.getByRole("navigation").getByRole("link").all()) {
+    await expect(link).toBeInViewport({ ratio: 1 });
+  }
+  await page.goto(`${site.url}/tasks/${id}`);
+  await check(AWKWARD);
+  await page.getByRole("button", { name: "Approve" }).click();
+  await check("Approve this task");
+  await page.keyboard.press("Enter");
+  await check("Attempt 1");
+  await page.goto(`${site.url}/tasks/${parent}`);
+  await check("Join of its children");
+  expect(consoleErrors).toEqual([]);
+});

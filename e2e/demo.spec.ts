@@ -42,6 +42,8 @@ test("with no database named, the demo contains an import, stops cleanly and res
       await signIn(page, demo.url, demo.accounts.admin);
       await expect(page.getByText("Simulated demo.")).toBeVisible();
       await expectImportContained();
+      // An open overview would take the processor from the demo's workers.
+      await page.getByRole("link", { name: "Limits", exact: true }).click();
     });
 
     const { queues, total } = await read("/overview?window=6h");
@@ -75,7 +77,6 @@ test("with no database named, the demo contains an import, stops cleanly and res
     const bottleneck = row("Bottlenecks by queue", IMPORT);
     const resource = page.getByRole("article", { name: "Resource openai" });
     await test.step("the Limits page names the resource, which is nearly used up", async () => {
-      await page.getByRole("link", { name: "Limits", exact: true }).click();
       await expect(bottleneck).toContainText(/openai.*200,000 tokens.*would not help/);
       await expect(resource).toContainText("20% for interactive");
       // The import may have 160,000, and support adds what it uses of its reserve.

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { connect, defineTask } from "../lib/sdk";
-import { axeFaults } from "./support/accessibility";
+import { expectAccessibleInViews } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 
 const POLICY = {
@@ -66,19 +66,12 @@ test("the Limits page names each bottleneck, and the rest of the console agrees"
       /Spent.*\$2\.00 of \$2\.00 a day/,
     );
 
-    for (const [colorScheme, width] of [
+    await expectAccessibleInViews(page, "Limits", [
       ["light", 390],
       ["dark", 390],
       ["dark", 1280],
       ["light", 1280],
-    ]) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 900 });
-      expect(await axeFaults(page)).toEqual([]);
-      expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(
-        width,
-      );
-    }
+    ]);
 
     await page.goto(`${site.url}/tasks/${urgent.id}`);
     await expect(page.getByText("Urgent", { exact: true })).toBeVisible();

@@ -1,74 +1,64 @@
-import { axeFaults } from "./support/accessibility";
+import { expectAccessibleInViews } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 
 const AWKWARD = `שגיאה בספק المزوّد لا يستجيب ${"unbroken".repeat(30)}`;
 
-const VIEWS = [
-  { colorScheme: "light", viewport: { width: 1440, height: 900 } },
-  { colorScheme: "dark", viewport: { width: 390, height: 844 } },
-];
+test.use({ timezoneId: "Asia/Tokyo" });
 
-for (const view of VIEWS) {
-  test.describe(`in Tokyo, ${view.colorScheme}, ${view.viewport.width} px wide`, () => {
-    test.use({ ...view, timezoneId: "Asia/Tokyo" });
+test("every page fits, passes axe, labels its times and logs no error", async ({
+  page,
+  ownSite: site,
+  consoleErrors,
+}) => {
+  test.slow();
+  async function check(name) {
+    await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+    await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+    await expectAccessibleInViews(page, name);
+    for (const time of await page.locator("time").allTextContents()) {
+      expect.soft(time, name).toMatch(/GMT\+9$/);
+    }
+  }
 
-    test("every page fits, passes axe, labels its times and logs no error", async ({
-      page,
-      ownSite: site,
-      consoleErrors,
-    }) => {
-      async function check(name) {
-        await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
-        await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-        expect.soft(await axeFaults(page), name).toEqual([]);
-        const width = await page.locator("html").evaluate((root) => root.scrollWidth);
-        expect.soft(width, name).toBeLessThanOrEqual(view.viewport.width);
-        for (const time of await page.locator("time").allTextContents()) {
-          expect.soft(time, name).toMatch(/GMT\+9$/);
-        }
-      }
+  const queue = await site.queue({}, `catalogue/${"long-name-".repeat(8)}`);
+  const id = await site.deadLetter(queue, { text: AWKWARD }, { message: AWKWARD });
+  const replayed = await site.deadLetter(queue);
+  const [cause] = (await site.api("GET", `/dead-letters/causes?id=${id}`)).items;
+  const triage = { owner: AWKWARD.slice(0, 200), reviewOn: "2020-01-31", note: AWKWARD };
+  await site.api("PATCH", `/dead-letters/causes/${cause.id}`, triage);
+  const replay = await site.api("POST", "/replays", { taskIds: [replayed], reason: AWKWARD });
+  await site.api("POST", "/controls", { kind: "pause", target: { queue }, reason: AWKWARD });
+  const { path: statusPath } = await site.api("POST", `/tasks/${id}/status-links`);
 
-      const queue = await site.queue({}, `catalogue/${"long-name-".repeat(8)}`);
-      const id = await site.deadLetter(queue, { text: AWKWARD }, { message: AWKWARD });
-      const replayed = await site.deadLetter(queue);
-      const [cause] = (await site.api("GET", `/dead-letters/causes?id=${id}`)).items;
-      const triage = { owner: AWKWARD.slice(0, 200), reviewOn: "2020-01-31", note: AWKWARD };
-      await site.api("PATCH", `/dead-letters/causes/${cause.id}`, triage);
-      const replay = await site.api("POST", "/replays", { taskIds: [replayed], reason: AWKWARD });
-      await site.api("POST", "/controls", { kind: "pause", target: { queue }, reason: AWKWARD });
-      const { path: statusPath } = await site.api("POST", `/tasks/${id}/status-links`);
+  await page.goto(`${site.url}/sign-in`);
+  await check("sign-in");
+  await page.context().addCookies(site.adminCookies);
+  const paths = [
+    statusPath,
+    "/tasks",
+    `/dead-letters?cause=${cause.id}`,
+    "/replays",
+    `/replays/${replay.id}`,
+    "/audit",
+    "/users",
+    `/tasks/${id}`,
+  ];
+  for (const path of paths) {
+    await page.goto(site.url + path);
+    await check(path);
+  }
 
-      await page.goto(`${site.url}/sign-in`);
-      await check("sign-in");
-      await page.context().addCookies(site.adminCookies);
-      const paths = [
-        statusPath,
-        "/tasks",
-        `/dead-letters?cause=${cause.id}`,
-        "/replays",
-        `/replays/${replay.id}`,
-        "/audit",
-        "/users",
-        `/tasks/${id}`,
-      ];
-      for (const path of paths) {
-        await page.goto(site.url + path);
-        await check(path);
-      }
+  const { acceptedAt } = await site.api("GET", `/tasks/${id}`);
+  const inTokyo = new Date(Date.parse(acceptedAt) + 9 * 3_600_000).toISOString().slice(11, 19);
+  await expect(page.locator("time").first()).toContainText(inTokyo);
 
-      const { acceptedAt } = await site.api("GET", `/tasks/${id}`);
-      const inTokyo = new Date(Date.parse(acceptedAt) + 9 * 3_600_000).toISOString().slice(11, 19);
-      await expect(page.locator("time").first()).toContainText(inTokyo);
-
-      for (const path of ["/classes/operational?window=30d", `/queues/${queue}`, "/"]) {
-        await page.goto(site.url + path);
-        await expect(page.getByText("times in GMT+9")).toBeVisible();
-        await expect(page.locator(".recharts-surface")).toHaveCount(6);
-        await check(path);
-      }
-      await page.getByRole("button", { name: "Shed intake: batch" }).click();
-      await check("the control dialog");
-      expect(consoleErrors).toEqual([]);
-    });
-  });
-}
+  for (const path of ["/classes/operational?window=30d", `/queues/${queue}`, "/"]) {
+    await page.goto(site.url + path);
+    await expect(page.getByText("times in GMT+9")).toBeVisible();
+    await expect(page.locator(".recharts-surface")).toHaveCount(6);
+    await check(path);
+  }
+  await page.getByRole("button", { name: "Shed intake: batch" }).click();
+  await check("the control dialog");
+  expect(consoleErrors).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { axeFaults } from "./support/accessibility";
+import { expectAccessibleInViews } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 import { signIn } from "./support/site";
 import { runSpillway } from "./support/spillway";
@@ -188,44 +188,30 @@ test("the settings dialogs set everyday limits, and refuse a stale edit", async 
   });
 });
 
-for (const [colorScheme, width] of [
-  ["light", 1440],
-  ["dark", 390],
-]) {
-  test(`the page and its dialogs fit and pass axe, ${colorScheme} at ${width} px`, async ({
-    page,
-    site,
-    visit,
-  }) => {
-    async function check(text) {
-      await expect(page.getByText(text).first()).toBeVisible();
-      expect.soft(await axeFaults(page), text).toEqual([]);
-      expect
-        .soft(await page.locator("html").evaluate((root) => root.scrollWidth), text)
-        .toBeLessThanOrEqual(width);
-    }
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 844 });
-    const queue = await site.queue();
-    await visit("/policy");
-    await check("is in force");
+test("the page and its dialogs fit and pass axe", async ({ page, site, visit }) => {
+  async function check(text) {
+    await expect(page.getByText(text).first()).toBeVisible();
+    await expectAccessibleInViews(page, text);
+  }
+  const queue = await site.queue();
+  await visit("/policy");
+  await check("is in force");
 
-    const example = readFileSync(EXAMPLE, "utf8");
-    for (const [text, awaited] of [
-      [
-        example.replace("10s", "10").replace("maxDepth", `עומק${"unbroken".repeat(12)}`),
-        "Mend these",
-      ],
-      [example, "changes to the policy"],
-    ]) {
-      await page.getByRole("textbox").fill(text);
-      await page.getByRole("button", { name: "Review changes" }).click();
-      await check(awaited);
-    }
-    for (const path of [`/queues/${queue}`, "/classes/operational"]) {
-      await page.goto(site.url + path);
-      await page.getByRole("button", { name: "Settings" }).click();
-      await check("Concurrency cap");
-    }
-  });
-}
+  const example = readFileSync(EXAMPLE, "utf8");
+  for (const [text, awaited] of [
+    [
+      example.replace("10s", "10").replace("maxDepth", `עומק${"unbroken".repeat(12)}`),
+      "Mend these",
+    ],
+    [example, "changes to the policy"],
+  ]) {
+    await page.getByRole("textbox").fill(text);
+    await page.getByRole("button", { name: "Review changes" }).click();
+    await check(awaited);
+  }
+  for (const path of [`/queues/${queue}`, "/classes/operational"]) {
+    await page.goto(site.url + path);
+    await page.getByRole("button", { name: "Settings" }).click();
+    await check("Concurrency cap");
+  }
+});

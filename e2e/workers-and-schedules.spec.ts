@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { connect, defineTask } from "../lib/sdk";
 import { runSql, startBoss, uniqueName } from "../test/databases";
-import { axeFaults } from "./support/accessibility";
+import { expectAccessibleInViews } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 import { signIn } from "./support/site";
 import { runSpillway } from "./support/spillway";
@@ -185,17 +185,11 @@ test.describe("in Tokyo", () => {
   }) => {
     test.slow();
     async function check(name) {
-      for (const [colorScheme, width] of [
+      await expectAccessibleInViews(page, name, [
         ["light", 1440],
         ["dark", 800],
         ["dark", 390],
-      ]) {
-        await page.emulateMedia({ colorScheme });
-        await page.setViewportSize({ width, height: 900 });
-        expect.soft(await axeFaults(page), name).toEqual([]);
-        const used = await page.locator("html").evaluate((root) => root.scrollWidth);
-        expect.soft(used, name).toBeLessThanOrEqual(width);
-      }
+      ]);
       for (const time of await page.locator("time").allTextContents()) {
         expect.soft(time, name).toMatch(/GMT\+9$/);
       }

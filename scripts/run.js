@@ -13,9 +13,9 @@ export function run(program, args, env = {}) {
 }
 
 /** Starts a command from the project's root, and gives how it ended. */
-export async function start(command, { lowPriority = false } = {}) {
+export async function start(command, { lowPriority = false, env = {} } = {}) {
   const [program, ...args] = command;
-  const child = spawn(program, args, optionsWith({}));
+  const child = spawn(program, args, optionsWith(env));
   if (lowPriority) {
     setPriority(child.pid, constants.priority.PRIORITY_LOW);
   }

@@ -2,11 +2,13 @@ import { defineConfig } from "@playwright/test";
 import suite from "../../playwright.config";
 
 /** These build and install for minutes, so `npm test` leaves them out. */
-export default defineConfig(suite, {
+export default defineConfig({
+  ...suite,
+  projects: undefined,
   testDir: ".",
   testMatch: "*.check.ts",
   outputDir: "../../test-results",
   workers: 1,
   timeout: 30 * 60_000,
-  use: { actionTimeout: 30_000, navigationTimeout: 60_000 },
+  use: { ...suite.use, actionTimeout: 30_000, navigationTimeout: 60_000 },
 });

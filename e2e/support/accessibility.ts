@@ -19,6 +19,24 @@ export async function axeFaults(page) {
 /** The page as it stands passes axe and does not scroll sideways. */
 export async function expectAccessible(page) {
   expect(await axeFaults(page)).toEqual([]);
-  const width = await page.locator("html").evaluate((root) => root.scrollWidth);
-  expect(width).toBeLessThanOrEqual(page.viewportSize().width);
+  expect(await scrollWidth(page)).toBeLessThanOrEqual(page.viewportSize().width);
 }
+
+const WIDE_AND_NARROW = [
+  ["light", 1440],
+  ["dark", 390],
+];
+
+/** The same in each theme and width, which costs far less than a visit for each. It stays in the last. */
+export async function expectAccessibleInViews(page, name, views = WIDE_AND_NARROW) {
+  for (const [colorScheme, width] of views) {
+    const message = `${name}, ${colorScheme} at ${width} px`;
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 844 });
+    // Charts take their new size a frame later.
+    await expect.poll(() => scrollWidth(page), message).toBeLessThanOrEqual(width);
+    expect.soft(await axeFaults(page), message).toEqual([]);
+  }
+}
+
+const scrollWidth = (page) => page.evaluate("document.documentElement.scrollWidth");

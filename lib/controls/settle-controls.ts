@@ -13,7 +13,9 @@ const LOCK_WAIT_MS = 5000;
  * workers. It also releases what ended sheds hold. Returns true if there is more to do at once.
  */
 export async function settleControls(database: Database): Promise<boolean> {
-  await database.$transaction(endExpired);
+  if ((await readExpired(database)).length > 0) {
+    await database.$transaction(endExpired);
+  }
   let more = false;
   for (const { queue } of await readHoldingQueues(database)) {
     const hasMore = await database.$transaction(async (transaction) => {
@@ -27,14 +29,17 @@ export async function settleControls(database: Database): Promise<boolean> {
 
 async function endExpired(transaction: Db) {
   await limitLockWait(transaction, LOCK_WAIT_MS);
-  const expired = await transaction.control.findMany({
-    where: { endedAt: null, expiresAt: { lte: await databaseNow(transaction) } },
-    orderBy: { id: "asc" },
-  });
-  for (const control of expired) {
+  for (const control of await readExpired(transaction)) {
     await endControl(transaction, control);
     await wakeWorkers(transaction, await queuesConcerned(transaction, controlOf(control).target));
   }
+}
+
+async function readExpired(db: Db) {
+  return db.control.findMany({
+    where: { endedAt: null, expiresAt: { lte: await databaseNow(db) } },
+    orderBy: { id: "asc" },
+  });
 }
 
 /** The queue with the oldest deferred task is first, and so has first call on its class's room. */

@@ -15,7 +15,7 @@ import {
 import { readSignals } from "@/lib/engine/signals";
 import { foldBatch, foldOldest } from "./fold-batch";
 import { readEvents } from "./ledger-event";
-import { withLedger } from "./with-ledger";
+import { readLedger, withLedger } from "./with-ledger";
 
 export type Sweep = {
   startedAt: string;
@@ -37,17 +37,18 @@ const SHORTEST_REST_SECONDS = MINUTE / 2;
  * One page of the reconciler's sweep, which compares the whole ledger with the engine and repairs
  * it. The first sweep is the backfill. Returns true while a sweep is under way.
  */
-export function sweepPage(database: Database): Promise<boolean> {
+export async function sweepPage(database: Database): Promise<boolean> {
+  // It is seldom due, and finding that out need not keep the collector from the lock.
+  if (!(await isDue(database, await readLedger(database)))) {
+    return false;
+  }
   return withLedger(database, async (transaction, ledger) => {
-    if (!ledger.attached) {
+    if (!(await isDue(transaction, ledger))) {
       return false;
     }
     await limitLockWait(transaction, 1000);
     const now = await databaseNow(transaction);
-    const sweep = (ledger.sweep as Sweep | null) ?? (await beginIfDue(transaction, ledger, now));
-    if (!sweep) {
-      return false;
-    }
+    const sweep = (ledger.sweep as Sweep | null) ?? (await begin(transaction, ledger, now));
 
     // A page passes over jobs that have an event waiting, and would miss what was lost after it.
     const { isBehind } = await foldOldest(transaction);
@@ -77,11 +78,18 @@ export function retainedSince(ledger: Ledger, now: Date): Date {
   return later(wanted, ledger.retainedSince ?? wanted);
 }
 
-async function beginIfDue(db: Db, ledger: Ledger, now: Date): Promise<Sweep | null> {
+async function isDue(db: Db, ledger: Ledger): Promise<boolean> {
+  return (
+    ledger.attached &&
+    (ledger.sweep !== null ||
+      ledger.nextSweepAt === null ||
+      ledger.nextSweepAt <= (await databaseNow(db)) ||
+      ledger.sweepSignal !== (await readSignals(db)).sweepsWanted)
+  );
+}
+
+async function begin(db: Db, ledger: Ledger, now: Date): Promise<Sweep> {
   const { sweepsWanted } = await readSignals(db);
-  if (sweepsWanted === ledger.sweepSignal && ledger.nextSweepAt && ledger.nextSweepAt > now) {
-    return null;
-  }
   await db.ledger.updateMany({ data: { sweepSignal: sweepsWanted } });
   const estimate = await estimateJobs(db);
   const phase = ledger.backfilledAt ? "tasks" : "blocks";
