@@ -29,8 +29,8 @@ export async function openConsole(databaseUrl, env = {}) {
     return { authorization: `Bearer ${token}` };
   }
   const headers = await bearer("admin");
-  const read = async (path, more = {}) =>
-    JSON.parse(await download(spillway.url + path, { ...headers, ...more }));
+  const read = async (path, { age = "max-age=0", body = undefined } = {}) =>
+    JSON.parse(await download(spillway.url + path, { ...headers, "cache-control": age }, body));
   const startedAt = new Date().toISOString();
   const isCaughtUp = ({ asOf, backfill }) => asOf >= startedAt && !backfill;
   while (!isCaughtUp(await read("/api/v1/freshness"))) {
@@ -54,16 +54,19 @@ export async function openConsole(databaseUrl, env = {}) {
 
     /** What a page asks the API while it is open for some seconds, with how old an answer it takes. */
     async requestsOf(path, seconds) {
-      const ages = new Map();
+      const requests = new Map();
       const note = (request) =>
         request.url().includes("/api/v1/") &&
-        ages.set(request.url().replace(spillway.url, ""), request.headers()["cache-control"]);
+        requests.set(request.url().replace(spillway.url, ""), {
+          age: request.headers()["cache-control"],
+          body: request.postData(),
+        });
       page.on("request", note);
       await page.goto(spillway.url + path, { waitUntil: "load" });
       await sleep(seconds * 1000);
       page.off("request", note);
       await page.goto("about:blank");
-      return ages;
+      return requests;
     },
 
     async close() {
@@ -80,8 +83,8 @@ export async function openLargeConsole(clusterUrl, size) {
   return openConsole(url);
 }
 
-export async function download(url, headers = {}) {
-  const response = await fetch(url, { headers });
+export async function download(url, headers = {}, body = undefined) {
+  const response = await fetch(url, { method: body ? "POST" : "GET", headers, body });
   const text = await response.text();
   if (!response.ok) {
     throw new Error(`${url} answered ${response.status}: ${text}`);
@@ -104,9 +107,9 @@ export async function race(contenders, rounds) {
 /** Refreshes as an open page does, each request at its own interval, until `signal` aborts. */
 export async function playDashboard(url, requests, caller, signal) {
   setMaxListeners(0, signal);
-  const refreshes = [...requests].filter(([, age]) => age && age !== "max-age=0");
+  const refreshes = [...requests].filter(([, { age }]) => age && age !== "max-age=0");
   await Promise.all(
-    refreshes.map(async ([path, age]) => {
+    refreshes.map(async ([path, { age }]) => {
       const interval = 1500 * Number(age.split("=")[1]);
       const rest = (milliseconds) => sleep(milliseconds, true, { signal }).catch(() => false);
       for (let awake = await rest(Math.random() * interval); awake; awake = await rest(interval)) {

@@ -36,23 +36,27 @@ async function requestsByPage(opened) {
   const byPage = {};
   for (const [name, path] of Object.entries(await pagesOf(opened))) {
     const all = await opened.requestsOf(path, 3);
-    byPage[name] = [...all.keys()].filter((request) => !everywhere.has(request));
+    byPage[name] = [...all].filter(([request]) => !everywhere.has(request));
   }
   return byPage;
 }
 
 /** How much slower each page's data is with ten times the jobs. No answer is a shared one. */
 export async function growth(clusterUrl) {
-  const sides = [];
-  for (const size of ["1M", "10M"]) {
-    const opened = await openLargeConsole(clusterUrl, size);
-    sides.push({ ...opened, requests: await requestsByPage(opened) });
-  }
+  const sides = await Promise.all(
+    ["1M", "10M"].map(async (size) => {
+      const opened = await openLargeConsole(clusterUrl, size);
+      return { ...opened, requests: await requestsByPage(opened) };
+    }),
+  );
 
   const table = {};
   for (const name of Object.keys(sides[0].requests)) {
     const [small, large] = await race(
-      sides.map((side) => () => Promise.all(side.requests[name].map((path) => side.read(path)))),
+      sides.map(
+        (side) => () =>
+          Promise.all(side.requests[name].map(([path, { body }]) => side.read(path, { body }))),
+      ),
       ROUNDS,
     );
     table[name] = { "1M, ms": small, "10M, ms": large, ratio: Number((large / small).toFixed(2)) };

@@ -28,12 +28,12 @@ export async function peer(clusterUrl) {
     table[name] = { Spillway: our, peer: their, "peer over Spillway": ratio };
     targets[`${name}, at least ${target}: ${ratio}`] = ratio >= target;
   }
-  const time = (our, their, rounds, headers = {}) =>
-    race([() => ours.read(`/api/v1${our}`, headers), () => download(theirs.url + their)], rounds);
+  const time = (our, their, rounds, options = {}) =>
+    race([() => ours.read(`/api/v1${our}`, options), () => download(theirs.url + their)], rounds);
 
   for (const [name, age] of Object.entries({ "worked out afresh": 0, "shared for a second": 1 })) {
-    const headers = { "cache-control": `max-age=${age}` };
-    compare(`overview data, ${name}, ms`, await time("/overview", "/_.data", 101, headers), 1);
+    const options = { age: `max-age=${age}` };
+    compare(`overview data, ${name}, ms`, await time("/overview", "/_.data", 101, options), 1);
   }
   const lists = { ...LISTS, "page 1,000": [await thousandthPage(ours), "state=all&page=1000"] };
   for (const [name, [our, their]] of Object.entries(lists)) {
