@@ -35,6 +35,16 @@ it("makes three causes of 300 messages, and each count is its list", async () =>
     },
   ]);
   expect(await idsOf(world, { cause: causes[2].id })).toEqual(outage.sort());
+  for (const [search, count] of [
+    [{}, 300],
+    [{ cause: causes[1].id }, 100],
+    [{ cause: causes[1].id, class: "batch" }, 0],
+  ]) {
+    const tallied = await world.run(countDeadLetters, search);
+    expect(tallied.count).toBe(count);
+    const from = "2000-01-01T00:00:00Z";
+    expect(await world.run(countDeadLetters, { ...search, from })).toEqual(tallied);
+  }
 
   const first = await world.run(listCauses, { limit: 2 });
   const second = await world.run(listCauses, { limit: 2, after: first.next });

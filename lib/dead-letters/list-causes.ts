@@ -12,7 +12,7 @@ import { type Cause, cause, RETRY_HELPS, TREND_HOURS } from "./cause.contract";
 import { type Sums, sumsFromSearch, sumsFromTallies } from "./causes/sum-causes";
 import { deadLetterFilter, type DeadLetterSearch } from "./dead-letter.contract";
 import { maskMessage } from "./mask-message";
-import { allMatching, isPast } from "./match-dead-letters";
+import { allMatching, isPast, isTallied } from "./match-dead-letters";
 import { noteCountOf } from "./read-dead-letters";
 
 const whole = z
@@ -46,10 +46,9 @@ export const listCauses = query({
 });
 
 async function sumsFor(db: Db, actor: Actor, search: DeadLetterSearch): Promise<Sums> {
-  const { queue, class: className, cause, ...finer } = search;
-  return Object.values<unknown>(finer).some((value) => value !== undefined)
-    ? sumsFromSearch(await allMatching(db, actor, search))
-    : sumsFromTallies(await queueNamesInScope(db, { queue, class: className }), cause);
+  return isTallied(search)
+    ? sumsFromTallies(await queueNamesInScope(db, search), search.cause)
+    : sumsFromSearch(await allMatching(db, actor, search));
 }
 
 function readCauses(db: Db, sums: Sums, last: z.output<typeof cursor> | undefined, most: number) {

@@ -11,7 +11,7 @@ export const listDeadLetters = query({
   permission: "read",
   input: deadLetterFilter,
   output: listOf(deadLetter),
-  async run({ db, actor }, { after, limit, ...search }) {
+  async run({ db, actor }, { after, limit, cause, ...search }) {
     const { queues, matches } = await matchDeadLetters(db, actor, search);
     const last = readCursor(after, z.tuple([moment, id]));
     const newest = (source: Sql, time: Sql, id: Sql) => sql`
@@ -19,10 +19,10 @@ export const listDeadLetters = query({
         ${last ? sql`AND (${time}, ${id}) < (${last[0]}, ${last[1]}::uuid)` : empty}
       ORDER BY ${time} DESC, ${id} DESC LIMIT ${limit + 1}`;
     // A rare cause has an index of its own, so that it is not looked for among all of its queue's.
-    const found = search.cause
+    const found = cause
       ? newest(
           sql`${DEAD_LETTERS} JOIN spillway.cause_member member ON member.task_id = task.id
-            WHERE member.cause_id = ${search.cause}::uuid AND member.queue = ANY(${queues}::text[])`,
+            WHERE member.cause_id = ${cause}::uuid AND member.queue = ANY(${queues}::text[])`,
           sql`member.at`,
           sql`member.task_id`,
         )

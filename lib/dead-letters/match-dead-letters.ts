@@ -49,6 +49,13 @@ export async function allMatching(db: Db, actor: Actor, search: DeadLetterSearch
   return sql`${DEAD_LETTERS} WHERE task.queue = ANY(${queues}::text[]) AND ${matches}`;
 }
 
+/** Whether a search finds whole queues or a whole cause, which are counted already. */
+export function isTallied(search: DeadLetterSearch): boolean {
+  return Object.entries<unknown>(search).every(
+    ([field, value]) => value === undefined || ["queue", "class", "cause"].includes(field),
+  );
+}
+
 function holds(column: Sql, part: string): Sql {
   return sql`strpos(lower(${column}), lower(${part})) > 0`;
 }
