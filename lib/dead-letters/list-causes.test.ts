@@ -57,6 +57,7 @@ it("gives a cause its times, trend, spend, versions, sample and last safe step",
   const usage = { prompt_tokens: 1000, completion_tokens: 500 };
   const error = (index) => ({ message: `Row ${index} is wrong`, model: "gpt-4o-mini", usage });
   const ids = await world.killMany(3, { error });
+  const sameMoment = { runStartedAt: new Date(), endedAt: new Date() };
   for (const [index, hours] of [30, 2, 0].entries()) {
     const taskId = ids[index];
     await world.sql("UPDATE spillway.task SET at = at - $2 * interval '1 hour' WHERE id = $1", [
@@ -72,7 +73,7 @@ it("gives a cause its times, trend, spend, versions, sample and last safe step",
       ["send", null],
     ]) {
       const step = { taskId, name, result, kind: "model", seconds: 1, completed: result !== null };
-      await world.database.step.create({ data: { ...step, runStartedAt: new Date() } });
+      await world.database.step.create({ data: { ...step, ...sameMoment } });
     }
   }
 

@@ -16,13 +16,14 @@ export const VERSIONS = sql`array_remove(ARRAY[
   'source ' || intake.source_version, 'prompt ' || intake.prompt_version, 'model ' || intake.model_version
 ], NULL)`;
 
+/** Within one millisecond, steps go by their ids, and an effect is taken to follow them. */
 export function lastSafeStepOf(taskId: Sql): Sql {
   return sql`(
     SELECT name FROM (
-      SELECT name, ended_at AS at FROM spillway.step WHERE task_id = ${taskId} AND result IS NOT NULL
+      SELECT name, ended_at AS at, id FROM spillway.step WHERE task_id = ${taskId} AND result IS NOT NULL
       UNION ALL
-      SELECT name, intended_at FROM spillway.effect WHERE task_id = ${taskId} AND state <> 'intended'
-    ) kept ORDER BY at DESC LIMIT 1)`;
+      SELECT name, intended_at, NULL FROM spillway.effect WHERE task_id = ${taskId} AND state <> 'intended'
+    ) kept ORDER BY at DESC, id DESC NULLS FIRST LIMIT 1)`;
 }
 
 export function noteCountOf(subjectId: Sql): Sql {
