@@ -1,5 +1,6 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type { PoolClient } from "pg";
+import { connectionTimeout } from "./connection-timeout";
 import { IS_EMBEDDED } from "./embedded/is-embedded";
 import { LastingClient } from "./lasting-client";
 
@@ -13,7 +14,7 @@ export class Adapter extends PrismaPg {
       Client: LastingClient,
       connectionString: url,
       application_name: "spillway",
-      connectionTimeoutMillis: 5000,
+      connectionTimeoutMillis: connectionTimeout(url),
       query_timeout: patienceSeconds * 1000,
       keepAlive: true,
       // Prisma reads and writes every time as if the zone were UTC. PgBouncer refuses that as a

@@ -1,6 +1,7 @@
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import { Adapter } from "./adapter";
+import { connectionTimeout } from "./connection-timeout";
 import { type Prisma, PrismaClient } from "./generated/client";
 
 export type Database = PrismaClient;
@@ -10,10 +11,11 @@ export type Db = Prisma.TransactionClient;
 /** `patienceSeconds` is how long either end of a connection waits for the other. */
 export function connect(url: string, patienceSeconds = 30): Database {
   const adapter = new Adapter(url, patienceSeconds);
+  const maxWait = connectionTimeout(url) + 1000;
   return new PrismaClient({
     adapter,
     // Writers take a lock and then read, which needs a fresh snapshot whatever the database's default.
-    transactionOptions: { isolationLevel: "ReadCommitted", maxWait: 6000, timeout: 60_000 },
+    transactionOptions: { isolationLevel: "ReadCommitted", maxWait, timeout: 60_000 },
   });
 }
 

@@ -4,6 +4,7 @@ import { log } from "@/lib/core/log";
 import { runLoop } from "@/lib/core/loop";
 import { HOUR } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
+import { connectionTimeout } from "@/lib/db/connection-timeout";
 import { engineSchema } from "@/lib/engine/schema";
 import { syncQueues } from "@/lib/engine/sync-queues";
 import { applyPolicy } from "@/lib/policy/apply-policy";
@@ -22,14 +23,16 @@ import { workSearch } from "./shop/search";
 import { Services } from "./shop/services";
 import { workSupport } from "./shop/support";
 
-/** Connections take turns at the database's one session, so on a busy machine a turn can be slow to come. */
-const EMBEDDED = { backend: "pglite", max: 8, connectionTimeoutMillis: 60_000 } as const;
-
 /** Runs the demo's traffic on the embedded database until `signal`. Returns what winds it down. */
 export async function startDemo(database: Database, url: string, signal: AbortSignal) {
   const schema = engineSchema();
+  const pool = {
+    backend: "pglite",
+    max: 8,
+    connectionTimeoutMillis: connectionTimeout(url),
+  } as const;
   const boss = new PgBoss({
-    ...EMBEDDED,
+    ...pool,
     connectionString: url,
     instanceName: "shop-search-1",
     schema,
@@ -54,7 +57,7 @@ export async function startDemo(database: Database, url: string, signal: AbortSi
     graceSeconds: 3,
     stopOnSignals: false,
     pollSeconds: 5,
-    pgBoss: EMBEDDED,
+    pgBoss: pool,
   });
   for (const work of [workSupport, workInvoices, workCalls, workCatalogue, workEvals]) {
     await work(spillway, services);

@@ -1,9 +1,11 @@
 import { mkdtempSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { connect } from "@/lib/db/client";
 import { runSql } from "@/test/databases";
 import { findEmbedded, openEmbedded } from "./open-embedded";
 
@@ -65,6 +67,20 @@ describe("the embedded database", () => {
     expect(answers).toEqual(
       Array.from({ length: 1000 }, (_, number) => (number % 3 === 2 ? `bad ${number}` : number)),
     );
+  });
+
+  it("is waited for by more transactions than a pool holds, for longer than a server is", async () => {
+    const database = connect(embedded.url);
+    onTestFinished(() => database.$disconnect());
+    const holder = await newClient();
+    await holder.query("BEGIN");
+
+    const waiting = Promise.allSettled(
+      Array.from({ length: 12 }, () => database.$transaction((db) => db.$executeRaw`SELECT`)),
+    );
+    await sleep(7000);
+    await holder.query("COMMIT");
+    expect(await waiting).toEqual(Array(12).fill({ status: "fulfilled", value: 1 }));
   });
 
   it("carries a value far larger than one packet, both ways", async () => {

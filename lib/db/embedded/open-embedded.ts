@@ -7,6 +7,7 @@ import path from "node:path";
 import { Worker } from "node:worker_threads";
 import lockfile from "proper-lockfile";
 import { SetupError } from "@/lib/core/setup-error";
+import { embeddedUrl } from "./address";
 
 const SOCKET_NAME = ".s.PGSQL.5432";
 
@@ -24,7 +25,7 @@ export async function findEmbedded(folder: string): Promise<string | undefined> 
   const socket = connect(path.join(socketFolder, SOCKET_NAME));
   try {
     await once(socket, "connect");
-    return urlOf(socketFolder);
+    return embeddedUrl(socketFolder);
   } catch {
     return undefined;
   } finally {
@@ -62,7 +63,7 @@ export async function openEmbedded(folder: string, thread: string): Promise<Embe
   }
 
   return {
-    url: urlOf(socketFolder),
+    url: embeddedUrl(socketFolder),
     async close() {
       worker.postMessage("close");
       await once(worker, "message");
@@ -93,8 +94,4 @@ async function lock(folder: string) {
 
 function addressFile(folder: string): string {
   return path.join(folder, "address");
-}
-
-function urlOf(socketFolder: string): string {
-  return `postgres://postgres@localhost/postgres?host=${encodeURIComponent(socketFolder)}`;
 }

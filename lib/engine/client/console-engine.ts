@@ -2,6 +2,7 @@ import { log } from "@/lib/core/log";
 import { Problem } from "@/lib/core/problem";
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
+import { connectionTimeout } from "@/lib/db/connection-timeout";
 import { Engine } from "./engine";
 
 /** On `globalThis` because Next loads a module once per bundle. */
@@ -33,7 +34,7 @@ async function start() {
     onError: (err) => log.warn({ err }, "pg-boss reported an error"),
     pgBoss: {
       application_name: "spillway",
-      connectionTimeoutMillis: 5000,
+      connectionTimeoutMillis: connectionTimeout(DATABASE_URL),
       supervise: false,
       schedule: false,
       registerInstance: false,
