@@ -2,7 +2,6 @@ import { expect, test } from "@playwright/test";
 import { runChaos } from "../test/chaos/run-chaos";
 
 test("two replicas, one behind PgBouncer, count every task once while each part fails", async () => {
-  test.setTimeout(400_000);
   const { figures, alerts, cutAttempts, ...findings } = await runChaos({
     seed: 1,
     taskCount: 240,

@@ -13,7 +13,6 @@ test("with no database named, the demo contains an import, stops cleanly and res
   page,
   consoleErrors,
 }) => {
-  test.setTimeout(600_000);
   const env = { SPILLWAY_DATA_DIR: mkdtempSync(path.join(tmpdir(), "spillway-demo-")) };
   let demo = await startSpillway(env);
   const read = async (route) => (await page.request.get(`${demo.url}/api/v1${route}`)).json();

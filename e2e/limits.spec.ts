@@ -21,7 +21,6 @@ test("the Limits page names each bottleneck, and the rest of the console agrees"
   visit,
   consoleErrors,
 }) => {
-  test.slow();
   await visit("/limits");
   await expect(page.getByText("No limits are set")).toBeVisible();
   await expect(page.getByRole("link", { name: "Open the policy" })).toHaveAttribute(

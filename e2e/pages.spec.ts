@@ -10,7 +10,6 @@ test("every page fits, passes axe, labels its times and logs no error", async ({
   ownSite: site,
   consoleErrors,
 }) => {
-  test.slow();
   async function check(name) {
     await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
     await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);

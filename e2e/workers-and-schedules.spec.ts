@@ -183,7 +183,6 @@ test.describe("in Tokyo", () => {
     visit,
     consoleErrors,
   }) => {
-    test.slow();
     async function check(name) {
       await expectAccessibleInViews(page, name, [
         ["light", 1440],

@@ -10,5 +10,4 @@ export default defineConfig({
   outputDir: "../../test-results",
   workers: 1,
   timeout: 30 * 60_000,
-  use: { ...suite.use, actionTimeout: 30_000, navigationTimeout: 60_000 },
 });
