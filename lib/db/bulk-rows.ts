@@ -39,7 +39,7 @@ export async function readRows<Row>(db: Db, shape: Shape<Row>, from: Sql) {
 /** With a `key`, a row that has it already is replaced. All rows have the same fields. */
 export async function writeRows<Row extends object>(
   db: Db,
-  table: "task" | "attempt" | "usage" | "rollup" | "version_rollup",
+  table: "event" | "task" | "attempt" | "usage" | "rollup" | "version_rollup",
   key: Field<Row>[],
   rows: Row[],
 ): Promise<void> {

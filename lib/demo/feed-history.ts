@@ -1,6 +1,7 @@
 import type { PgBoss } from "pg-boss";
 import { drain } from "@/lib/core/loop";
 import { addSeconds, HOUR, MINUTE } from "@/lib/core/time";
+import { writeRows } from "@/lib/db/bulk-rows";
 import type { Database } from "@/lib/db/client";
 import { collect } from "@/lib/ledger/collect";
 import { sweepPage } from "@/lib/ledger/sweep";
@@ -21,7 +22,7 @@ export async function feedHistory(database: Database, startedAt: Date, signal: A
   let second = -HISTORY_SECONDS;
   while (second < present() - 1 && !signal.aborted) {
     second = Math.min(present(), second + strideAt(second));
-    await database.event.createMany({ data: traffic.eventsUntil(second) });
+    await writeRows(database, "event", [], traffic.eventsUntil(second));
     await database.intake.createMany({
       data: traffic.queues.flatMap((past) => past.takeIntakes()),
     });
