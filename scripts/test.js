@@ -17,8 +17,9 @@ await installing;
 await ensureTestPrograms();
 
 // Each kind of test nearly fills two cores, so they gain nothing from running side by side.
+// The demo works in real time, and without a core of its own it cannot use up its token limit.
 const stages = [];
-for (const command of [...DATABASE_CHECKS, npmRun("test:unit"), npmRun("test:e2e")]) {
+for (const command of [...DATABASE_CHECKS, ...["test:unit", "test:demo", "test:e2e"].map(npmRun)]) {
   const stage = await start(command);
   stages.push(stage);
   if (stage.status !== 0) {
