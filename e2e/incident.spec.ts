@@ -5,6 +5,8 @@ import { sendDoomed, startWorker } from "./support/incident";
 import { signIn } from "./support/site";
 
 const queue = "catalogue";
+/** A replay keeps few tasks in line, so it takes several rounds of worker and collector. */
+const WHOLE_REPLAY = { timeout: 60_000 };
 
 test("an operator gets from an alert to a safe recovery, and a viewer can only watch", async ({
   page,
@@ -115,7 +117,7 @@ test("an operator gets from an alert to a safe recovery, and a viewer can only w
     worker.broken.delete("rateLimit");
     await page.getByRole("link", { name: "Its cause" }).click();
     await replayRateLimited("The limit has been raised");
-    await expect(progress).toContainText("Done 100 of 100 completed", { timeout: 60_000 });
+    await expect(progress).toContainText("Done 100 of 100 completed", WHOLE_REPLAY);
     expect(worker.runs).toHaveLength(2 * 300 + 5 + 100);
     expect(new Set(worker.completed).size).toBe(100);
     expect(await site.figures(queue)).toMatchObject({ dead: 200, deferred: 1 });
@@ -158,7 +160,7 @@ test("killing Spillway in the middle of a replay loses and doubles nothing", asy
   await site.start();
 
   await expect
-    .poll(() => site.api("GET", `/replays/${id}`))
+    .poll(() => site.api("GET", `/replays/${id}`), WHOLE_REPLAY)
     .toMatchObject({ state: "done", completed: 90, attempts: 90 });
   expect(worker.runs.sort()).toEqual(ids.sort());
   expect(await site.figures(queue)).toMatchObject({ dead: 0, completed: 90 });
