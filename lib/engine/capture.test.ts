@@ -230,6 +230,8 @@ describe("capture", () => {
     const upgraded = await world.client({ version: "current" });
     await runTraffic(upgraded, "work");
     await runTraffic(upgraded, "apart");
+    // pg-boss builds indexes after an upgrade, and by itself deadlocks with a new partition meanwhile.
+    await expect.poll(() => upgraded.isBamWorking()).toBe(false);
     await upgraded.createQueue("later", { partition: true });
     await upgraded.flow([
       { ref: "parent", name: "later" },
