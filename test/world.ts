@@ -11,6 +11,7 @@ import { sweepPage } from "@/lib/ledger/sweep";
 import { getOverview } from "@/lib/metrics/get-overview";
 import { getTask } from "@/lib/tasks/get-task";
 import { createDatabase, dropDatabase, startBoss, uniqueName } from "./databases";
+import { untilLockIsAwaited } from "./lose-race";
 
 export const ADMIN = { name: "admin@example.com", role: "admin" };
 export const VIEWER = { name: "viewer@example.com", role: "viewer" };
@@ -154,11 +155,7 @@ export async function bareWorld(
       });
     },
 
-    async untilLockIsAwaited() {
-      const waiting = `
-        SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
-      await expect.poll(() => world.sql(waiting), { interval: 20 }).not.toEqual([]);
-    },
+    untilLockIsAwaited: () => untilLockIsAwaited(url),
 
     /** Creates a login role, runs `grants` with `$role` in them, and returns the role's address. */
     async role(grants) {

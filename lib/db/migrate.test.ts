@@ -4,6 +4,7 @@ import path from "node:path";
 import { describe, expect, inject, it, onTestFinished } from "vitest";
 import { SetupError } from "@/lib/core/setup-error";
 import { createDatabase, cureIn, nameOf, runSql, uniqueName } from "@/test/databases";
+import { loseRace, oneSharedConnection } from "@/test/lose-race";
 import { migrate } from "./migrate";
 
 const FIRST = { "0001_first": "CREATE TABLE spillway.note (text text)" };
@@ -52,6 +53,20 @@ describe("migrating", () => {
       expect(await readHistory(url)).toHaveLength(2);
     },
   );
+
+  it("behind PgBouncer, sees the schema that another made while it waited", async () => {
+    const url = await newDatabase();
+    const pooled = await oneSharedConnection(url);
+    const folder = folderOf({ ...FIRST, ...SECOND });
+    // This leaves the connection with nothing to look up, and remembering that there is no schema.
+    await migrate(pooled, folder);
+    await runSql(pooled, "DROP SCHEMA spillway CASCADE");
+    await runSql(pooled, "SELECT to_regnamespace('spillway')");
+
+    const opening = "BEGIN; SELECT pg_advisory_xact_lock(72707369); CREATE SCHEMA spillway";
+    await loseRace(url, opening, () => migrate(pooled, folder));
+    expect(await readNotes(url)).toEqual([{ text: "once" }]);
+  });
 
   it("keeps nothing of a migration that fails, and goes on from there next time", async () => {
     const url = await newDatabase();

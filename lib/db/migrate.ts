@@ -67,16 +67,18 @@ function readMigrations(folder: string): Migration[] {
 }
 
 async function ensureHistory(client: pg.Client) {
+  // `to_regnamespace` would answer from a cache, which waiting for an advisory lock does not refresh.
   const { rows } = await client.query<{ missing: boolean; allowed: boolean; grant: string }>(`
-    SELECT to_regnamespace('spillway') IS NULL AS missing,
-      CASE WHEN to_regnamespace('spillway') IS NULL
+    SELECT missing,
+      CASE WHEN missing
         THEN has_database_privilege(current_database(), 'CREATE')
         ELSE has_schema_privilege('spillway', 'CREATE')
       END AS allowed,
-      CASE WHEN to_regnamespace('spillway') IS NULL
+      CASE WHEN missing
         THEN format('CREATE SCHEMA spillway AUTHORIZATION %I;', current_user)
         ELSE format('ALTER SCHEMA spillway OWNER TO %I;', current_user)
-      END AS grant`);
+      END AS grant
+    FROM (SELECT count(*) = 0 AS missing FROM pg_namespace WHERE nspname = 'spillway') found`);
   const [schema] = rows;
   if (schema && !schema.allowed) {
     throw new SetupError(

@@ -1,5 +1,6 @@
-import { PgBoss } from "pg-boss";
+import { getConstructionPlans } from "pg-boss";
 import type { Db } from "@/lib/db/client";
+import { LastingClient } from "@/lib/db/lasting-client";
 import { findEngineSchemas, requireEngine } from "./inspect";
 import { engineSchema } from "./schema";
 
@@ -8,18 +9,16 @@ export async function ensureEngine(db: Db, connectionString: string): Promise<bo
   if (await hasEngine(db)) {
     return false;
   }
-  const boss = new PgBoss({
-    connectionString,
-    schema: engineSchema(),
-    supervise: false,
-    schedule: false,
-  });
   try {
-    await boss.start();
-  } finally {
-    await boss.stop({ graceful: false });
+    await createEngine(connectionString);
+    return true;
+  } catch (error) {
+    // A replica or the application may have got there first. The error for that varies.
+    if (await hasEngine(db)) {
+      return false;
+    }
+    throw error;
   }
-  return true;
 }
 
 /** Throws if pg-boss is in this database, but not where PGBOSS_SCHEMA says. */
@@ -29,4 +28,15 @@ export async function hasEngine(db: Db): Promise<boolean> {
   }
   await requireEngine(db);
   return true;
+}
+
+/** pg-boss's `start` would do this too, but it also migrates a schema that has appeared meanwhile. */
+async function createEngine(connectionString: string) {
+  const client = new LastingClient({ connectionString, connectionTimeoutMillis: 10_000 });
+  await client.connect();
+  try {
+    await client.query(getConstructionPlans(engineSchema()));
+  } finally {
+    await client.end();
+  }
 }
