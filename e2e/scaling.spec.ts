@@ -19,8 +19,11 @@ test("a queue's page, KEDA and Prometheus all learn what its tasks take and need
   await spillway.work(definition, (_, task) =>
     task.step(HOSTILE, () => ({ model: "gpt-4o", usage: { input_tokens: 9, output_tokens: 1 } })),
   );
-  await spillway.sendMany(definition, Array(3).fill({ payload: {}, source: "import" }));
-  await expect.poll(async () => (await site.figures(queue)).completed).toBe(3);
+  // One at a time, since a decision made during a burst would ask for more, and hold for minutes.
+  for (const count of [1, 2, 3]) {
+    await spillway.sendMany(definition, [{ payload: {}, source: "import" }]);
+    await expect.poll(async () => (await site.figures(queue)).completed).toBe(count);
+  }
   await spillway.stop();
 
   await page.setViewportSize({ width: 390, height: 800 });
