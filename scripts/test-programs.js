@@ -48,14 +48,13 @@ export async function findChromium() {
   return (chosen ? [chosen] : installed).find(existsSync);
 }
 
-/** Debian keeps it where only root's PATH looks. */
 export function findPgBouncer() {
-  return [...onPath("pgbouncer"), "/usr/sbin/pgbouncer"].find(existsSync);
+  return findProgram("pgbouncer");
 }
 
-/** The path of a program that the docs' examples are run with. */
+/** The path of a program that a test runs. If there is none, the error says how to get it. */
 export function requireProgram(name) {
-  const [found] = onPath(name);
+  const found = findProgram(name);
   if (!found) {
     throw new Error(adviceToInstall(name));
   }
@@ -129,6 +128,11 @@ async function playwrightsChromium() {
   }
   const { chromium } = await import("@playwright/test");
   return [chromium.executablePath()];
+}
+
+/** Debian keeps servers where only root's PATH looks. */
+function findProgram(name) {
+  return [...onPath(name), path.join("/usr/sbin", name)].find(existsSync);
 }
 
 function onPath(program) {

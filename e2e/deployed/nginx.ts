@@ -3,14 +3,19 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { requireProgram } from "../../scripts/test-programs.js";
+
+export function requireNginxPrograms() {
+  return { nginx: requireProgram("nginx"), openssl: requireProgram("openssl") };
+}
 
 /** Runs examples/nginx.conf, changed only in its ports and in where the certificate is. */
-export function startNginx({ port, spillwayPort }) {
+export function startNginx({ programs, port, spillwayPort }) {
   const folder = mkdtempSync(path.join(tmpdir(), "spillway-nginx-"));
   const selfSigned =
     "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem -days 1 " +
     "-subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1";
-  execFileSync("openssl", selfSigned.split(" "), { cwd: folder, stdio: "pipe" });
+  execFileSync(programs.openssl, selfSigned.split(" "), { cwd: folder, stdio: "pipe" });
 
   const example = readFileSync("examples/nginx.conf", "utf8")
     .replace("listen 443", `listen 127.0.0.1:${port}`)
@@ -29,9 +34,9 @@ export function startNginx({ port, spillwayPort }) {
     }`,
   );
 
-  const nginx = spawn("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], {
+  const nginx = spawn(programs.nginx, ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], {
     stdio: "inherit",
-    env: { PATH: `${process.env.PATH}:/usr/sbin` },
+    env: {},
   });
   const exited = once(nginx, "exit");
   return {

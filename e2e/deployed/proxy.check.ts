@@ -6,7 +6,7 @@ import { startHttpReceiver } from "../../test/receivers";
 import { startIdentityProvider } from "../support/identity-provider";
 import { signIn } from "../support/site";
 import { runSpillway, startSpillway } from "../support/spillway";
-import { startNginx } from "./nginx";
+import { requireNginxPrograms, startNginx } from "./nginx";
 
 const PREFIX = "/spillway";
 const QUEUE = "mail/send.now";
@@ -16,6 +16,7 @@ const test = base.extend({
 
   // eslint-disable-next-line no-empty-pattern -- Playwright requires a pattern here.
   async deployment({}, use) {
+    const programs = requireNginxPrograms();
     const [port, spillwayPort] = [await freePort(), await freePort()];
     const url = `https://127.0.0.1:${port}${PREFIX}`;
     execFileSync(process.execPath, ["scripts/build.js"], {
@@ -29,7 +30,7 @@ const test = base.extend({
       stops.unshift(cluster.remove);
       const provider = await startIdentityProvider(url);
       const receiver = await startHttpReceiver();
-      const nginx = startNginx({ port, spillwayPort });
+      const nginx = startNginx({ programs, port, spillwayPort });
       stops.unshift(provider.stop, receiver.close, nginx.stop);
       const env = {
         DATABASE_URL: await createDatabase(cluster.url),
