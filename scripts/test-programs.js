@@ -18,7 +18,8 @@ const CHROMIUM_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser
 /** Chromium only recommends them, and tests measure whether text fits. */
 const FONTS = "fonts-liberation";
 
-const EXAMPLE_PROGRAMS = ["python3", "curl"];
+/** Each is installed by a package of the same name. */
+const PROGRAMS = ["pgbouncer", "python3", "curl"];
 
 /** The folder that holds PostgreSQL's server programs, if there is one. */
 export function findPostgres() {
@@ -48,10 +49,6 @@ export async function findChromium() {
   return (chosen ? [chosen] : installed).find(existsSync);
 }
 
-export function findPgBouncer() {
-  return findProgram("pgbouncer");
-}
-
 /** The path of a program that a test runs. If there is none, the error says how to get it. */
 export function requireProgram(name) {
   const found = findProgram(name);
@@ -65,9 +62,8 @@ export function requireProgram(name) {
 export async function findMissingPackages() {
   return [
     ...(findPostgres() ? [] : ["postgresql"]),
-    ...(findPgBouncer() ? [] : ["pgbouncer"]),
     ...((await findChromium()) ? [] : ["chromium-headless-shell", FONTS]),
-    ...EXAMPLE_PROGRAMS.filter((name) => onPath(name).length === 0),
+    ...PROGRAMS.filter((name) => !findProgram(name)),
   ];
 }
 
@@ -106,12 +102,8 @@ export async function ensureTestPrograms() {
     );
   }
 
-  if (!findPgBouncer() && !(await installWithApt(["pgbouncer"]))) {
-    stop(adviceToInstall("pgbouncer"));
-  }
-
-  for (const name of EXAMPLE_PROGRAMS) {
-    if (onPath(name).length === 0 && !(await installWithApt([name]))) {
+  for (const name of PROGRAMS) {
+    if (!findProgram(name) && !(await installWithApt([name]))) {
       stop(adviceToInstall(name));
     }
   }

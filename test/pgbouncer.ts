@@ -3,15 +3,12 @@ import { once } from "node:events";
 import { chmodSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { findPgBouncer } from "../scripts/test-programs.js";
+import { requireProgram } from "../scripts/test-programs.js";
 import { freePort } from "./postgres-cluster";
 
 /** PgBouncer in transaction mode, in front of the database at `databaseUrl`. */
 export async function startPgBouncer(databaseUrl, { poolSize = 20 } = {}) {
-  const program = findPgBouncer();
-  if (!program) {
-    throw new Error("PgBouncer was not found. `npm test` installs it.");
-  }
+  const program = requireProgram("pgbouncer");
   const url = new URL(databaseUrl);
   const port = await freePort();
   const folder = mkdtempSync(path.join(tmpdir(), "spillway-test-"));
