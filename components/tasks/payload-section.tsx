@@ -29,8 +29,8 @@ export function PayloadSection({ id }: { id: string }) {
       <p className="text-xs text-muted">
         {load.data?.source === "dead_letter" &&
           "This is Spillway’s copy: pg-boss no longer holds the task. "}
-        Values under secret-looking keys are masked here. A replay uses the real ones. Each look is
-        recorded in the audit log.
+        Credentials, and values under secret-looking keys, are masked here. A replay uses the real
+        ones. Each look is recorded in the audit log.
       </p>
     </Section>
   );

@@ -1,3 +1,5 @@
+import { maskCredentials } from "@/lib/core/mask-credentials";
+
 /** Characters that a terminal acts on, or that reorder the text around them. */
 const ACTIVE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 
@@ -21,7 +23,7 @@ export function print({ json }: OutputOptions, result: unknown, lines: string[])
 
 /** On stderr, so that stdout holds nothing but the answer. */
 export function tell(message: string): void {
-  console.error(message.split("\n").map(inert).join("\n"));
+  console.error(maskCredentials(message).split("\n").map(inert).join("\n"));
 }
 
 export function warn(message: string): void {

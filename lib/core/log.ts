@@ -1,16 +1,14 @@
 import pino, { type DestinationStream } from "pino";
 import { z } from "zod";
+import { maskCredentials, maskStrings } from "./mask-credentials";
 
 export const logLevel = z.enum(
   ["debug", "info", "warn", "error", "silent"],
   "must be debug, info, warn, error or silent",
 );
 
-const SECRETS = [
-  /(?<=:\/\/[^\s:/"]{0,200}:)[^\s/"]+(?=@)/g,
-  /(?<=[?&](?:password|token|code|state|key|secret)=)[^\s&"\\]+/gi,
-  /(?<=\bBearer |\bspw_|\bwhsec_|\/status\/)[\w.~+=-]{16,}/g,
-];
+/** A log has no reader who needs these, so it hides them whatever they look like. */
+const IN_ADDRESSES = /(?<=[?&](?:code|state|key)=)[^\s&"\\]+|(?<=\/status\/)[\w-]{16,}/gi;
 
 export function createLog(destination: DestinationStream) {
   return pino(
@@ -21,9 +19,7 @@ export function createLog(destination: DestinationStream) {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (severity, level) => ({ level, severity }) },
       serializers: { err: describeError },
-      hooks: {
-        streamWrite: (line) => SECRETS.reduce((text, secret) => text.replace(secret, "…"), line),
-      },
+      hooks: { streamWrite: maskLine },
     },
     destination,
   );
@@ -31,6 +27,11 @@ export function createLog(destination: DestinationStream) {
 
 /** JSON lines on stderr. Stdout is kept for what a command prints. */
 export const log = createLog(process.stderr);
+
+function maskLine(line: string): string {
+  const mask = (text: string) => maskCredentials(text, "…").replace(IN_ADDRESSES, "…");
+  return `${JSON.stringify(maskStrings(JSON.parse(line), mask))}\n`;
+}
 
 /** An error's other fields can hold a row's values, a request's headers or a whole connection. */
 function describeError(error: unknown) {

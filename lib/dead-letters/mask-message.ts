@@ -1,3 +1,4 @@
+import { maskCredentials } from "@/lib/core/mask-credentials";
 import { findStatuses } from "@/lib/tasks/find-statuses";
 
 /** A message is stored cut off, at a place that moves with the length of its ids. */
@@ -20,11 +21,11 @@ const PREFIXED_ID = /^(?:req|msg|resp|chatcmpl|toolu|org|proj|acct|cus|usr|txn|i
 const HEXADECIMAL = /(?:^|[_-])[a-f]{6,}$/;
 const RUN_OF_MASKS = /#(?:[\s.,:/+]{1,2}#)+/g;
 
-/** A message with its ids, numbers and times as `#`, so that those of one cause read the same. */
+/** A message with its credentials, ids, numbers and times as `#`, so that those of one cause read the same. */
 export function maskMessage(message: string): string {
   const text = VARIABLE.reduce(
     (masked, pattern) => masked.replace(pattern, "0"),
-    message.replace(/\s+/g, " ").trim(),
+    maskCredentials(message, "0").replace(/\s+/g, " ").trim(),
   ).replace(BASE64, (run) => (countCapitals(run) > run.length / 5 ? "0" : run));
   const statuses = new Set(findStatuses(text).map(({ index }) => index));
   return text

@@ -1,3 +1,4 @@
+import { maskStrings } from "@/lib/core/mask-credentials";
 import { Problem } from "@/lib/core/problem";
 import { consoleDatabase } from "@/lib/db/client";
 import { readLedger } from "@/lib/ledger/with-ledger";
@@ -23,7 +24,7 @@ export async function statusRoute(
 ) {
   const response = await respond(async () => {
     await limitAddress(request);
-    return getStatus(consoleDatabase(), (await params).token);
+    return maskStrings(await getStatus(consoleDatabase(), (await params).token));
   });
   response.headers.set("Access-Control-Allow-Origin", "*");
   response.headers.set("Access-Control-Expose-Headers", "Retry-After");

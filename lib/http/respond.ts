@@ -2,6 +2,7 @@ import { STATUS_CODES } from "node:http";
 import { download } from "@/lib/core/download.contract";
 import { toJson } from "@/lib/core/json-text";
 import { log } from "@/lib/core/log";
+import { maskStrings } from "@/lib/core/mask-credentials";
 import { Problem } from "@/lib/core/problem";
 import { errorCode, isUnreachable, LOCK_NOT_AVAILABLE } from "@/lib/db/errors";
 
@@ -37,7 +38,7 @@ export function respondWithFile(produce: () => Promise<unknown>): Promise<Respon
 export function problemResponse(error: unknown): Response {
   const { status, message, errors, retryAfterSeconds } = problemOf(error);
   const body = { type: "about:blank", title: STATUS_CODES[status], status, detail: message };
-  return Response.json(errors.length > 0 ? { ...body, errors } : body, {
+  return Response.json(maskStrings(errors.length > 0 ? { ...body, errors } : body), {
     status,
     headers: {
       ...NOT_CACHED,

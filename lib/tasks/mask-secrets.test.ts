@@ -47,6 +47,16 @@ it("leaves numbers as they are written", () => {
   expect(maskSecrets(text)).toBe(text);
 });
 
+it("masks credentials under ordinary keys, in lists, in names and behind escapes", () => {
+  const key = `sk-proj-${"aB3".repeat(16)}`;
+  const payloadOf = (key) => ({ note: `Use:\n${key}\n"as is"`, list: [key, 1], [key]: true });
+  const text = pretty(payloadOf(key));
+  expect(maskSecrets(text)).toBe(pretty(payloadOf("sk-••••••••")));
+  for (let length = 0; length < text.length; length++) {
+    expect(maskSecrets(text, length)).not.toContain("aB3");
+  }
+});
+
 const SECRET = "§";
 const { value: payloads } = fc.letrec((tie) => ({
   value: fc.oneof(

@@ -1,11 +1,14 @@
-export const MASK = '"••••••••"';
+import { createScanner } from "jsonc-parser";
+import { HIDDEN, maskCredentials } from "@/lib/core/mask-credentials";
+
+export const MASK = JSON.stringify(HIDDEN);
 
 const SECRET_ANYWHERE =
   /passw(or)?d|passphrase|secret(?!ar)|credential|authori[sz]ation|cookie|(api|access|private|signing|encryption|license)key|connectionstring|databaseurl/;
 /** Only as the last word, so that `max_tokens` and `token_count` stay readable. */
 const SECRET_AS_LAST_WORD =
   /token$|(^| )((access|refresh|auth|api|session|id|bearer) ?tokens|jwt|pwd|pass|auth|bearer|dsn|signature|otp|pin|cvv|ssn)$/;
-const MEMBER = /^( *)"((?:[^"\\]|\\.){0,2000})": (.*)$/s;
+const NESTING: Record<string, number> = { "{": 1, "[": 1, "}": -1, "]": -1 };
 
 export function looksSecret(key: string): boolean {
   const words = key
@@ -18,32 +21,47 @@ export function looksSecret(key: string): boolean {
 }
 
 /**
- * Hides the value of every secret-looking key in JSON text that has one member to a line, as
- * `jsonb_pretty` writes it. Working on the text leaves numbers untouched, and works on a cut-off one.
+ * Hides the value of every secret-looking key in JSON text, and the credentials in its other strings.
+ * Working on the text leaves numbers untouched, and works on a cut-off one. What lies past `length`
+ * is left out, and serves only to recognise a credential that the cut would split.
  */
-export function maskSecrets(prettyJson: string): string {
-  const kept: string[] = [];
-  let closingIndent: string | null = null;
-
-  for (const line of prettyJson.split("\n")) {
-    if (closingIndent !== null) {
-      if (line.startsWith(`${closingIndent}}`) || line.startsWith(`${closingIndent}]`)) {
-        kept.push(`${kept.pop()}${commaOf(line)}`);
-        closingIndent = null;
-      }
-      continue;
-    }
-    const [, indent = "", key, value = ""] = MEMBER.exec(line) ?? [];
-    if (key === undefined || !looksSecret(key)) {
-      kept.push(line);
-      continue;
-    }
-    kept.push(`${indent}"${key}": ${MASK}${commaOf(value)}`);
-    closingIndent = value === "{" || value === "[" ? indent : null;
+export function maskSecrets(json: string, length = json.length): string {
+  const scanner = createScanner(json, true);
+  /** The first character of the next token, or nothing at the end. */
+  function next() {
+    scanner.scan();
+    return json.charAt(scanner.getTokenOffset());
   }
-  return kept.join("\n");
-}
+  function skipValue(first: string) {
+    for (let depth = NESTING[first] ?? 0, token = first; depth > 0 && token !== "";) {
+      token = next();
+      depth += NESTING[token] ?? 0;
+    }
+  }
 
-function commaOf(line: string): string {
-  return line.endsWith(",") ? "," : "";
+  let masked = "";
+  let end = 0;
+  function replace(from: number, text: string) {
+    masked += json.slice(end, from) + text;
+    end = scanner.getPosition();
+  }
+
+  let lastString = "";
+  for (let token = next(); token !== "" && scanner.getTokenOffset() < length; token = next()) {
+    if (token === '"') {
+      lastString = scanner.getTokenValue();
+      const shown = maskCredentials(lastString);
+      if (shown !== lastString) {
+        const from = scanner.getTokenOffset();
+        const room = scanner.getPosition() > length ? length - from : Infinity;
+        replace(from, JSON.stringify(shown).slice(0, room));
+      }
+    } else if (token === ":" && looksSecret(lastString)) {
+      const first = next();
+      const from = scanner.getTokenOffset();
+      skipValue(first);
+      replace(from, MASK);
+    }
+  }
+  return masked + json.slice(end, length);
 }

@@ -1,0 +1,158 @@
+/**
+ * A pattern ends with the part to hide, as the group `secret`. To keep masking linear, a pattern
+ * fails only within a bounded distance of its start, and leaves any further test to `holds`.
+ */
+interface Shape {
+  pattern: RegExp;
+  holds?: (secret: string, match: RegExpExecArray) => boolean;
+}
+
+const { raw } = String;
+
+/** Not in the middle of a word, unless the letter before is part of an escape such as `\n` or `%3D`. */
+const WORD_START = raw`(?<=^|[^A-Za-z0-9]|\\[nrt]|\\u[\da-fA-F]{4}|%[\da-fA-F]{2}|\[\d{1,2}m)`;
+
+/** Prefixes that no ordinary word has. */
+const SURE_PREFIXES = [
+  "sk-(?=(?:proj|svcacct|admin|ant|or-v1|lf)-)", // OpenAI, Anthropic, OpenRouter, Langfuse
+  "[sr]k_(?=(?:live|test|prod)_)", // Stripe
+  "whsec_",
+  "spw_",
+  "AIza",
+  "GOCSPX-",
+  "gh[pousr]_",
+  "github_pat_",
+  "gl(?:pat|rt|dt|ptt)-",
+  "xox[abceprs]-",
+  raw`xapp-(?=\d-)`,
+  "shp(?:at|ca|pa|ss)_",
+  "do[opr]_v1_",
+  "dckr_pat_",
+  "lsv2_(?:pt|sk)_",
+  "sb_secret_",
+  "pypi-(?=AgE)",
+  "AGE-SECRET-KEY-",
+  "nvapi-",
+];
+
+/** These can also begin a name, as in `hf_embeddings` or `sk-translations`. */
+const LIKELY_PREFIXES = [
+  "sk[-_]",
+  "(?:hf|gsk|r8|fw|pcsk|jina|tgp_v1|npm|sbp|lin_api|ntn|secret|sntry[su])_",
+  "(?:xai|pplx|csk|tvly)-",
+];
+
+const STRONG_NAME = raw`pass(?:word|wd|phrase)|pwd|secret|(?:api|access|secret|private|account|signing|subscription)[ _-]?key(?: provided)?|(?:access|refresh|auth|api|session|security|bearer)[_-]?token`;
+const WEAK_NAME = raw`token|signature|authorization|(?<=[?&])(?:key|sig|auth|code)`;
+const BARE_VALUE = raw`[^\s"'\x60\\&,;<>(){}[\]]`;
+
+export const CREDENTIAL_SHAPES: Shape[] = [
+  { pattern: prefixed(SURE_PREFIXES.join("|"), raw`(?<secret>[\w-]{12}[\w-]*)`) },
+  {
+    pattern: prefixed(LIKELY_PREFIXES.join("|"), raw`(?<secret>[\w-]{16}[\w-]*)`),
+    holds: isRandom,
+  },
+  { pattern: prefixed("whsec_", raw`(?<secret>[\w+/]{16}[\w+/]*={0,2})`) },
+  {
+    pattern: prefixed(raw`ya29\.|1//(?=0)|SG\.|hvs\.`, raw`(?<secret>[\w-][\w.-]{18}[\w.-]*[\w-])`),
+    holds: isRandom,
+  },
+  { pattern: prefixed("ABSK|bedrock-api-key-", raw`(?<secret>[A-Za-z0-9+/]{40}[\w+/]*={0,2})`) },
+  { pattern: prefixed("dapi", raw`(?<secret>[a-f\d]{32})`) },
+  // An AWS key's id, and its secret if that follows.
+  {
+    pattern: prefixed(
+      "A[KS]IA",
+      raw`(?<secret>[A-Z\d]{16}(?:[:,/ ]{1,2}[A-Za-z\d+/]{40})?)(?![A-Z\d])`,
+    ),
+  },
+  // A JWT.
+  {
+    pattern: /(?<secret>eyJ[\w-]{8}[\w.-]*[\w-])/g,
+    holds: (token) => token.split(".", 3).length === 3 || token.includes(".eyJ"),
+  },
+  {
+    pattern:
+      /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=[\s\\rn]{0,12}(?:MI|[\w+/]{16}|[\w-]{1,20}:))(?<secret>[^]*?)(?=-----END|$)/g,
+  },
+  {
+    pattern: prefixed(
+      "bearer",
+      raw`(?: |%20){1,4}(?<secret>[\w.~+/-]{7}[\w.~+/-]*[\w~+/-]={0,2})`,
+      "i",
+    ),
+    holds: (token) => hasLetterAndDigit(token) || /\w{20}/.test(token) || isRandom(token),
+  },
+  {
+    pattern: prefixed("basic ", raw`(?<secret>[A-Za-z\d+/]{6}[A-Za-z\d+/]*={0,2})`, "i"),
+    holds: (encoded) => /^[\w.@+-]*:[ -~]*$/.test(Buffer.from(encoded, "base64").toString()),
+  },
+  {
+    pattern:
+      /authorization["'\\]{0,4} ?[:=] ?["'\\]{0,4}(?:bearer|basic|token|key|apikey|bot) (?<secret>[\w.~+/=:-]+)/gi,
+    holds: (token) => !/^[a-z]{1,12}\.?$/.test(token),
+  },
+  { pattern: /cookie: ?(?<secret>[\w.-]{1,60}=[^\s"'\\,;]+(?:; ?[^\s"'\\,;]+){0,50})/gi },
+  // The password in a URL. What looks like a port is one.
+  {
+    pattern:
+      /:\/\/[^\s:/"[]{0,200}:(?!\d+[/?#,;])(?<secret>[^\s/"]{1,2000}(?=@)|[^\s"@:]{1,200}(?=@))/g,
+  },
+  // The same in a text that was stored cut off.
+  { pattern: /:\/\/[^\s:/"[]{0,200}:(?!\d)(?<secret>[\w%+=!*~-]{1,200})$/g },
+  { pattern: /:\/\/(?<secret>[A-Za-z\d]{20,200})(?=@)/g },
+  // URLs whose path is the secret: Slack's and Discord's webhooks, Telegram's bots, and status links.
+  {
+    pattern:
+      /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot)(?<secret>[\w/:-]{12}[\w/:-]*)/g,
+  },
+  { pattern: /\/status\/(?<secret>[\w-]{43})(?![\w-])/g, holds: isRandom },
+  // A value that is named: `password=…`, `"api_key": "…"`, `x-api-key: …`.
+  {
+    pattern: new RegExp(
+      raw`(?:(?<strong>${STRONG_NAME})|${WEAK_NAME})["'\\]{0,4}(?<sign> ?(?:=>|[:=]) ?)\\{0,3}(?<quote>["'])?` +
+        raw`(?<secret>(?<=")[^"\\\n]{1,2000}|(?<=')[^'\\\n]{1,2000}|${BARE_VALUE}+)`,
+      "gi",
+    ),
+    holds: isNamedSecret,
+  },
+];
+
+/** The prefix comes before the test of where it stands, which makes the search several times faster. */
+function prefixed(prefix: string, rest: string, flags = ""): RegExp {
+  return new RegExp(`(?:${prefix})(?<=${WORD_START}(?:${prefix}))${rest}`, `g${flags}`);
+}
+
+/** In `{"password": "required"}` or `Unexpected token: '<'`, what follows the name is no secret. */
+function isNamedSecret(value: string, { groups = {}, index, input }: RegExpExecArray): boolean {
+  const { strong, sign, quote } = groups;
+  // A provider has masked it already, and what is left tells which key it was.
+  if (value.includes("***") || /^(?:null|undefined|true|false|none)$/i.test(value)) {
+    return false;
+  }
+  const isTokenInUrl = /^[?&]token=/i.test(input.slice(Math.max(0, index - 1), index + 6));
+  if (strong === undefined && !isTokenInUrl) {
+    return isRandom(value) && hasLetterAndDigit(value);
+  }
+  if (quote !== undefined || sign === "=") {
+    return sign === "=" || !/^[a-z]{1,8}$/.test(value);
+  }
+  return sign === ":" ? isRandom(value) : value.length >= 6 && hasLetterAndDigit(value);
+}
+
+function hasLetterAndDigit(text: string): boolean {
+  return /\d/.test(text) && /[a-z]/i.test(text);
+}
+
+/** A name is made of short words, and has digits or capitals only here and there. */
+function isRandom(text: string): boolean {
+  const start = text.slice(0, 200);
+  const jumps = start.match(/[a-z][A-Z]|\d[A-Za-z]/g)?.length ?? 0;
+  const longest = Math.max(...start.split(/[^A-Za-z\d]/).map((run) => run.length));
+  const isMixed = /[a-z]/.test(start) && /[A-Z]/.test(start) && /\d/.test(start);
+  return (
+    longest >= 24 ||
+    (longest >= 16 && hasLetterAndDigit(start)) ||
+    (isMixed && start.length >= 16 && jumps >= start.length / 6)
+  );
+}
