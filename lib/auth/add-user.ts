@@ -11,6 +11,7 @@ export const addUser = command({
   permission: "manageAccess",
   input: newUser,
   output: createdUser,
+  isVerbatim: true,
   async run({ db, actor }, { email, role, classes: given, password: chosen }) {
     const classes = await checkClassLimit(db, role, given);
     const password = chosen ?? generatePassword();

@@ -9,6 +9,7 @@ export const createToken = command({
   permission: "manageAccess",
   input: newToken,
   output: createdToken,
+  isVerbatim: true,
   async run({ db, actor }, { name, role, ...given }) {
     const queues = [...new Set(given.queues)].sort();
     const classes = await checkClassLimit(db, role, given.classes);

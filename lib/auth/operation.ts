@@ -5,12 +5,15 @@ import { validate } from "@/lib/core/validate";
 import type { Database, Db } from "@/lib/db/client";
 import type { Prisma } from "@/lib/db/generated/client";
 import type { Engine } from "@/lib/engine/client/engine";
+import { maskAnswer } from "./mask-answer";
 import { type Actor, can, type Permission, PERMISSIONS } from "./roles.contract";
 
 interface Definition<Context, Input extends z.ZodType, Output extends z.ZodType> {
   permission: Permission;
   input: Input;
   output: Output;
+  /** Its answer is not masked, since it hands over a secret or is a file whose text is masked already. */
+  isVerbatim?: true;
   run: (context: Context & { actor: Actor }, input: z.output<Input>) => Promise<z.output<Output>>;
 }
 
@@ -32,10 +35,10 @@ export interface Operation<Result> {
 }
 
 /** Changes something. The change and its audit entry are one transaction. */
-export const command = inTransaction("ReadCommitted");
+export const command = masked(inTransaction("ReadCommitted"));
 
 /** Reads. Every number in its answer comes from one instant of the database. */
-export const query = inTransaction("RepeatableRead");
+export const query = masked(inTransaction("RepeatableRead"));
 
 /** A query whose answer is the same for all who may ask it, so that open pages can share one. */
 export function sharedQuery<Input extends z.ZodType, Output extends z.ZodType>(
@@ -74,6 +77,17 @@ export function requirePermission(actor: Actor, permission: Permission): void {
       `The role ${actor.role} may not ${to}. That needs ${roles.join(" or ")}.`,
     );
   }
+}
+
+/** Masks the credentials in the answers of the operations that `define` makes. */
+function masked(define: ReturnType<typeof inTransaction>): typeof define {
+  return ({ isVerbatim, run, ...shape }) =>
+    define({
+      ...shape,
+      run: isVerbatim
+        ? run
+        : async (context, input) => maskAnswer(context.db, await run(context, input)),
+    });
 }
 
 function inTransaction(isolationLevel: Prisma.TransactionIsolationLevel) {

@@ -13,6 +13,7 @@ export const resetPassword = command({
   permission: "manageAccess",
   input: passwordReset,
   output: newPassword,
+  isVerbatim: true,
   run: ({ db, actor }, { email }) => reset(db, actor, email),
 });
 
@@ -20,6 +21,7 @@ export const resetPasswordById = command({
   permission: "manageAccess",
   input: byId,
   output: newPassword,
+  isVerbatim: true,
   async run({ db, actor }, { id }) {
     const { email, signsInWith } = await requireUser(db, id);
     if (signsInWith === "oidc") {

@@ -1,4 +1,5 @@
 import { recordAudit } from "@/lib/audit/record-audit";
+import { maskAnswer } from "@/lib/auth/mask-answer";
 import { command } from "@/lib/auth/operation";
 import { toCsv } from "@/lib/core/csv";
 import { download } from "@/lib/core/download.contract";
@@ -19,6 +20,7 @@ export const exportDeadLetters = command({
   permission: "read",
   input: exportRequest,
   output: download,
+  isVerbatim: true,
   async run({ db, actor }, { format, ...selection }) {
     const tasks = requireWhole(await selectDeadLetters(db, actor, selection));
     const letters = await readDeadLetters(
@@ -35,7 +37,7 @@ export const exportDeadLetters = command({
         summary: `Exported ${countOf(count, "dead letter")} as ${label}`,
       });
     }
-    return { name: `dead-letters.${format}`, type, text: write(letters) };
+    return { name: `dead-letters.${format}`, type, text: write(await maskAnswer(db, letters)) };
   },
 });
 

@@ -4,6 +4,7 @@ import type { Db } from "@/lib/db/client";
 import { empty, type Sql, sql } from "@/lib/db/sql";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
 import type { DeadLetterSearch } from "./dead-letter.contract";
+import { shown } from "./searched-text";
 
 /** SQL for every dead `task` with its `letter`, its `intake`, its `own` triage and its cause's, `shared`. */
 export const DEAD_LETTERS = sql`
@@ -33,9 +34,9 @@ export async function matchDeadLetters(db: Db, actor: Actor, search: DeadLetterS
   const matches = sql`true
     ${id ? sql`AND task.id = ${id}::uuid` : empty}
     ${cause ? sql`AND letter.cause_id = ${cause}::uuid` : empty}
-    ${text ? sql`AND ${holds(sql`letter.error_message`, text)}` : empty}
-    ${key ? sql`AND ${holds(sql`intake.operation_key`, key)}` : empty}
-    ${owner ? sql`AND (${holds(sql`intake.owner`, owner)} OR ${holds(sql`coalesce(own.owner, shared.owner)`, owner)})` : empty}
+    ${text ? sql`AND ${holds(shown("text"), text)}` : empty}
+    ${key ? sql`AND ${holds(shown("key"), key)}` : empty}
+    ${owner ? sql`AND (${holds(shown("owner"), owner)} OR ${holds(sql`coalesce(own.owner, shared.owner)`, owner)})` : empty}
     ${version ? sql`AND ${version} IN (intake.source_version, intake.prompt_version, intake.model_version)` : empty}
     ${overdue === undefined ? empty : sql`AND ${isPast(REVIEW_ON)} = ${overdue}`}
     ${from ? sql`AND task.at >= ${from}` : empty}

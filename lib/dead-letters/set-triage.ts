@@ -3,6 +3,7 @@ import { recordAudit } from "@/lib/audit/record-audit";
 import { command } from "@/lib/auth/operation";
 import { requireClassesOf } from "@/lib/auth/require-classes";
 import type { Actor } from "@/lib/auth/roles.contract";
+import { maskCredentials } from "@/lib/core/mask-credentials";
 import { Problem } from "@/lib/core/problem";
 import type { Db } from "@/lib/db/client";
 import { databaseNow, queryOne, type Sql, sql } from "@/lib/db/sql";
@@ -68,7 +69,8 @@ async function setTriage(
   { subject, ...target }: { targetKind: "task" | "queue"; target: string; subject: string },
 ): Promise<Triage> {
   const fields = {
-    owner,
+    // Owners can be searched, so a credential that is pasted here is not kept.
+    owner: owner && maskCredentials(owner),
     reviewOn: reviewOn && new Date(reviewOn),
     changedAt: await databaseNow(db),
   };

@@ -3,6 +3,7 @@ import type { Loop } from "@/lib/core/loop";
 import { MINUTE } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
 import { assignCauses } from "@/lib/dead-letters/assign-causes";
+import { maskOldLetters } from "@/lib/dead-letters/searched-text";
 import { shedAutomatically } from "@/lib/ladder/shed-automatically";
 import { keepRunLimits } from "@/lib/policy/run-limits";
 import { advanceReplays } from "@/lib/replays/advance-replay";
@@ -22,6 +23,7 @@ export function backgroundLoops(database: Database): Loop[] {
     { name: "controls", restSeconds: 0.5, step: () => settleControls(database) },
     { name: "replays", restSeconds: 0.5, step: () => advanceReplays(database) },
     { name: "causes", restSeconds: MINUTE, step: () => withLedger(database, assignCauses) },
+    { name: "masking", restSeconds: MINUTE, step: () => withLedger(database, maskOldLetters) },
     { name: "shedding", restSeconds: 1, step: () => shedAutomatically(database) },
     { name: "run limits", restSeconds: 5, step: () => keepRunLimits(database) },
     { name: "scaling", restSeconds: 5, step: () => decideScaling(database) },

@@ -6,6 +6,7 @@ import { writeRows } from "@/lib/db/bulk-rows";
 import type { Db } from "@/lib/db/client";
 import { databaseNow, sql } from "@/lib/db/sql";
 import { tallyCauses } from "@/lib/dead-letters/causes/tally-causes";
+import { maskLetters } from "@/lib/dead-letters/searched-text";
 import { keepSnapshots } from "@/lib/engine/snapshots";
 import { readRollups } from "@/lib/metrics/read-tallies";
 import { addInto, type BucketTally, emptyTally } from "@/lib/metrics/tally";
@@ -42,9 +43,11 @@ async function saveAttempts(db: Db, { attempts, usage }: Changes) {
 }
 
 async function saveDeadLetters(db: Db, { deadLetters }: Changes) {
-  await keepSnapshots(
+  const deaths = [...deadLetters.values()].filter((death) => death !== null);
+  await keepSnapshots(db, deaths);
+  await maskLetters(
     db,
-    [...deadLetters.values()].filter((death) => death !== null),
+    deaths.map(({ taskId }) => taskId),
   );
   const closed = [...deadLetters].filter(([, death]) => !death).map(([taskId]) => taskId);
   if (closed.length > 0) {

@@ -12,6 +12,7 @@ export const createStatusLink = command({
   permission: "shareStatus",
   input: newStatusLink,
   output: statusLink,
+  isVerbatim: true,
   async run({ db, actor }, { id, forSeconds }) {
     await requireTaskToOperate(db, actor, id);
     const token = generateToken();

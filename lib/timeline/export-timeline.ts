@@ -1,3 +1,4 @@
+import { maskAnswer } from "@/lib/auth/mask-answer";
 import { query } from "@/lib/auth/operation";
 import { download } from "@/lib/core/download.contract";
 import { databaseNow } from "@/lib/db/sql";
@@ -11,10 +12,12 @@ export const exportTimeline = query({
   permission: "read",
   input: timelineFilter,
   output: download,
+  isVerbatim: true,
   async run({ db }, filter) {
     const now = await databaseNow(db);
     const latest = await readTimeline(db, filter, MOST_EVENTS + 1);
-    const events = latest.slice(0, MOST_EVENTS).reverse();
+    // Before Markdown's escapes change the shape of a credential.
+    const events = await maskAnswer(db, latest.slice(0, MOST_EVENTS).reverse());
     return {
       name: `timeline-${now.toISOString().slice(0, 10)}.md`,
       type: "text/markdown",

@@ -10,6 +10,7 @@ export const addDestination = command({
   permission: "manageAlerts",
   input: newDestination,
   output: addedDestination,
+  isVerbatim: true,
   async run({ db, actor }, { name, channel, criticalOnly }) {
     const [field, host] =
       channel.kind === "email" ? ["host", channel.host] : ["url", hostOf(channel.url)];

@@ -1,3 +1,4 @@
+import { maskAnswer } from "@/lib/auth/mask-answer";
 import { query } from "@/lib/auth/operation";
 import { toCsv } from "@/lib/core/csv";
 import { download } from "@/lib/core/download.contract";
@@ -46,6 +47,7 @@ export const exportCost = query({
   permission: "read",
   input: exportFilter,
   output: download,
+  isVerbatim: true,
   async run({ db }, { by, ...filter }) {
     const scope = await readScope(db, filter);
     return {
@@ -61,7 +63,7 @@ export const exportCost = query({
 });
 
 async function writeGroups(db: Db, scope: Scoped, by: Grouping): Promise<string> {
-  const { groups, rest } = await readGroups(db, scope, by, MOST_ROWS);
+  const { groups, rest } = await maskAnswer(db, await readGroups(db, scope, by, MOST_ROWS));
   const others =
     rest.groups > 0 || rest.costUsd !== "0" ? [{ name: "(the rest)", costUsd: rest.costUsd }] : [];
   return toCsv<Figures & { name: string | null }>([...groups, ...others], {
@@ -81,7 +83,7 @@ async function writePoints(db: Db, scope: Scoped): Promise<string> {
 }
 
 async function writeCalls(db: Db, scope: Scoped): Promise<string> {
-  return toCsv(await readCalls(db, scope, MOST_ROWS), {
+  return toCsv(await maskAnswer(db, await readCalls(db, scope, MOST_ROWS)), {
     at: (call) => call.at,
     task_id: (call) => call.taskId,
     class: (call) => scope.classOf.get(call.queue) ?? null,

@@ -1,0 +1,37 @@
+import { maskCredentials, maskStrings } from "@/lib/core/mask-credentials";
+import type { Db } from "@/lib/db/client";
+
+/**
+ * A copy of `answer` with its credentials masked. The name of a queue, class, pool or resource stays
+ * even if it looks like one, as `sk-admin-notifications` does: links and commands need it whole.
+ */
+export async function maskAnswer<Answer>(db: Db, answer: Answer): Promise<Answer> {
+  const changed = new Set<string>();
+  const masked = maskStrings(answer, (text) => {
+    const shown = maskCredentials(text);
+    if (shown !== text) {
+      changed.add(text);
+    }
+    return shown;
+  });
+
+  const names = changed.size > 0 ? await readLookalikes(db) : [];
+  if (names.length === 0) {
+    return masked;
+  }
+  const choices = names.map((name) => name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
+  const anyName = new RegExp(`(?<![\\w-])(${choices})(?![\\w-])`);
+  const maskAroundNames = (text: string) =>
+    text
+      .split(anyName)
+      .map((piece, index) => (index % 2 === 0 ? maskCredentials(piece) : piece))
+      .join("");
+  return maskStrings(answer, (text) => (changed.has(text) ? maskAroundNames(text) : text));
+}
+
+async function readLookalikes(db: Db): Promise<string[]> {
+  const named = await db.$queryRaw<{ name: string }[]>`
+    SELECT name FROM spillway.queue UNION SELECT name FROM spillway.class
+    UNION SELECT name FROM spillway.pool UNION SELECT name FROM spillway.resource`;
+  return named.map(({ name }) => name).filter((name) => maskCredentials(name) !== name);
+}
