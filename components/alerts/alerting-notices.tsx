@@ -33,8 +33,7 @@ export function AlertingNotices() {
       )}
       {summary.failingDestinations > 0 && (
         <Notice tone="bad">
-          The last message to {countOf(summary.failingDestinations, "destination")} did not arrive.{" "}
-          {remedy}
+          Messages are not reaching {countOf(summary.failingDestinations, "destination")}. {remedy}
         </Notice>
       )}
       {summary.destinations === 0 && (

@@ -77,7 +77,7 @@ export function DestinationTable({ destinations }: { destinations: Wire<Destinat
 }
 
 function LastTry({ triedAt, problem }: Pick<Wire<Destination>, "triedAt" | "problem">) {
-  if (triedAt === null) {
+  if (triedAt === null && problem === null) {
     return <span className="text-muted">None yet</span>;
   }
   return (
@@ -88,7 +88,7 @@ function LastTry({ triedAt, problem }: Pick<Wire<Destination>, "triedAt" | "prob
         <Badge label="Failed" tone="bad" icon={CircleX} />
       )}
       <p className="mt-0.5 text-xs text-muted">
-        {problem} <Time at={triedAt} />
+        {problem} {triedAt && <Time at={triedAt} />}
       </p>
     </>
   );

@@ -1,7 +1,8 @@
 import { type Loop, runLoop } from "@/lib/core/loop";
-import { HOUR } from "@/lib/core/time";
+import { HOUR, MINUTE } from "@/lib/core/time";
 import { connect } from "@/lib/db/client";
 import { Courier } from "./delivery/courier";
+import { encryptDestinations } from "./destinations/encrypt-destinations";
 import { judgeAlerts } from "./judging/judge-alerts";
 import { pruneAlerts } from "./prune-alerts";
 
@@ -15,6 +16,7 @@ export async function runAlerts(databaseUrl: string, consoleUrl: string, stoppin
   const loops: Loop[] = [
     { name: "alerts", restSeconds: 2, step: sparingly(() => judgeAlerts(database)) },
     { name: "outbox", restSeconds: 1, step: () => courier.dispatch() },
+    { name: "encryption", restSeconds: 10 * MINUTE, step: () => encryptDestinations(database) },
     { name: "alert retention", restSeconds: HOUR, step: () => pruneAlerts(database) },
   ];
   await Promise.all(loops.map((loop) => runLoop(loop, stopping)));

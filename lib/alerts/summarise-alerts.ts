@@ -1,6 +1,7 @@
 import { sharedQuery } from "@/lib/auth/operation";
 import { nothing } from "@/lib/core/fields.contract";
 import { alertSummary, isUnattended } from "./alert.contract";
+import { readDestinations } from "./destinations/read-destinations";
 import { alertOf, readOpenAlerts } from "./read-alerts";
 import { readSilences } from "./silences/read-silences";
 
@@ -12,13 +13,13 @@ export const summariseAlerts = sharedQuery({
     const firing = await readOpenAlerts(db, { state: "firing" });
     const silences = firing.length > 0 ? await readSilences(db) : [];
     const { judgedAt } = await db.alertClock.findFirstOrThrow();
-    const destinations = await db.destination.count({ select: { _all: true, problem: true } });
+    const destinations = await readDestinations(db);
     return {
       firing: firing.length,
       unattended: firing.filter((stored) => isUnattended(alertOf(stored, silences))).length,
       judgedAt,
-      destinations: destinations._all,
-      failingDestinations: destinations.problem,
+      destinations: destinations.length,
+      failingDestinations: destinations.filter(({ problem }) => problem !== null).length,
     };
   },
 });

@@ -22,6 +22,7 @@ const environment = z.object({
   SPILLWAY_KEEP_DAYS: wholeNumber.min(1, "must be at least 1").max(3650).default(31),
   SPILLWAY_MAX_EVENTS: wholeNumber.min(1, "must be at least 1").default(2_000_000),
   SPILLWAY_SECRET: z.string().min(32, "must have at least 32 characters").optional(),
+  SPILLWAY_PREVIOUS_SECRET: z.string().optional(),
   SPILLWAY_BEHIND_PROXY: z.stringbool("must be true or false").default(false),
   SPILLWAY_LOG_LEVEL: logLevel.optional(),
   SPILLWAY_DRAIN_SECONDS: wholeNumber.min(0, "must be at least 0").max(300).default(0),

@@ -1,7 +1,9 @@
+import { maskAnswer } from "@/lib/auth/mask-answer";
 import { log } from "@/lib/core/log";
 import { drain } from "@/lib/core/loop";
 import type { Database } from "@/lib/db/client";
 import { send } from "../channels/send";
+import { SendFailure } from "../channels/send-failure";
 import { destinationsWithMail, leaseNext, recordTry } from "./outbox";
 
 /** Empties the outbox. Each destination has a run of its own, so that a slow one delays no other. */
@@ -37,7 +39,10 @@ export class Courier {
       return false;
     }
     const link = this.consoleUrl.replace(/\/+$/, "") + lease.message.path;
-    const failure = await send(lease.channel, { id: lease.id, message: lease.message, link });
+    const message = await maskAnswer(this.database, lease.message);
+    const failure = lease.channel
+      ? await send(lease.channel, { id: lease.id, message, link })
+      : new SendFailure(lease.problem);
     await recordTry(this.database, lease, failure);
     return true;
   }

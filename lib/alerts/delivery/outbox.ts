@@ -2,7 +2,7 @@ import { addSeconds, secondsBetween } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
 import { databaseNow, sql } from "@/lib/db/sql";
 import type { SendFailure } from "../channels/send-failure";
-import { type Channel, channel } from "../destinations/destination.contract";
+import { type OpenedChannel, openChannel } from "../destinations/stored-channel";
 import { type Message, message } from "./delivery.contract";
 import { retryDelay } from "./retry-delay";
 
@@ -15,15 +15,14 @@ const IS_DUE = sql`
     WHERE earlier.state = 'pending' AND earlier.destination_id = delivery.destination_id
       AND earlier.thread = delivery.thread AND earlier.position < delivery.position)`;
 
-export interface Lease {
+export type Lease = OpenedChannel & {
   id: string;
   destinationId: string;
   /** Counts this one, and so tells this lease from any later one. */
   tries: number;
   createdAt: Date;
   message: Message;
-  channel: Channel;
-}
+};
 
 export async function destinationsWithMail(database: Database): Promise<string[]> {
   const rows = await database.$queryRaw<{ id: string }[]>`
@@ -44,7 +43,7 @@ export async function leaseNext(database: Database, destinationId: string): Prom
     RETURNING leased.id, destination_id AS "destinationId", tries,
       leased.created_at AS "createdAt", message, channel`;
   return leased
-    ? { ...leased, message: message.parse(leased.message), channel: channel.parse(leased.channel) }
+    ? { ...leased, message: message.parse(leased.message), ...openChannel(leased.channel) }
     : null;
 }
 
@@ -63,7 +62,15 @@ export async function recordTry(database: Database, lease: Lease, failure: SendF
   });
 }
 
-function afterFailure({ message, tries, createdAt }: Lease, failure: SendFailure, now: Date) {
+function afterFailure(
+  { message, tries, createdAt, channel }: Lease,
+  failure: SendFailure,
+  now: Date,
+) {
+  // Nothing was sent, so this is no try, and the message waits for the right secret.
+  if (channel === null && message.type !== "alert.test") {
+    return { tries: tries - 1, dueAt: addSeconds(now, LEASE_SECONDS) };
+  }
   const delay = retryDelay({
     type: message.type,
     tries,

@@ -5,6 +5,7 @@ import { Problem } from "@/lib/core/problem";
 import { hostOf, isForbiddenAddress } from "../channels/address-guard";
 import { addedDestination, newDestination } from "./destination.contract";
 import { destinationOf, MOST_DESTINATIONS } from "./read-destinations";
+import { storedChannel } from "./stored-channel";
 
 export const addDestination = command({
   permission: "manageAlerts",
@@ -24,10 +25,10 @@ export const addDestination = command({
       );
     }
 
-    const secret =
-      channel.kind === "webhook" ? `whsec_${randomBytes(32).toString("base64")}` : null;
+    const secret = `whsec_${randomBytes(32).toString("base64")}`;
+    const whole = channel.kind === "webhook" ? { ...channel, secret } : channel;
     const [created] = await db.destination.createManyAndReturn({
-      data: { name, criticalOnly, channel: secret ? { ...channel, secret } : channel },
+      data: { name, criticalOnly, channel: storedChannel(whole) },
       skipDuplicates: true,
     });
     if (!created) {
@@ -39,6 +40,6 @@ export const addDestination = command({
       target: name,
       summary: `Added, to get ${criticalOnly ? "critical" : "all"} alerts by ${channel.kind}`,
     });
-    return { ...destinationOf(created), secret };
+    return { ...destinationOf(created), secret: channel.kind === "webhook" ? secret : null };
   },
 });

@@ -39,7 +39,7 @@ export const newDestination = z.strictObject({
   criticalOnly: z.boolean("must be true or false").default(false),
 });
 
-/** As it is stored. No answer holds one. */
+/** With its secrets. No answer holds one. */
 export const channel = z.discriminatedUnion("kind", [
   webhook.extend({ secret: z.string() }),
   slack,
@@ -55,7 +55,7 @@ export const destination = z.object({
   criticalOnly: z.boolean(),
   createdAt: z.date(),
   triedAt: z.date().nullable(),
-  /** Why the last try failed, if it did. */
+  /** Why its secrets cannot be read, or else why the last try failed. */
   problem: z.string().nullable(),
 });
 

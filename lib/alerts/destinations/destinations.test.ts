@@ -1,9 +1,12 @@
-import { expect, it, onTestFinished } from "vitest";
+import { Webhook } from "standardwebhooks";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { listAudit } from "@/lib/audit/list-audit";
 import { alertingWorld } from "@/test/alerting";
 import { startMailReceiver } from "@/test/receivers";
 import { listDeliveries } from "../delivery/list-deliveries";
+import { summariseAlerts } from "../summarise-alerts";
 import { addDestination } from "./add-destination";
+import { encryptDestinations } from "./encrypt-destinations";
 import { listDestinations } from "./list-destinations";
 import { removeDestination } from "./remove-destination";
 import { testDestination } from "./test-destination";
@@ -50,4 +53,55 @@ it("tests each kind once, refuses bad ones, and never shows a secret again", asy
     expect(JSON.stringify(shown)).not.toContain(secret);
   }
   expect(await world.database.delivery.count()).toBe(2);
+});
+
+it("encrypts old and new secrets, and loses nothing while SPILLWAY_SECRET is wrong", async () => {
+  const world = await alertingWorld();
+  const [first, second] = ["a", "b"].map((letter) => letter.repeat(32));
+  async function startWith(secret, previous = "") {
+    vi.stubEnv("SPILLWAY_SECRET", secret);
+    vi.stubEnv("SPILLWAY_PREVIOUS_SECRET", previous);
+    await encryptDestinations(world.database);
+  }
+  const stored = async () =>
+    JSON.stringify(await world.sql("SELECT channel FROM spillway.destination ORDER BY id"));
+
+  const old = await world.webhook();
+  expect(await stored()).toContain(old.secret);
+  await startWith(first);
+  const hooks = [old, await world.webhook()];
+  const encrypted = await stored();
+  for (const { secret, url } of hooks) {
+    expect(encrypted).not.toContain(secret);
+    expect(encrypted).not.toContain(new URL(url).pathname);
+  }
+
+  await world.hasten("depth", { enabled: true, threshold: 1 });
+  await world.sendMany(2);
+  await world.judge();
+  await world.sql("UPDATE spillway.delivery SET created_at = now() - interval '2 days'");
+  for (const [secret, words] of [
+    ["", "SPILLWAY_SECRET is not set"],
+    [second, "another SPILLWAY_SECRET"],
+  ]) {
+    await startWith(secret);
+    const problem = expect.stringContaining(words);
+    expect((await world.run(listDestinations)).items).toMatchObject([{ problem }, { problem }]);
+    expect(await world.run(summariseAlerts)).toMatchObject({ failingDestinations: 2 });
+    await world.deliver();
+    await world.skipWaits();
+    const waiting = { state: "pending", problem };
+    expect((await world.run(listDeliveries)).items).toMatchObject([waiting, waiting]);
+    expect(await stored()).toBe(encrypted);
+  }
+
+  await startWith(second, first);
+  await startWith(second);
+  await world.deliver();
+  for (const { secret, requests } of hooks) {
+    expect(
+      requests.map(({ raw, headers }) => new Webhook(secret).verify(raw, headers)),
+    ).toMatchObject([{ type: "alert.firing" }]);
+  }
+  expect(await world.run(summariseAlerts)).toMatchObject({ failingDestinations: 0 });
 });

@@ -1,16 +1,26 @@
 import { Problem } from "@/lib/core/problem";
 import type { Db } from "@/lib/db/client";
 import type { Destination as StoredDestination } from "@/lib/db/generated/client";
-import { channel, type Destination } from "./destination.contract";
+import type { Destination } from "./destination.contract";
+import { openChannel } from "./stored-channel";
 
 export const MOST_DESTINATIONS = 50;
 
 /** All that may be shown of a destination. */
 export function destinationOf(stored: StoredDestination): Destination {
-  const { id, name, criticalOnly, createdAt, triedAt, problem } = stored;
-  const way = channel.parse(stored.channel);
-  const address = way.kind === "email" ? way.to.join(", ") : new URL(way.url).host;
-  return { id, name, kind: way.kind, address, criticalOnly, createdAt, triedAt, problem };
+  const { id, name, criticalOnly, createdAt, triedAt } = stored;
+  const opened = openChannel(stored.channel);
+  const problem = opened.problem ?? stored.problem;
+  return {
+    id,
+    name,
+    kind: opened.kind,
+    address: opened.address,
+    criticalOnly,
+    createdAt,
+    triedAt,
+    problem,
+  };
 }
 
 export async function readDestinations(db: Db): Promise<Destination[]> {
