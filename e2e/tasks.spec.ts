@@ -125,3 +125,30 @@ test("a task's page shows each attempt, says why it waits, and cancels it", asyn
   await expect(page.getByText("Cancelled", { exact: true })).toBeVisible();
   expect((await site.boss.getJobById(queue, id)).state).toBe("cancelled");
 });
+
+test("a completed task shows no credential, and an admin erases it", async ({
+  page,
+  site,
+  visit,
+}) => {
+  const key = `sk-proj-${"aB3".repeat(16)}`;
+  const queue = await site.queue({ retryLimit: 1 });
+  const id = await site.boss.send(queue, { note: `Use ${key}` });
+  await site.boss.fetch(queue);
+  await site.boss.fail(queue, id, { message: `401 Wrong key ${key}` });
+  await site.boss.fetch(queue, { ignoreStartAfter: true });
+  await site.boss.complete(queue, id, { answer: 42 });
+  await site.untilState(id, "completed");
+
+  await visit(`/tasks/${id}`);
+  await expect(page.getByText("401 Wrong key sk-••••••••")).toBeVisible();
+  await page.getByRole("button", { name: "Show payload" }).click();
+  await expect(page.getByRole("group", { name: "Payload" })).toContainText("Use sk-••••••••");
+
+  await page.getByRole("button", { name: "Erase" }).click();
+  await page.keyboard.type("The customer asked");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Erased.")).toBeVisible();
+  await expect(page.getByRole("main")).not.toContainText("sk-");
+  expect(await site.boss.getJobById(queue, id)).toMatchObject({ data: null, output: null });
+});

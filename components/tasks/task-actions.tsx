@@ -85,15 +85,17 @@ function CancelDialog({ task, onClose }: DialogProps) {
 }
 
 function EraseDialog({ task, onClose }: DialogProps) {
+  const isDead = task.state === "dead";
+  const hasFallback = task.tree.fallback !== null || task.tree.relation === "fallback";
   const command = useCommand((fields: FormFields) =>
-    request("POST", `/api/v1/dead-letters/${task.id}/erase`, fields),
+    request("POST", `/api/v1/tasks/${task.id}/erase`, fields),
   );
   return (
     <FormDialog
       danger
       title={
         <>
-          Erase this dead letter of <bdi>{task.queue}</bdi>
+          Erase this {isDead ? "dead letter" : "task"} of <bdi>{task.queue}</bdi>
         </>
       }
       confirm="Erase for good"
@@ -101,10 +103,20 @@ function EraseDialog({ task, onClose }: DialogProps) {
       onClose={onClose}
     >
       <p className="-mt-3 text-muted">
-        Spillway deletes its copy of the payload, the error text, and what the task’s steps,
-        effects, progress and approvals kept. The task can never be replayed. pg-boss keeps its own
-        rows until its retention removes them.
+        Its payload, output and error text are deleted from Spillway and from pg-boss, with what its
+        steps, effects, progress and approvals kept. This cannot be undone.
       </p>
+      {isDead && (
+        <p className="text-muted">
+          It is discarded, and can never be replayed. Tasks that wait behind it for the same key can
+          start. A task that depends on it stays blocked until you cancel that.
+        </p>
+      )}
+      {hasFallback && (
+        <p className="text-muted">
+          A fallback gave the same payload to another task, which is erased too.
+        </p>
+      )}
       <ReasonField />
     </FormDialog>
   );

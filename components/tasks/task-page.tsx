@@ -6,6 +6,7 @@ import { useCan } from "@/components/shell/session";
 import { Loaded } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
 import { PageHeader } from "@/components/ui/page-header";
+import { Time } from "@/components/ui/time";
 import type { Wire } from "@/lib/core/wire.contract";
 import type { TaskDetail } from "@/lib/tasks/task.contract";
 import { AttemptTimeline } from "./attempt-timeline";
@@ -44,7 +45,7 @@ export function TaskPage({ id }: { id: string }) {
             <DecisionHistory actions={task.actions} />
             <TaskTree id={task.id} tree={task.tree} />
             {task.intake && <IntakeFacts intake={task.intake} />}
-            {canReadPayloads && <PayloadSection id={task.id} />}
+            {canReadPayloads && !task.erasedAt && <PayloadSection id={task.id} />}
           </>
         )}
       </Loaded>
@@ -59,6 +60,12 @@ function Notices({ task }: { task: Wire<TaskDetail> }) {
       {task.waitingBecause && (
         <Notice tone="accent">
           <strong className="font-semibold">Why it is waiting.</strong> {task.waitingBecause}
+        </Notice>
+      )}
+      {task.erasedAt && (
+        <Notice tone="accent">
+          <strong className="font-semibold">Erased.</strong> An admin deleted its payload, output
+          and error text on <Time at={task.erasedAt} />.
         </Notice>
       )}
       {task.error && (

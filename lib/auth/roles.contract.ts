@@ -16,7 +16,7 @@ export const PERMISSIONS = {
   define: { roles: ["admin", "worker"], to: "define queues" },
   shareStatus: { roles: ["operator", "admin", "producer"], to: "manage status links" },
   setPolicy: { roles: ["admin"], to: "change policy" },
-  erase: { roles: ["admin"], to: "erase dead letters" },
+  erase: { roles: ["admin"], to: "erase tasks" },
   manageAlerts: { roles: ["admin"], to: "manage alert rules and destinations" },
   manageAccess: { roles: ["admin"], to: "manage users and tokens" },
 } satisfies Record<string, { roles: Role[]; to: string }>;

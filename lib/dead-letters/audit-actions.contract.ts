@@ -11,4 +11,5 @@ export const DEAD_LETTER_ACTIONS = {
   "dead_letter.correct": "Correct payload",
   "dead_letter.export": "Export dead letters",
   "dead_letter.erase": "Erase dead letter",
+  "task.erase": "Erase task",
 };

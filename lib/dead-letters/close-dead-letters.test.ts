@@ -4,13 +4,13 @@ import { joinTransaction } from "@/lib/engine/client/session";
 import { enforceRetention } from "@/lib/ledger/enforce-retention";
 import { isBudgetSpent } from "@/lib/limits/budgets";
 import { readLimits } from "@/lib/limits/limits";
+import { eraseTask } from "@/lib/tasks/erase-task";
 import { getPayload } from "@/lib/tasks/get-payload";
 import { PG_BOSS_VERSIONS } from "@/test/databases";
 import { triageWorld } from "@/test/dead-letters";
 import { FAULTS } from "@/test/faults";
 import { discardDeadLetters, recordManualHandling } from "./close-dead-letters";
 import { countDeadLetters } from "./count-dead-letters";
-import { eraseDeadLetter } from "./erase-dead-letter";
 import { listNotes } from "./list-notes";
 
 const reason = "not wanted";
@@ -118,7 +118,7 @@ it("keeps a discarded task's payload until an admin erases it or its task is rem
   await world.run(discardDeadLetters, { taskIds: [erased, aged], reason });
   expect(await world.run(getPayload, { id: erased })).toMatchObject({ source: "dead_letter" });
 
-  await world.run(eraseDeadLetter, { id: erased, reason });
+  await world.run(eraseTask, { id: erased, reason });
   await expect(world.run(getPayload, { id: erased })).rejects.toMatchObject({ status: 410 });
   await world.sql("UPDATE spillway.task SET at = at - interval '500 days' WHERE id = ANY($1)", [
     [aged, open],

@@ -1,11 +1,14 @@
 import { describe, expect, it } from "vitest";
+import { z } from "zod";
 import { listAudit } from "@/lib/audit/list-audit";
 import { jsonText } from "@/lib/core/json-text";
+import { defineTask } from "@/lib/sdk";
+import { eraseTask } from "@/lib/tasks/erase-task";
 import { getPayload } from "@/lib/tasks/get-payload";
 import { triageWorld } from "@/test/dead-letters";
+import { sdkWorld } from "@/test/sdk";
+import { ADMIN } from "@/test/world";
 import { correctPayload } from "./correct-payload";
-import { eraseDeadLetter } from "./erase-dead-letter";
-import { keepSecrets } from "./keep-secrets";
 
 const ORIGINAL = '{"name": "Lovelase", "order": 1970670598291982290, "apiKey": "hunter2"}';
 
@@ -59,7 +62,7 @@ describe("correcting a payload", () => {
       await action.findFirst(),
     ]).toMatchObject([{ result: null }, { result: "1" }, { state: "withdrawn" }]);
     await world.work(() => true);
-    await world.run(eraseDeadLetter, { id, reason: "Asked to" });
+    await world.run(eraseTask, { id, reason: "Asked to" });
     expect(await note.findMany()).toMatchObject([{ kind: "correction", payload: null }]);
   });
 
@@ -79,20 +82,33 @@ describe("correcting a payload", () => {
   });
 });
 
-describe("a masked value", () => {
-  const original =
-    '{"auth": {"id": 12345678901234567890}, "calls": [{"token": "a"}, {"token": "b"}]}';
-
-  it("gets its real one back, at any depth", () => {
-    expect(
-      keepSecrets('{"calls":[{"token":"new"},{"token":"••••••••"}],"auth":"••••••••"}', original),
-    ).toBe('{"calls":[{"token":"new"},{"token":"b"}],"auth":{"id": 12345678901234567890}}');
+it("keeps an approval that was acted on, and says what the new one will not do", async () => {
+  const world = await sdkWorld();
+  const work = defineTask("work", z.number(), { attempts: 1 });
+  const paid = [];
+  await world.spillway.work(work, async (amount, task) => {
+    await task.approval("refund", `Refund $${amount}`);
+    await task.effect("pay", async () => paid.push(amount));
+    if (amount === 100) {
+      throw new Error("The books do not add up");
+    }
   });
+  const { id } = await world.spillway.send(work, 100);
+  expect((await world.untilState(id, "needs_action")).actions).toMatchObject([{ warning: null }]);
+  await world.decide(id, "approve");
+  await world.untilState(id, "dead");
 
-  it.each([
-    ['{"login": "••••••••"}', "payload.login"],
-    ['{"calls": [{"token": "••••••••"}]}', "payload.calls.0.token"],
-  ])("is refused where it has moved, as in %s", (edited, field) => {
-    expect(() => keepSecrets(edited, original)).toThrow(`${field}: is masked`);
-  });
+  await world.run(correctPayload, { id, payload: 10, reason: "Typo" });
+  expect((await world.untilState(id, "needs_action")).actions).toMatchObject([
+    { details: "Refund $100", state: "approved", decidedBy: ADMIN.name, isOutdated: true },
+    {
+      details: "Refund $10",
+      state: "pending",
+      isOutdated: false,
+      warning: expect.stringMatching(/“pay” is already done.*will not be made again/),
+    },
+  ]);
+  await world.decide(id, "approve");
+  await world.untilState(id, "completed");
+  expect(paid).toEqual([100]);
 });

@@ -1,8 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
 import { drain } from "@/lib/core/loop";
 import { addSeconds, DAY } from "@/lib/core/time";
-import { eraseDeadLetter } from "@/lib/dead-letters/erase-dead-letter";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
+import { eraseTask } from "@/lib/tasks/erase-task";
 import { attachedWorld, bareWorld } from "@/test/world";
 import { collect } from "./collect";
 import { enforceRetention } from "./enforce-retention";
@@ -27,7 +27,7 @@ describe("retention", () => {
     await world.finish("work", USAGE);
     await world.boss.cancel("work", await world.boss.send("work", {}));
     await world.boss.deleteJob("work", await world.boss.send("work", {}));
-    await world.run(eraseDeadLetter, { id: await world.kill(), reason: "Personal data" });
+    await world.run(eraseTask, { id: await world.kill(), reason: "Personal data" });
     await age(world, 2);
     const newer = await world.finish("work", USAGE);
     await world.collect();
@@ -57,7 +57,7 @@ describe("retention", () => {
 
   it("is not undone by a sweep, even once tasks are to be kept for longer", async () => {
     const world = await attachedWorld();
-    await world.run(eraseDeadLetter, { id: await world.kill(), reason: "Personal data" });
+    await world.run(eraseTask, { id: await world.kill(), reason: "Personal data" });
     await world.sendMany(2100);
     await world.sql(
       "UPDATE pgboss.job SET state = 'cancelled', completed_on = now() WHERE state = 'created'",

@@ -4,23 +4,30 @@ import { requireClassesOf } from "@/lib/auth/require-classes";
 import { Problem } from "@/lib/core/problem";
 import { readJobText } from "@/lib/engine/read-job";
 import { maskSecrets } from "./mask-secrets";
+import { readErasedAt } from "./read-erased-at";
 import { requireTask } from "./require-task";
 import { payloadRequest, taskPayload } from "./task.contract";
 
 /** Characters. The first is what a page can show without a pause. */
 const PREVIEW_LENGTH = 50_000;
 const FULL_LENGTH = 32_000_000;
+/** Enough to see the whole of a credential that begins before the cut. */
+const LOOK_AHEAD = 2500;
 
 /** A command, since each look is audited. */
 export const getPayload = command({
   permission: "readPayloads",
   input: payloadRequest,
   output: taskPayload,
+  isVerbatim: true,
   async run({ db, actor }, { id, full }) {
     const maxLength = full ? FULL_LENGTH : PREVIEW_LENGTH;
     const task = await requireTask(db, id);
     await requireClassesOf(db, actor, [task.queue]);
-    const found = await readJobText(db, task, maxLength + 1);
+    if (await readErasedAt(db, task)) {
+      throw new Problem(410, "This task has been erased, so its payload is gone.");
+    }
+    const found = await readJobText(db, task, maxLength + LOOK_AHEAD);
     if (!found) {
       throw new Problem(410, "pg-boss no longer holds this task, so its payload is gone.");
     }
@@ -35,7 +42,7 @@ export const getPayload = command({
       text === null
         ? null
         : {
-            text: maskSecrets(text.slice(0, maxLength).toWellFormed()),
+            text: maskSecrets(text, maxLength).toWellFormed(),
             truncated: text.length > maxLength,
           };
     return {

@@ -6,6 +6,7 @@ import type { Intake, Task } from "@/lib/db/generated/client";
 import { databaseNow, sql } from "@/lib/db/sql";
 import { explainWait } from "./explain-wait";
 import { readAttempts } from "./read-attempts";
+import { readErasedAt } from "./read-erased-at";
 import { readTree } from "./read-tree";
 import { requireTask } from "./require-task";
 import { taskDetail, taskIntake } from "./task.contract";
@@ -24,8 +25,11 @@ export const getTask = query({
     const { className } = await db.queue.findUniqueOrThrow({ where: { name: task.queue } });
     const actor = actingIn(asker, className);
     const where = { taskId: id };
-    const kept = await db.deadLetter.findUnique({ where, omit: { snapshot: true } });
-    const deadLetter = task.state === "dead" ? kept : null;
+    const deadLetter =
+      task.state === "dead"
+        ? await db.deadLetter.findUnique({ where, omit: { snapshot: true } })
+        : null;
+    const erasedAt = await readErasedAt(db, task);
     const intake = await db.intake.findUnique({ where });
     const progress = await db.progress.findUnique({ where, select: { share: true, label: true } });
     const latestEffects = await db.effect.findMany({
@@ -48,7 +52,8 @@ export const getTask = query({
       late: task.late,
       waitingBecause: await explainWait(db, task, className),
       error: deadLetter && visibleError(actor, deadLetter.errorKind, deadLetter.errorMessage),
-      isErasable: kept?.replayId === null && ["dead", "discarded"].includes(task.state),
+      erasedAt,
+      isErasable: isFinished(task.state) && !deadLetter?.replayId && erasedAt === null,
       statusLinks: await db.statusLink.count({
         where: { ...where, expiresAt: { gt: await databaseNow(db) } },
       }),

@@ -109,7 +109,8 @@ export const taskDetail = taskSummary.extend({
   waitingBecause: z.string().nullable(),
   /** What made it a dead letter. */
   error: taskError.nullable(),
-  /** Spillway has a copy of its payload, and no replay is running it. */
+  erasedAt: z.date().nullable(),
+  /** It has finished, and has not been erased. */
   isErasable: z.boolean(),
   statusLinks: z.int(),
   /** Null for a task that was sent with plain pg-boss. */

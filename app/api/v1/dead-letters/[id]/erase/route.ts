@@ -1,4 +1,4 @@
-import { eraseDeadLetter } from "@/lib/dead-letters/erase-dead-letter";
 import { route } from "@/lib/http/route";
+import { eraseTask } from "@/lib/tasks/erase-task";
 
-export const POST = route(eraseDeadLetter, "Erase a dead letter");
+export const POST = route(eraseTask, "Erase a dead letter");
