@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { Badge } from "@/components/ui/badge";
+import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import type { Action } from "@/lib/actions/action.contract";
 import type { Wire } from "@/lib/core/wire.contract";
@@ -7,7 +8,7 @@ import { KIND_LABELS } from "./action-words";
 
 /** What is being asked, and all that the person has to go on. */
 export function ActionQuestion({ action, brief }: { action: Wire<Action>; brief?: boolean }) {
-  const { kind, name, details, effectKey, deadline } = action;
+  const { kind, name, details, effectKey, warning, deadline } = action;
   const questions = {
     approval: <bdi>{name}</bdi>,
     reconciliation: (
@@ -28,6 +29,7 @@ export function ActionQuestion({ action, brief }: { action: Wire<Action>; brief?
           {details}
         </p>
       )}
+      {warning && <Notice tone="warn">{warning}</Notice>}
       {effectKey && (
         <p className="text-xs text-muted">
           {kind === "review" && "One of its writes may have happened. "}

@@ -41,8 +41,8 @@ export function CorrectDialog({
       onClose={onClose}
     >
       <p className="-mt-3 text-muted">
-        The original is kept. Steps run again and approvals are asked for again, but no effect is
-        repeated.
+        The original is kept. Steps run again and approvals are asked for again, but an effect that
+        is already done is not made again with the new payload.
       </p>
       {error && <Notice tone="bad">{error.message}</Notice>}
       {isTooLarge && (

@@ -27,6 +27,11 @@ export function DecisionHistory({ actions }: { actions: Wire<Action>[] }) {
                   {action.note}
                 </p>
               )}
+              {action.isOutdated && (
+                <p className="text-xs text-muted">
+                  This was for the payload before its correction.
+                </p>
+              )}
               <p className="text-xs text-muted">
                 {action.decidedAt ? "Decided" : "Asked"}{" "}
                 <Time at={action.decidedAt ?? action.askedAt} />

@@ -24,11 +24,15 @@ export const action = z.object({
   details: z.string().nullable(),
   /** While a reconciliation or review is pending: the key of the effect whose outcome is unknown. */
   effectKey: z.string().nullable(),
+  /** While an approval is pending after a correction: the effects that will not be made again. */
+  warning: z.string().nullable(),
   /** The task's deadline, if it has one. */
   deadline: z.date().nullable(),
   askedAt: z.date(),
   /** Withdrawn when its task ended with no decision. */
   state: z.enum(["pending", "approved", "rejected", "withdrawn"]),
+  /** It was approved for a payload that has since been corrected, so the task asks again. */
+  isOutdated: z.boolean(),
   decidedAt: z.date().nullable(),
   decidedBy: z.string().nullable(),
   note: z.string().nullable(),

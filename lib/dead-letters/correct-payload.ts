@@ -73,7 +73,10 @@ async function requireFit(db: Db, queue: string, payload: string) {
   }
 }
 
-/** Checkpoints were made from the old payload, and approvals given for it. Effects have happened, so they stay. */
+/**
+ * Checkpoints were made from the old payload, and approvals given for it. Effects have happened, so they
+ * stay. An approval keeps its decision, and `readActions` shows it as given, but outdated.
+ */
 async function forgetOldPayload(db: Db, taskId: string) {
   await db.step.updateMany({ where: { taskId }, data: { result: null } });
   await db.action.updateMany({

@@ -1,45 +1,100 @@
-import { findNodeAtLocation, type JSONPath, parseTree, visit } from "jsonc-parser";
+import { type JSONPath, type Node, parseTree } from "jsonc-parser";
+import { findCredentials, HIDDEN } from "@/lib/core/mask-credentials";
 import { Problem } from "@/lib/core/problem";
-import { MASK } from "@/lib/tasks/mask-secrets";
+import { maskSecrets } from "@/lib/tasks/mask-secrets";
+import { nameOf, pairItems, pairMembers, type Part, PartReader } from "./payload-parts";
 
-const MASKED = JSON.parse(MASK) as string;
-
-/** `edited`, with each value that is still masked as it is in `original`. Both are JSON text, and stay so. */
+/**
+ * `edited`, with what is still masked as it is in `original`. Both are JSON text, and stay so. Where it
+ * is not certain whose secret a mask stands for, it refuses: a guess could send one to the wrong party.
+ */
 export function keepSecrets(edited: string, original: string): string {
-  const masks: { path: JSONPath; from: number; to: number }[] = [];
-  visit(edited, {
-    onLiteralValue(value, from, length, _line, _column, path) {
-      if (value === MASKED) {
-        masks.push({ path: path(), from, to: from + length });
-      }
-    },
-  });
-  if (masks.length === 0) {
+  const reader = new PartReader();
+  const after = reader.read(edited);
+  if (!after.hasMask) {
     return edited;
   }
+  const before = reader.read(maskSecrets(original));
+  const shownLooks = new Set(allParts(before).map(({ look }) => look));
 
-  const [before, after] = [parseTree(original), parseTree(edited)];
-  const sizeAt = (tree: typeof before, path: JSONPath) =>
-    tree && findNodeAtLocation(tree, path)?.children?.length;
-  let end = 0;
-  let whole = "";
-  for (const { path, from, to } of masks) {
-    const real = before && findNodeAtLocation(before, path);
-    // In a list that has grown or shrunk, the same place may be another item's.
-    const hasShifted = path.some(
-      (step, depth) =>
-        typeof step === "number" &&
-        sizeAt(before, path.slice(0, depth)) !== sizeAt(after, path.slice(0, depth)),
-    );
-    if (!real || hasShifted) {
-      throw Problem.about(
-        400,
-        ["payload", ...path].join(".").slice(0, 200),
-        "is masked, and is not in the same place as in the original. Put it back, or give its real value",
-      );
+  /** `shown` is what the operator saw of `real`. */
+  function restore(part: Part, shown: Part | undefined, real: Node | undefined, path: JSONPath) {
+    if (!part.hasMask) {
+      return textOf(part.node, edited);
     }
-    whole += edited.slice(end, from) + original.slice(real.offset, real.offset + real.length);
-    end = to;
+    if (real && part.look === shown?.look) {
+      return textOf(real, original);
+    }
+    const hasMovedHere = shownLooks.has(part.look);
+    if (!shown || !real || hasMovedHere || part.node.type !== shown.node.type) {
+      throw uncertain(path);
+    }
+    return part.node.type === "string"
+      ? JSON.stringify(restoreInText(part.node.value as string, real, path))
+      : restoreChildren(part, shown, real, path);
   }
-  return whole + edited.slice(end);
+
+  function restoreChildren(part: Part, shown: Part, real: Node, path: JSONPath): string {
+    const isList = part.node.type === "array";
+    const places = (isList ? pairItems : pairMembers)(part.children, shown.children);
+    const children = part.children.map((child, index) => {
+      const place = places[index] ?? -1;
+      const [shownChild, realChild] = [shown.children[place], real.children?.[place]];
+      if (isList) {
+        return restore(child, shownChild, realChild, [...path, index]);
+      }
+      const childPath = [...path, nameOf(child)];
+      return child.children
+        .map((half, side) =>
+          restore(half, shownChild?.children[side], realChild?.children?.[side], childPath),
+        )
+        .join(":");
+    });
+    return isList ? `[${children.join()}]` : `{${children.join()}}`;
+  }
+
+  return restore(after, before, parseTree(original), []);
+}
+
+/** Only the words between two masks tell them apart, so those must be as they were. */
+function restoreInText(edited: string, real: Node, path: JSONPath): string {
+  const text = real.value as unknown;
+  const spans = typeof text === "string" ? findCredentials(text) : [];
+  const [first, last] = [spans[0], spans.at(-1)];
+  if (typeof text !== "string" || !first || !last) {
+    throw uncertain(path);
+  }
+  const pieces = edited.split(HIDDEN);
+  const between = spans.slice(1).map(({ from }, index) => text.slice(spans[index]?.to, from));
+  if (JSON.stringify(pieces.slice(1, -1)) !== JSON.stringify(between)) {
+    throw uncertain(path);
+  }
+
+  const [start = "", end = ""] = [pieces[0], pieces.at(-1)];
+  const restored = start + text.slice(first.from, last.to) + end;
+  // With "Bearer " taken away, the page would show the token that was behind it.
+  const shift = start.length - first.from;
+  const hidden = new Map(
+    findCredentials(restored).map(({ from, to }) => [from - shift, to - shift]),
+  );
+  if (!spans.every(({ from, to }) => hidden.get(from) === to)) {
+    throw uncertain(path);
+  }
+  return restored;
+}
+
+function allParts(part: Part): Part[] {
+  return part.hasMask ? [part, ...part.children.flatMap(allParts)] : [];
+}
+
+function textOf({ offset, length }: Node, json: string): string {
+  return json.slice(offset, offset + length);
+}
+
+function uncertain(path: JSONPath): Problem {
+  return Problem.about(
+    400,
+    ["payload", ...path].join(".").slice(0, 200),
+    "is masked, and has changed too much to tell which secret it stands for. Put it back as it was, or give the real value",
+  );
 }
