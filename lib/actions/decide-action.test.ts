@@ -98,7 +98,7 @@ it("lets one of two people win, and tells the other who decided what", async () 
   const world = await attachedWorld();
   const action = await parkNew(world);
   const holder = await world.begin();
-  await holder.query("SELECT FROM pgboss.job FOR UPDATE");
+  await holder.query("SELECT FROM spillway.action FOR UPDATE");
 
   const first = decide(world, action, "reject", { name: "ada", role: "operator" });
   await world.untilLockIsAwaited();

@@ -1,4 +1,6 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isLockConflict } from "./error-code";
 import { log } from "./log";
 
 export interface Loop {
@@ -10,28 +12,71 @@ export interface Loop {
   onError?: (error: unknown) => void;
 }
 
+/** What is known of the step that a loop is taking. */
+export interface Step {
+  /** How long it has held locks on pg-boss's tables. */
+  lockedMs: number;
+}
+
+/**
+ * pg-boss's `deleteQueue` never waits for a lock. It tries twelve times, at most 400 ms apart, so a
+ * busy loop leaves the tables free for two thirds of the time, or for longer than that gap.
+ */
+const FREE_MS_PER_LOCKED_MS = 2;
+const LONGEST_GAP_MS = 500;
+/** Giving way to another transaction is normal, unless it goes on for this long. */
+const QUIET_CONFLICT_MS = 60_000;
+
+const steps = new AsyncLocalStorage<Step>();
+
+/** Undefined outside a loop. */
+export function currentStep(): Step | undefined {
+  return steps.getStore();
+}
+
 /** Repeats a step until `signal` aborts. A failure is logged once, however long it lasts. */
 export async function runLoop({ name, restSeconds, step, onError }: Loop, signal: AbortSignal) {
-  const report =
-    onError ?? ((err: unknown) => log.error({ loop: name, err }, "failed, and will keep trying"));
+  const report = onError ?? ((error: unknown) => logFailure(name, error));
   let failing = false;
+  let workedAt = performance.now();
   while (!signal.aborted) {
-    let more = false;
+    const taken: Step = { lockedMs: 0 };
+    const began = performance.now();
+    let restMs = restSeconds * 1000;
     try {
-      more = (await step()) === true;
+      if ((await steps.run(taken, step)) === true) {
+        restMs = 0;
+      }
       if (failing && !onError) {
         log.info({ loop: name }, "working again");
       }
       failing = false;
+      workedAt = performance.now() + restMs;
     } catch (error) {
-      if (!failing) {
+      const isQuiet =
+        !onError && isLockConflict(error) && performance.now() - workedAt < QUIET_CONFLICT_MS;
+      if (isQuiet) {
+        restMs = Math.min(restMs, 1000);
+      } else if (!failing) {
         report(error);
+        failing = true;
       }
-      failing = true;
     }
-    if (!more) {
-      await sleep(restSeconds * 1000, undefined, { signal }).catch(() => undefined);
+
+    const freeMs = performance.now() - began - taken.lockedMs;
+    const owedMs = taken.lockedMs * FREE_MS_PER_LOCKED_MS - freeMs;
+    restMs = Math.max(restMs, Math.min(owedMs, LONGEST_GAP_MS));
+    if (restMs > 0) {
+      await sleep(restMs, undefined, { signal }).catch(() => undefined);
     }
+  }
+}
+
+function logFailure(loop: string, err: unknown) {
+  if (isLockConflict(err)) {
+    log.warn({ loop }, "has waited a minute for another transaction's lock, and will keep trying");
+  } else {
+    log.error({ loop, err }, "failed, and will keep trying");
   }
 }
 

@@ -1,8 +1,8 @@
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
-import { Adapter } from "./adapter";
 import { connectionTimeout } from "./connection-timeout";
 import { type Prisma, PrismaClient } from "./generated/client";
+import { GivingWayAdapter, retryAfterGivingWay } from "./give-way";
 
 export type Database = PrismaClient;
 /** The database, or an open transaction on it. */
@@ -10,12 +10,26 @@ export type Db = Prisma.TransactionClient;
 
 /** `patienceSeconds` is how long either end of a connection waits for the other. */
 export function connect(url: string, patienceSeconds = 30): Database {
-  const adapter = new Adapter(url, patienceSeconds);
+  const adapter = new GivingWayAdapter(url, patienceSeconds);
   const maxWait = connectionTimeout(url) + 1000;
-  return new PrismaClient({
+  const database = new PrismaClient({
     adapter,
     // Writers take a lock and then read, which needs a fresh snapshot whatever the database's default.
     transactionOptions: { isolationLevel: "ReadCommitted", maxWait, timeout: 60_000 },
+  });
+  return withRetries(database);
+}
+
+/** Runs a transaction that gave way again from its start. A nested one leaves that to the outermost. */
+function withRetries(database: Database): Database {
+  const transact = Reflect.get(database, "$transaction") as (
+    ...args: unknown[]
+  ) => Promise<unknown>;
+  return Object.assign(database, {
+    $transaction(this: unknown, ...args: unknown[]) {
+      const run = () => transact.apply(this, args);
+      return this === database && typeof args[0] === "function" ? retryAfterGivingWay(run) : run();
+    },
   });
 }
 

@@ -1,7 +1,6 @@
-import { z } from "zod";
+import { errorCode } from "@/lib/core/error-code";
 
-export const LOCK_NOT_AVAILABLE = "55P03";
-export const DEADLOCK = "40P01";
+export * from "@/lib/core/error-code";
 
 /** SQLSTATEs, Prisma's codes and Node's for a server that is gone, refusing or overloaded. */
 const UNREACHABLE_CODE =
@@ -9,20 +8,6 @@ const UNREACHABLE_CODE =
 /** `pg` gives these no code. */
 const UNREACHABLE_MESSAGE =
   /Connection terminated|connection error|timeout exceeded when trying to connect|Query read timeout|Can't reach database server/;
-
-const adapterError = z.object({ cause: z.object({ originalCode: z.string() }) });
-const code = z.union([
-  z
-    .object({ meta: z.object({ driverAdapterError: adapterError }) })
-    .transform(({ meta }) => meta.driverAdapterError.cause.originalCode),
-  adapterError.transform(({ cause }) => cause.originalCode),
-  z.object({ code: z.string() }).transform((error) => error.code),
-]);
-
-/** PostgreSQL's own code where Prisma wraps one; otherwise the error's code, if it has any. */
-export function errorCode(error: unknown): string | undefined {
-  return code.safeParse(error).data;
-}
 
 export function isUnreachable(error: unknown): boolean {
   return (

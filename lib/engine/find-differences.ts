@@ -1,4 +1,5 @@
 import type { Db } from "@/lib/db/client";
+import { copyFromEngine } from "@/lib/db/give-way";
 import { empty, queryOne, raw, type Sql, sql } from "@/lib/db/sql";
 import { EVENT_COLUMNS, eventValues, ledgerTime, TASK_STATE, taskJobs } from "./job-rows";
 import { engineName, engineTable } from "./schema";
@@ -33,28 +34,17 @@ export function findVanished(db: Db, after: TaskKey | null): Promise<Page<TaskKe
     ? sql`AND (state, queue, at, id) >
         (${after[0]}::spillway.task_state, ${after[1]}, ${after[2]}::timestamptz, ${after[3]}::uuid)`
     : empty;
-  return queryOne(
-    db,
-    sql`
-      WITH page AS (
-        SELECT * FROM spillway.task WHERE state < 'completed' ${past}
-        ORDER BY state, queue, at, id LIMIT ${PAGE}
-      ),
-      written AS (
-        INSERT INTO spillway.event (at, found, ${raw(EVENT_COLUMNS)})
-        SELECT clock_timestamp(), true, queue, engine_id, CASE WHEN id <> engine_id THEN id END, 'deleted',
-          engine_created_at, start_after, started_at, keep_until, 0, NULL, NULL
-        FROM page
-        WHERE ${HAS_NO_EVENT_WAITING("engine_id")} AND (
-          SELECT true FROM ${engineTable("job")} job WHERE job.name = page.queue AND job.id = page.engine_id
-        ) IS NULL
-        RETURNING id
-      )
-      SELECT ARRAY(SELECT id FROM written) AS "eventIds", (SELECT count(*)::int FROM page) AS size, (
-        SELECT json_build_array(state, queue, at, id) FROM page
-        ORDER BY state, queue, at, id OFFSET ${PAGE - 1}
-      ) AS last`,
-  );
+  return writeFound(db, {
+    page: sql`spillway.task WHERE state < 'completed' ${past} ORDER BY state, queue, at, id LIMIT ${PAGE}`,
+    key: "state, queue, at, id",
+    events: sql`
+      SELECT clock_timestamp(), queue, engine_id, CASE WHEN id <> engine_id THEN id END, 'deleted',
+        engine_created_at, start_after, started_at, keep_until, 0, NULL, NULL
+      FROM page
+      WHERE ${HAS_NO_EVENT_WAITING("engine_id")} AND (
+        SELECT true FROM ${engineTable("job")} job WHERE job.name = page.queue AND job.id = page.engine_id
+      ) IS NULL`,
+  });
 }
 
 /** Jobs that the ledger lacks or has wrong. Those finished before `retainedSince` are left out. */
@@ -97,37 +87,62 @@ export async function findChangedInBlocks(
   return { ...found, last: [next.oid, next.first + BLOCKS] };
 }
 
-function findChangedIn(db: Db, jobs: Sql, retainedSince: Date): Promise<Page<JobKey>> {
-  return queryOne(
-    db,
-    sql`
-      WITH page AS (SELECT * FROM ${jobs}),
-      written AS (
-        INSERT INTO spillway.event (at, found, ${raw(EVENT_COLUMNS)})
-        SELECT
-          greatest(job.created_on, job.started_on, CASE WHEN job.state > 'active' THEN job.completed_on END),
-          true, ${raw(eventValues())}
-        FROM ${raw(taskJobs("page"))}
-        WHERE ${HAS_NO_EVENT_WAITING("job.id")} AND NOT coalesce(
-          (
-            SELECT (task.state, job.state) IN (('discarded', 'failed'), ('expired', 'cancelled')) OR (
-              task.engine_id = job.id
-              AND task.start_after = ${raw(ledgerTime("job.start_after"))}
-              AND task.started_at IS NOT DISTINCT FROM job.started_on::timestamptz(3)
-              AND (task.state = ${raw(TASK_STATE)} OR (
-                task.state = 'ready' AND ${raw(TASK_STATE)} IN ('scheduled', 'retrying'))))
-            FROM spillway.task
-            WHERE task.id = coalesce(job.source_root_id, job.id) AND task.queue = job.name
-          ),
-          job.state > 'active' AND job.completed_on < ${retainedSince}
-            AND (job.state <> 'failed' OR (SELECT backfilled_at IS NOT NULL FROM spillway.ledger)),
-          false)
-        ORDER BY job.created_on
-        RETURNING id
-      )
-      SELECT ARRAY(SELECT id FROM written) AS "eventIds", (SELECT count(*)::int FROM page) AS size, (
-        SELECT json_build_array(name, id) FROM page ORDER BY name, id OFFSET ${PAGE - 1} LIMIT 1
-      ) AS last`,
+function findChangedIn(db: Db, page: Sql, retainedSince: Date): Promise<Page<JobKey>> {
+  const events = sql`
+    SELECT
+      greatest(job.created_on, job.started_on, CASE WHEN job.state > 'active' THEN job.completed_on END),
+      ${raw(eventValues())}
+    FROM ${raw(taskJobs("page"))}
+    WHERE ${HAS_NO_EVENT_WAITING("job.id")} AND NOT coalesce(
+      (
+        SELECT (task.state, job.state) IN (('discarded', 'failed'), ('expired', 'cancelled')) OR (
+          task.engine_id = job.id
+          AND task.start_after = ${raw(ledgerTime("job.start_after"))}
+          AND task.started_at IS NOT DISTINCT FROM job.started_on::timestamptz(3)
+          AND (task.state = ${raw(TASK_STATE)} OR (
+            task.state = 'ready' AND ${raw(TASK_STATE)} IN ('scheduled', 'retrying'))))
+        FROM spillway.task
+        WHERE task.id = coalesce(job.source_root_id, job.id) AND task.queue = job.name
+      ),
+      job.state > 'active' AND job.completed_on < ${retainedSince}
+        AND (job.state <> 'failed' OR (SELECT backfilled_at IS NOT NULL FROM spillway.ledger)),
+      false)
+    ORDER BY job.created_on`;
+  return writeFound(db, { page, key: "name, id", events });
+}
+
+interface Search {
+  /** All that follows FROM. */
+  page: Sql;
+  /** The columns by which pages are ordered. */
+  key: string;
+  /** Selects a time and `EVENT_COLUMNS` for each difference in `page`. */
+  events: Sql;
+}
+
+async function writeFound<Key>(db: Db, { page, key, events }: Search): Promise<Page<Key>> {
+  const columns = raw(`at, ${EVENT_COLUMNS}`);
+  const search = sql`
+    WITH page AS (SELECT * FROM ${page})
+    SELECT to_jsonb(found) FROM (${events}) found (${columns})
+    UNION ALL
+    SELECT jsonb_build_object('size', count(*), 'last', (
+      SELECT json_build_array(${raw(key)}) FROM page ORDER BY ${raw(key)} OFFSET ${PAGE - 1} LIMIT 1))
+    FROM page`;
+  return copyFromEngine(search, (rows) =>
+    queryOne(
+      db,
+      sql`
+        WITH copied AS MATERIALIZED (SELECT item FROM ${rows} item),
+        written AS (
+          INSERT INTO spillway.event (found, ${columns})
+          SELECT true, ${columns} FROM copied, jsonb_populate_record(NULL::spillway.event, item)
+          WHERE NOT item ? 'size'
+          RETURNING id
+        )
+        SELECT ARRAY(SELECT id FROM written) AS "eventIds", (item -> 'size')::int AS size, item -> 'last' AS last
+        FROM copied WHERE item ? 'size'`,
+    ),
   );
 }
 

@@ -4,23 +4,27 @@ import { engineTable, isUsersQueue } from "./schema";
 
 /** Brings our list of queues in step with pg-boss's. A deleted queue keeps its row and its class. */
 export async function syncQueues(db: Db): Promise<void> {
-  await db.$executeRaw`
+  // Read apart from the write, which would keep pg-boss's table locked until the commit.
+  const changed = await db.$queryRaw<object[]>`
     WITH engine AS (
       SELECT name,
         name IN (SELECT dead_letter FROM ${engineTable("queue")} WHERE dead_letter IS NOT NULL) AS holds_copies,
-        to_jsonb(queue) ->> 'paused_on' IS NOT NULL AS paused
+        to_jsonb(queue) ->> 'paused_on' IS NOT NULL AS paused_in_engine
       FROM ${engineTable("queue")} queue
       WHERE ${raw(isUsersQueue("name"))}
-    ),
-    changed AS (
-      SELECT name, true, holds_copies, paused FROM engine
-      UNION ALL
-      SELECT name, false, holds_copies, false FROM spillway.queue WHERE name NOT IN (SELECT name FROM engine)
-      EXCEPT
-      SELECT name, in_engine, holds_copies, paused_in_engine FROM spillway.queue
     )
+    SELECT name, true AS in_engine, holds_copies, paused_in_engine FROM engine
+    UNION ALL
+    SELECT name, false, holds_copies, false FROM spillway.queue WHERE name NOT IN (SELECT name FROM engine)
+    EXCEPT
+    SELECT name, in_engine, holds_copies, paused_in_engine FROM spillway.queue`;
+  if (changed.length === 0) {
+    return;
+  }
+  await db.$executeRaw`
     INSERT INTO spillway.queue (name, in_engine, holds_copies, paused_in_engine)
-    SELECT * FROM changed ORDER BY name
+    SELECT name, in_engine, holds_copies, paused_in_engine
+    FROM json_populate_recordset(NULL::spillway.queue, ${JSON.stringify(changed)}::json) ORDER BY name
     ON CONFLICT (name) DO UPDATE SET
       in_engine = excluded.in_engine,
       holds_copies = excluded.holds_copies,

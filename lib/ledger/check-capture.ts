@@ -59,9 +59,8 @@ async function restoreTriggers(transaction: Db): Promise<boolean> {
   }
 
   await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
-  for (const { cure } of faulty) {
-    await transaction.$executeRawUnsafe(cure);
-  }
+  // Producers wait from the first of these until the commit, so all go in one round trip.
+  await transaction.$executeRawUnsafe(faulty.map(({ cure }) => cure).join(";"));
   return true;
 }
 

@@ -1,6 +1,7 @@
 import { type Override, readOverrides } from "@/lib/cost/overrides";
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
+import { gaveWay } from "@/lib/db/give-way";
 import { joinTransaction } from "@/lib/engine/client/session";
 import { syncQueues } from "@/lib/engine/sync-queues";
 import { readQueues } from "@/lib/policy/read-queues";
@@ -24,7 +25,12 @@ export async function foldOldest(transaction: Db) {
   // Reports are read first, so that the start of each one's attempt is among the events.
   const reports = await readReports(transaction, BATCH);
   const events = await readEvents(transaction, { oldest: BATCH });
-  await syncQueues(transaction);
+  // Events need not wait while pg-boss migrates or deletes a queue.
+  await syncQueues(transaction).catch((error: unknown) => {
+    if (!gaveWay(error)) {
+      throw error;
+    }
+  });
   await foldBatch(transaction, events);
 
   const lastEvent = events[BATCH - 1];

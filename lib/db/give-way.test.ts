@@ -1,0 +1,151 @@
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { log } from "@/lib/core/log";
+import { runLoop } from "@/lib/core/loop";
+import { cancelJob } from "@/lib/engine/cancel-job";
+import { findChanged, findVanished } from "@/lib/engine/find-differences";
+import { findJobQueue } from "@/lib/engine/find-job-queue";
+import { readQueueNames } from "@/lib/engine/read-queue-names";
+import { engineTable } from "@/lib/engine/schema";
+import { syncQueues } from "@/lib/engine/sync-queues";
+import { respond } from "@/lib/http/respond";
+import { backgroundLoops } from "@/lib/ledger/loops";
+import { cancelTask } from "@/lib/tasks/cancel-task";
+import { getPayload } from "@/lib/tasks/get-payload";
+import { PG_BOSS_VERSIONS } from "@/test/databases";
+import { oneSharedConnection } from "@/test/lose-race";
+import { gate } from "@/test/sdk";
+import { attachedWorld } from "@/test/world";
+
+const queues = { work: {}, apart: { partition: true } };
+const LOCKS_ON_ENGINE = `
+  SELECT relation::regclass::text FROM pg_locks JOIN pg_class ON pg_class.oid = relation
+  WHERE pid = pg_backend_pid() AND relnamespace = 'pgboss'::regnamespace`;
+
+describe("a read of pg-boss's tables", () => {
+  it.each(Object.keys(PG_BOSS_VERSIONS))(
+    "keeps no lock for the rest of its transaction, in which pg-boss %s can delete a queue",
+    async (version) => {
+      const world = await attachedWorld({ version, queues });
+      const id = await world.boss.send("apart", {});
+      await world.boss.createQueue("new");
+      await world.sql("DELETE FROM spillway.event");
+
+      await world.database.$transaction(async (transaction) => {
+        await syncQueues(transaction);
+        await findVanished(transaction, null);
+        expect((await findChanged(transaction, null, new Date(0))).eventIds).toHaveLength(1);
+        expect(await findJobQueue(transaction, id)).toBe("apart");
+        expect(await transaction.$queryRawUnsafe(LOCKS_ON_ENGINE)).toEqual([]);
+        await world.boss.deleteQueue("apart");
+      });
+      expect(await readQueueNames(world.database)).toEqual(["new", "work"]);
+      expect(await world.database.queue.count({ where: { name: "new" } })).toBe(1);
+      expect(await world.database.event.count()).toBe(1);
+    },
+  );
+
+  it("is refused if a function in it writes, which would otherwise be undone in silence", async () => {
+    const world = await attachedWorld();
+    await world.sql(
+      "CREATE FUNCTION forget() RETURNS int AS 'DELETE FROM spillway.gap; SELECT 1' LANGUAGE sql",
+    );
+    await expect(
+      world.database.$queryRaw`SELECT forget() FROM ${engineTable("queue")}`,
+    ).rejects.toThrow(/read-only/);
+  });
+
+  it("leaves no setting on a session that PgBouncer shares", async () => {
+    const world = await attachedWorld();
+    const id = await world.boss.send("work", {});
+    await world.attach(await oneSharedConnection(world.url));
+    expect(await findJobQueue(world.database, id)).toBe("work");
+    expect(await cancelJob(world.database, "work", id)).toBe(true);
+    expect(await world.database.$queryRaw`SHOW lock_timeout`).toEqual([{ lock_timeout: "0" }]);
+  });
+});
+
+describe("a write to pg-boss's tables", () => {
+  it("loses a deadlock with a migration, and runs again after it", async () => {
+    const world = await attachedWorld();
+    const id = await world.boss.send("work", {});
+    const migration = await world.begin();
+    await migration.query("LOCK pgboss.queue");
+    const [written, awaited] = [gate(), gate()];
+
+    const ours = world.database.$transaction(async (transaction) => {
+      const cancelled = await cancelJob(transaction, "work", id);
+      written.open();
+      await awaited.opened;
+      await readQueueNames(transaction);
+      return cancelled;
+    });
+    await written.opened;
+    // However long the machine takes, PostgreSQL does not end the deadlock for us.
+    await migration.query("SET deadlock_timeout = '1min'");
+    const theirs = migration.query("LOCK pgboss.job; COMMIT");
+    await world.untilLockIsAwaited();
+    awaited.open();
+
+    await theirs;
+    expect(await ours).toBe(true);
+    expect(await world.task(id)).toMatchObject({ state: "cancelled" });
+  });
+});
+
+describe("while pg-boss's tables are locked", () => {
+  async function lockedWorld() {
+    const world = await attachedWorld({ queues });
+    const id = await world.boss.send("work", { kept: true });
+    await world.collect();
+    const migration = await world.begin();
+    await migration.query("LOCK pgboss.job, pgboss.queue, pgboss.version");
+    return { world, id, migration };
+  }
+
+  it("a request waits until they are free", async () => {
+    const { world, id, migration } = await lockedWorld();
+    const [{ payload }, queue] = await Promise.all([
+      world.run(getPayload, { id }),
+      findJobQueue(world.database, id),
+      world.untilLockIsAwaited().then(() => migration.query("COMMIT")),
+    ]);
+    expect([JSON.parse(payload.text), queue]).toEqual([{ kept: true }, "work"]);
+  });
+
+  it("a request that waits in vain gets a 503, and changes nothing", async () => {
+    const { world, id, migration } = await lockedWorld();
+    const response = await respond(() => world.run(cancelTask, { id, reason: "a test" }));
+    expect(response.status).toBe(503);
+    await migration.query("COMMIT");
+    expect(await world.task(id)).toMatchObject({ state: "ready" });
+  });
+
+  it("the collector goes on, and the other loops try again with nothing in the log", async () => {
+    const world = await attachedWorld({ queues });
+    await world.sendMany(3);
+    const migration = await world.begin();
+    await migration.query("LOCK pgboss.job, pgboss.queue, pgboss.version");
+    await world.database.ledger.updateMany({ data: { nextSweepAt: null } });
+    const logged = [vi.spyOn(log, "error"), vi.spyOn(log, "warn")];
+    onTestFinished(() => logged.forEach((spy) => spy.mockRestore()));
+
+    let failures = 0;
+    const stopping = new AbortController();
+    const running = backgroundLoops(world.database).map(({ step, ...loop }) => {
+      const counted = () => step().catch((error) => ((failures += 1), Promise.reject(error)));
+      return runLoop({ ...loop, step: counted }, stopping.signal);
+    });
+    onTestFinished(async () => {
+      stopping.abort();
+      await Promise.all(running);
+    });
+
+    await expect.poll(() => failures).toBeGreaterThan(1);
+    await expect.poll(() => world.database.task.count()).toBe(3);
+    await migration.query("COMMIT");
+    await expect
+      .poll(async () => (await world.database.ledger.findFirst()).nextSweepAt)
+      .not.toBeNull();
+    logged.forEach((spy) => expect(spy).not.toHaveBeenCalled());
+  });
+});
