@@ -7,6 +7,7 @@ import { dashboards } from "./dashboards";
 import { growth } from "./growth";
 import { incident } from "./incident";
 import { latency } from "./latency";
+import { locks } from "./locks";
 import { queues } from "./many-queues";
 import { peer } from "./peer";
 import { planner } from "./planner";
@@ -21,6 +22,7 @@ const BENCHMARKS = {
   planner,
   triggers,
   collector,
+  locks,
   queues,
   soak,
   chaos,
