@@ -2,7 +2,8 @@ import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import { connectionTimeout } from "./connection-timeout";
 import { type Prisma, PrismaClient } from "./generated/client";
-import { GivingWayAdapter, retryAfterGivingWay } from "./give-way";
+import { retryAfterGivingWay } from "./give-way";
+import { GivingWayAdapter } from "./giving-way-adapter";
 
 export type Database = PrismaClient;
 /** The database, or an open transaction on it. */

@@ -2,6 +2,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { log } from "@/lib/core/log";
 import { runLoop } from "@/lib/core/loop";
 import { cancelJob } from "@/lib/engine/cancel-job";
+import { consoleEngine, stopConsoleEngine } from "@/lib/engine/client/console-engine";
 import { findChanged, findVanished } from "@/lib/engine/find-differences";
 import { findJobQueue } from "@/lib/engine/find-job-queue";
 import { readQueueNames } from "@/lib/engine/read-queue-names";
@@ -11,7 +12,7 @@ import { respond } from "@/lib/http/respond";
 import { backgroundLoops } from "@/lib/ledger/loops";
 import { cancelTask } from "@/lib/tasks/cancel-task";
 import { getPayload } from "@/lib/tasks/get-payload";
-import { PG_BOSS_VERSIONS } from "@/test/databases";
+import { nameOf, PG_BOSS_VERSIONS } from "@/test/databases";
 import { oneSharedConnection } from "@/test/lose-race";
 import { gate } from "@/test/sdk";
 import { attachedWorld } from "@/test/world";
@@ -89,6 +90,37 @@ describe("a write to pg-boss's tables", () => {
     await theirs;
     expect(await ours).toBe(true);
     expect(await world.task(id)).toMatchObject({ state: "cancelled" });
+  });
+});
+
+describe("the console's own pg-boss client", () => {
+  async function consoleWorld() {
+    const world = await attachedWorld();
+    // However long the machine takes, PostgreSQL does not end the deadlock for us.
+    await world.sql(`ALTER DATABASE ${nameOf(world.url)} SET deadlock_timeout = '1min'`);
+    vi.stubEnv("DATABASE_URL", world.url);
+    onTestFinished(stopConsoleEngine);
+    const engine = await consoleEngine();
+    await engine.lookUp("work");
+    const theirs = await world.begin();
+    await theirs.query("SET deadlock_timeout = '1min'; LOCK pgboss.queue");
+    return { world, engine, theirs };
+  }
+
+  it.each([
+    ["a statement", (engine) => engine.boss.send("work", {})],
+    [
+      "a transaction",
+      (engine) => engine.transaction(({ db }) => engine.boss.send("work", {}, { db })),
+    ],
+  ])("lets go of its locks in %s that waits, and then does the work once", async (_, send) => {
+    const { world, engine, theirs } = await consoleWorld();
+    const ours = send(engine);
+    await world.untilLockIsAwaited();
+    await theirs.query("LOCK pgboss.job; COMMIT");
+
+    const id = await ours;
+    expect(await world.sql("SELECT id FROM pgboss.job")).toEqual([{ id }]);
   });
 });
 

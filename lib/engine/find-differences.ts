@@ -1,5 +1,5 @@
 import type { Db } from "@/lib/db/client";
-import { copyFromEngine } from "@/lib/db/give-way";
+import { copyFromEngine } from "@/lib/db/copy-from-engine";
 import { empty, queryOne, raw, type Sql, sql } from "@/lib/db/sql";
 import { EVENT_COLUMNS, eventValues, ledgerTime, TASK_STATE, taskJobs } from "./job-rows";
 import { engineName, engineTable } from "./schema";

@@ -31,6 +31,7 @@ async function start() {
     url: DATABASE_URL,
     schema: PGBOSS_SCHEMA,
     listen: SPILLWAY_LISTEN,
+    givesWay: true,
     onError: (err) => log.warn({ err }, "pg-boss reported an error"),
     pgBoss: {
       application_name: "spillway",

@@ -2,8 +2,10 @@ import { type ConstructorOptions, type Db, PgBoss } from "pg-boss";
 import { NIL } from "uuid";
 import { SetupError } from "@/lib/core/setup-error";
 import { IS_EMBEDDED } from "@/lib/db/embedded/is-embedded";
+import { retryAfterGivingWay } from "@/lib/db/give-way";
 import { LastingClient } from "@/lib/db/lasting-client";
 import { channelOf } from "../channel";
+import { makePoolGiveWay } from "./giving-way-pool";
 import { queryRow, type Session, sessionOn } from "./session";
 
 export interface EngineOptions {
@@ -11,6 +13,8 @@ export interface EngineOptions {
   schema: string;
   /** False where LISTEN does not work. */
   listen: boolean;
+  /** True for the console's client. The SDK's is the application's own, and waits as pg-boss does. */
+  givesWay?: boolean;
   onError: (error: unknown) => void;
   pgBoss: ConstructorOptions;
 }
@@ -43,13 +47,16 @@ export class Engine {
       superviseIntervalSeconds: SUPERVISE_SECONDS,
       monitorIntervalSeconds: SUPERVISE_SECONDS,
       // pg-boss hands its options on to its pool.
-      ...{ Client: LastingClient },
+      ...{ Client: LastingClient, pipeline: options.givesWay },
       ...options.pgBoss,
       connectionString: options.url,
       schema: options.schema,
       migrate: false,
     });
     boss.on("error", options.onError);
+    if (options.givesWay) {
+      makePoolGiveWay(boss.getDb() as Required<Db>, options.schema);
+    }
     try {
       await boss.start();
       return new Engine(boss, options, await preludeFor(sessionOn(boss.getDb())));
@@ -59,7 +66,12 @@ export class Engine {
     }
   }
 
-  async transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+  /** If it gives way to another's lock, `work` runs again. */
+  transaction<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    return retryAfterGivingWay(() => this.transactOnce(work));
+  }
+
+  private async transactOnce<Result>(work: (session: Session) => Promise<Result>) {
     const transaction = await this.pool.beginTransaction();
     try {
       await transaction.db.executeSql(this.prelude);

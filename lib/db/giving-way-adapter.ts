@@ -1,0 +1,73 @@
+import type { SqlQuery, Transaction } from "@prisma/driver-adapter-utils";
+import { Adapter } from "./adapter";
+import { type Access, LockGuard, retryAfterGivingWay, settle } from "./give-way";
+
+/** As `engineName` writes a table. Prisma quotes both parts of a name, and our own SQL neither. */
+const NAMES_ENGINE_TABLE = /"\.[a-z]/;
+/** Whatever a rollback would undo. A function that writes unseen is refused, and not undone. */
+const HAS_EFFECTS = /\b(INSERT|UPDATE|DELETE|SHARE|LOCK|set_config|pg_notify|pg_\w*advisory\w*)\b/i;
+/** A change to triggers must wait for a gap in the traffic, so it sets its own `limitLockWait`. */
+const IS_DEFINITION = /^\s*(CREATE|DROP|ALTER)\b/i;
+
+/** Makes all of Prisma's statements on pg-boss's tables give way, as `give-way.ts` describes. */
+export class GivingWayAdapter extends Adapter {
+  override async connect() {
+    const adapter = await super.connect();
+    adapter.underlyingDriver().options.pipeline = true;
+
+    const begin = adapter.startTransaction.bind(adapter);
+    adapter.startTransaction = async (isolationLevel) => giveWay(await begin(isolationLevel));
+
+    /** A lock timeout needs a transaction to be set in. */
+    function alone<Result>(run: (transaction: Transaction) => Promise<Result>) {
+      return retryAfterGivingWay(async () => {
+        const transaction = await adapter.startTransaction();
+        // After an error, COMMIT rolls back.
+        const sent = [run(transaction), transaction.executeRaw(statement("COMMIT"))] as const;
+        return (await settle(sent).finally(() => transaction.commit()))[0];
+      });
+    }
+    const queryRaw = adapter.queryRaw.bind(adapter);
+    const executeRaw = adapter.executeRaw.bind(adapter);
+    adapter.queryRaw = (query) =>
+      accessOf(query) !== "none" ? alone((each) => each.queryRaw(query)) : queryRaw(query);
+    adapter.executeRaw = (query) =>
+      accessOf(query) !== "none" ? alone((each) => each.executeRaw(query)) : executeRaw(query);
+    return adapter;
+  }
+}
+
+function giveWay(transaction: Transaction): Transaction {
+  const queryRaw = transaction.queryRaw.bind(transaction);
+  const executeRaw = transaction.executeRaw.bind(transaction);
+  const guard = new LockGuard((text) => executeRaw(statement(text)));
+
+  function guarded<Result>(query: SqlQuery, send: (query: SqlQuery) => Promise<Result>) {
+    // A transaction that has failed accepts nothing but ROLLBACK.
+    return query.sql.startsWith("ROLLBACK")
+      ? send(query)
+      : guard.run(query.sql === "COMMIT" ? "commit" : accessOf(query), () => send(query));
+  }
+
+  transaction.queryRaw = (query) => guarded(query, queryRaw);
+  transaction.executeRaw = (query) => guarded(query, executeRaw);
+  for (const ending of ["commit", "rollback"] as const) {
+    const end = transaction[ending].bind(transaction);
+    transaction[ending] = () => {
+      guard.end();
+      return end();
+    };
+  }
+  return transaction;
+}
+
+function accessOf({ sql }: SqlQuery): Access {
+  if (!NAMES_ENGINE_TABLE.test(sql) || IS_DEFINITION.test(sql)) {
+    return "none";
+  }
+  return HAS_EFFECTS.test(sql) ? "write" : "read";
+}
+
+function statement(sql: string): SqlQuery {
+  return { sql, args: [], argTypes: [] };
+}

@@ -1,0 +1,41 @@
+import type { Db } from "pg-boss";
+import { LOCK_WAIT_MS, LockGuard, retryAfterGivingWay, settle } from "@/lib/db/give-way";
+
+/** pg-boss begins some of its statements with a transaction of their own, which waits 30 s. */
+const OWN_LOCK_WAIT = /^(\s*BEGIN;\s*SET LOCAL lock_timeout = )\d+/;
+
+/**
+ * Makes a pg-boss client's statements give way, as `give-way.ts` describes. pg-boss reads and writes
+ * through functions, so each statement that names its schema counts as a write.
+ */
+export function makePoolGiveWay(pool: Required<Db>, schema: string): void {
+  const name = schema.replaceAll('"', "").toLowerCase();
+  const touchesEngine = (text: string) =>
+    [`${name}.`, `${name}".`].some((prefix) => text.toLowerCase().includes(prefix));
+  const begin = pool.beginTransaction.bind(pool);
+  const executeSql = pool.executeSql.bind(pool);
+
+  pool.beginTransaction = async () => {
+    const transaction = await begin();
+    const guard = new LockGuard((text) => transaction.db.executeSql(text));
+    return {
+      db: {
+        executeSql: (text, values) =>
+          guard.run(touchesEngine(text) ? "write" : "none", () =>
+            transaction.db.executeSql(text.replace(OWN_LOCK_WAIT, `$1${LOCK_WAIT_MS}`), values),
+          ),
+      },
+      commit: () => guard.run("commit", () => transaction.commit()).finally(() => guard.end()),
+      rollback: () => transaction.rollback().finally(() => guard.end()),
+    };
+  };
+
+  /** A lock timeout needs a transaction to be set in. After an error, COMMIT rolls back. */
+  async function alone(text: string, values?: unknown[]) {
+    const transaction = await pool.beginTransaction();
+    const sent = [transaction.db.executeSql(text, values), transaction.commit()] as const;
+    return (await settle(sent))[0];
+  }
+  pool.executeSql = (text, values) =>
+    touchesEngine(text) ? retryAfterGivingWay(() => alone(text, values)) : executeSql(text, values);
+}
