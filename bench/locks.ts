@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { COMMAND_LINE } from "../lib/auth/roles.contract";
 import { createControl } from "../lib/controls/create-control";
@@ -95,7 +96,7 @@ async function changeQueues(clusterUrl) {
 async function upgrade(clusterUrl) {
   const template = await createDatabase(clusterUrl);
   const old = await startBoss(template, { version: "11.1" });
-  await fill(old, "work", 4000);
+  await fill(old, "work", 20_000);
   await fill(old, "apart", 2000, { partition: true });
   await old.stop({ graceful: false });
   await (await attachTo(template)).$disconnect();
@@ -142,6 +143,7 @@ function keepBusy(database) {
     { name: "sweeps", restSeconds: 0.1, step: wantSweep },
   ];
   const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
   const running = loops.map((loop) => runLoop(loop, stopping.signal));
   return () => {
     stopping.abort();

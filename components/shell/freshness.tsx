@@ -3,6 +3,7 @@ import { Notice } from "@/components/ui/notice";
 import type { Wire } from "@/lib/core/wire.contract";
 import { formatCount, formatDuration } from "@/lib/core/words";
 import type { Freshness } from "@/lib/ledger/freshness.contract";
+import { SetAsideNotice } from "./set-aside-notice";
 import type { Trust } from "./use-trust";
 
 const DOTS = {
@@ -10,6 +11,13 @@ const DOTS = {
   live: { label: "Live", colour: "bg-good" },
   stale: { label: "Stale", colour: "bg-bad" },
   offline: { label: "Offline", colour: "bg-bad" },
+};
+
+const HEADINGS = {
+  capture: "Spillway is not seeing everything.",
+  collector: "What you see is out of date.",
+  reconciler: "Spillway cannot check its numbers.",
+  gates: "A gate has failed.",
 };
 
 export function FreshnessDot({ trust: { state, ageSeconds } }: { trust: Trust }) {
@@ -32,20 +40,22 @@ export function FreshnessNotices({
   trust: Trust;
   freshness: Wire<Freshness> | undefined;
 }) {
-  const { backfill, problem } = freshness ?? {};
+  const { backfill, faults = [], setAside } = freshness ?? {};
+  const isExplained = trust.state === "stale" && faults.some(({ part }) => part === "collector");
   return (
     <>
-      {trust.cause && (
+      {trust.cause && !isExplained && (
         <Notice tone="bad">
           <strong className="font-semibold">{trust.cause}</strong> What you see is out of date. The
           page keeps trying, and will catch up by itself.
         </Notice>
       )}
-      {problem && (
-        <Notice tone="bad">
-          <strong className="font-semibold">Spillway is not seeing everything.</strong> {problem}
+      {faults.map(({ part, message }, index) => (
+        <Notice key={index} tone="bad">
+          <strong className="font-semibold">{HEADINGS[part]}</strong> {message}
         </Notice>
-      )}
+      ))}
+      {setAside && <SetAsideNotice {...setAside} />}
       {backfill && (
         <Notice tone="accent">
           {backfill.isRechecking ? "Checking" : "Reading"} the tasks that were here before Spillway:{" "}

@@ -39,7 +39,7 @@ function put(root: string, kind: string, name: string | undefined, options: Opti
   const { reason, mode, for: forSeconds } = options;
   return withAttachedDatabase(root, async (database) => {
     const target = await chooseTarget(database, name, options);
-    const { problem } = await readHealth(database);
+    const { faults } = await readHealth(database);
     const order = { kind, target, mode, reason, forSeconds };
     const control = await createControl(database, COMMAND_LINE, order);
 
@@ -48,8 +48,10 @@ function put(root: string, kind: string, name: string | undefined, options: Opti
       `${DONE[control.mode ?? "pause"]}: ${describeTarget(control.target)}, ${lasting}.`,
       `To lift it: spillway lift ${control.id}`,
     ]);
-    if (problem) {
-      warn(`It may not bind. ${problem}`);
+    for (const { part, message } of faults) {
+      if (part === "capture" || part === "gates") {
+        warn(`It may not bind. ${message}`);
+      }
     }
   });
 }

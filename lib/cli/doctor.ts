@@ -11,9 +11,12 @@ import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
 import { engineSchema } from "@/lib/engine/schema";
 import { faultyTriggers } from "@/lib/engine/triggers";
 import { requireSameEngine } from "@/lib/ledger/attach";
+import { faultsOf } from "@/lib/ledger/read-faults";
+import { readSetAside } from "@/lib/ledger/set-aside";
 import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
 import { readLedger } from "@/lib/ledger/with-ledger";
 import { readClasses } from "@/lib/policy/read-classes";
+import { describeSetAside } from "./describe-set-aside";
 import { discoverIssuer } from "./discover-issuer";
 import { examineAddress, examineServer, type Finding } from "./examine-deployment";
 import { examineRegions } from "./examine-regions";
@@ -97,6 +100,18 @@ async function* examineLedger(database: Database): AsyncGenerator<Finding> {
     );
   }
   yield ["ok", "Every trigger is in place."];
+
+  const faults = faultsOf(ledger, now);
+  for (const { message } of faults) {
+    yield ["note", message];
+  }
+  const setAside = await readSetAside(database, now);
+  if (setAside.count > 0) {
+    yield ["note", describeSetAside(setAside)];
+  }
+  if (faults.some(({ part }) => part === "collector")) {
+    return;
+  }
 
   const lag = ledger.asOf && secondsBetween(ledger.asOf, now);
   yield lag !== null && lag <= STALE_AFTER_SECONDS

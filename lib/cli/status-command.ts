@@ -11,6 +11,7 @@ import { WINDOW_NAMES } from "@/lib/metrics/windows.contract";
 import type { Scope } from "@/lib/policy/scope.contract";
 import { listReplays } from "@/lib/replays/list-replays";
 import { type Health, readHealth, withAttachedDatabase } from "./attached-database";
+import { describeSetAside } from "./describe-set-aside";
 import { controlTable } from "./control-words";
 import { once } from "./option-values";
 import { replayTable } from "./replay-words";
@@ -81,12 +82,16 @@ async function readUnfinishedReplays(database: Database, now: Date) {
   return [...interrupted, ...active.items];
 }
 
-function doubtsAbout({ stale, ageSeconds, problem, backfill }: Health, hasGap: boolean): string[] {
+function doubtsAbout(health: Health, hasGap: boolean): string[] {
+  const { stale, ageSeconds, faults, setAside, backfill } = health;
   const age =
     ageSeconds === null ? "were never collected" : `are ${formatDuration(ageSeconds)} old`;
   return [
     stale && `STALE: these numbers ${age}. Is \`spillway start\` running?`,
-    problem && `INCOMPLETE: ${problem}`,
+    ...faults.map(
+      ({ part, message }) => `${part === "capture" ? "INCOMPLETE" : "FAULT"}: ${message}`,
+    ),
+    setAside.count > 0 && `INCOMPLETE: ${describeSetAside(setAside)}`,
     backfill && "INCOMPLETE: the tasks that were here before Spillway are still being read.",
     hasGap && "INCOMPLETE: capture missed events in this window, so counts may be short.",
   ].filter((doubt) => typeof doubt === "string");

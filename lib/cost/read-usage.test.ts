@@ -128,6 +128,13 @@ it("keeps the tokens of a response whose cost is given outright", async () => {
   expect(read({ ...response, usd: "0.5" })).toMatchObject({ inputTokens: 1000, costUsd: "0.5" });
 });
 
+it.each([
+  [{ usd: "999999999" }, 100],
+  [{ model: "gpt-4o", usage: { input_tokens: 1000 } }, 1e300],
+])("refuses %o once a factor of %d makes it cost a billion or more", (source, priceFactor) => {
+  expect(() => readUsage(source, { priceFactor })).toThrow(/under a billion/);
+});
+
 it.each([-1, NaN, Infinity, "1e9", "$1", "0x10", "", null])("refuses the amount %o", (usd) => {
   expect(() => readUsage({ usd })).toThrow("usd must be dollars");
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Override } from "./overrides";
 import { type PricedUsage, priceUsage } from "./price-usage";
-import { Usd, USD_PLACES } from "./usd";
+import { ABSURD_USD, Usd, USD_PLACES } from "./usd";
 
 export interface UsageOptions {
   /** Outranks the model that the response names, which may be a deployment's own name. */
@@ -36,7 +36,7 @@ const answer = z.object({
 const amount = z
   .union([z.number().min(0), z.string().regex(/^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i)])
   .transform((usd) => new Usd(usd))
-  .refine((usd) => usd.lt(1e9));
+  .refine((usd) => usd.lt(ABSURD_USD));
 
 /** The tokens and the cost of one response, at today's prices, or of an amount given outright. */
 export function readUsage(
@@ -52,10 +52,11 @@ export function readUsage(
   if (!usage) {
     throw new TypeError(`No usage was found. ${ACCEPTED}`);
   }
-  return {
-    ...usage,
-    costUsd: usage.costUsd?.times(priceFactor).toDecimalPlaces(USD_PLACES) ?? null,
-  };
+  const costUsd = usage.costUsd?.times(priceFactor).toDecimalPlaces(USD_PLACES) ?? null;
+  if (costUsd?.gte(ABSURD_USD)) {
+    throw new TypeError("One report must cost under a billion dollars, priceFactor included.");
+  }
+  return { ...usage, costUsd };
 }
 
 function priceAnswer(

@@ -6,3 +6,6 @@ export type Usd = Decimal;
 
 /** The decimal places that the ledger keeps. */
 export const USD_PLACES = 12;
+
+/** No one call costs this much, so a report that says so is a mistake. */
+export const ABSURD_USD = 1e9;

@@ -1,5 +1,6 @@
 import type { Db } from "@/lib/db/client";
 import { copyFromEngine } from "@/lib/db/copy-from-engine";
+import { isolateFaults, tryInput } from "@/lib/db/isolate-faults";
 import { empty, queryOne, raw, type Sql, sql } from "@/lib/db/sql";
 import { EVENT_COLUMNS, eventValues, ledgerTime, TASK_STATE, taskJobs } from "./job-rows";
 import { engineName, engineTable } from "./schema";
@@ -14,6 +15,8 @@ const PAGE = 2000;
 const BLOCKS = 64;
 /** A block holds about fifty jobs at most, and keeps the places of some that have gone. */
 const LINES = 120;
+/** How long a difference whose event was set aside is left alone. */
+const TRY_AGAIN_AFTER = raw("interval '1 hour'");
 const HAS_NO_EVENT_WAITING = (id: string) =>
   raw(`${id} NOT IN (SELECT engine_id FROM spillway.event)`);
 
@@ -22,6 +25,14 @@ export interface Page<Key> {
   last: Key | null;
   size: number;
   eventIds: bigint[];
+  unreadable?: UnreadableJob[];
+}
+
+/** A job that made the search itself fail. */
+export interface UnreadableJob {
+  queue: string;
+  id: string;
+  fault: unknown;
 }
 
 export type TaskKey = [state: string, queue: string, at: string, id: string];
@@ -87,7 +98,33 @@ export async function findChangedInBlocks(
   return { ...found, last: [next.oid, next.first + BLOCKS] };
 }
 
-function findChangedIn(db: Db, page: Sql, retainedSince: Date): Promise<Page<JobKey>> {
+/** If the page cannot be read as a whole, it is read in parts, and may end early. */
+async function findChangedIn(db: Db, page: Sql, retainedSince: Date): Promise<Page<JobKey>> {
+  const whole = await tryInput(db, () => compare(db, page, retainedSince));
+  if ("result" in whole) {
+    return whole.result;
+  }
+
+  const listed = await copyFromEngine(
+    sql`SELECT jsonb_build_array(name, id) FROM ${page}`,
+    (rows) => db.$queryRaw<{ key: JobKey }[]>`SELECT key FROM ${rows} key`,
+  );
+  const keys = listed.map(({ key }) => key);
+  const eventIds: bigint[] = [];
+  const unreadable: UnreadableJob[] = [];
+  async function compareOnly(part: JobKey[]) {
+    const jobs = sql`${engineTable("job")} WHERE (name, id) IN (
+      SELECT key ->> 0, (key ->> 1)::uuid FROM json_array_elements(${JSON.stringify(part)}::json) key)`;
+    eventIds.push(...(await compare(db, jobs, retainedSince)).eventIds);
+  }
+  const size = await isolateFaults(db, keys, compareOnly, ([queue, id], fault) =>
+    Promise.resolve(unreadable.push({ queue, id, fault })),
+  );
+  const isLast = size === keys.length && size < PAGE;
+  return { eventIds, unreadable, size, last: isLast ? null : (keys[size - 1] ?? null) };
+}
+
+function compare(db: Db, page: Sql, retainedSince: Date): Promise<Page<JobKey>> {
   const events = sql`
     SELECT
       greatest(job.created_on, job.started_on, CASE WHEN job.state > 'active' THEN job.completed_on END),
@@ -136,11 +173,14 @@ async function writeFound<Key>(db: Db, { page, key, events }: Search): Promise<P
         WITH copied AS MATERIALIZED (SELECT item FROM ${rows} item),
         written AS (
           INSERT INTO spillway.event (found, ${columns})
-          SELECT true, ${columns} FROM copied, jsonb_populate_record(NULL::spillway.event, item)
-          WHERE NOT item ? 'size'
+          SELECT true, ${columns} FROM copied, jsonb_populate_record(NULL::spillway.event, item) found
+          WHERE NOT item ? 'size' AND NOT EXISTS (
+            SELECT FROM spillway.set_aside
+            WHERE source_id = found.engine_id AND set_aside.state = found.state::text
+              AND tried_at > now() - ${TRY_AGAIN_AFTER})
           RETURNING id
         )
-        SELECT ARRAY(SELECT id FROM written) AS "eventIds", (item -> 'size')::int AS size, item -> 'last' AS last
+        SELECT ARRAY(SELECT id FROM written ORDER BY id) AS "eventIds", (item -> 'size')::int AS size, item -> 'last' AS last
         FROM copied WHERE item ? 'size'`,
     ),
   );

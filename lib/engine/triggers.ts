@@ -1,4 +1,5 @@
 import type { Db } from "@/lib/db/client";
+import { READ_AND_UNLOCK } from "@/lib/db/copy-from-engine";
 import {
   CAPTURE_TRIGGERS,
   captureFunctions,
@@ -57,7 +58,13 @@ export async function restoreFunctions(db: Db): Promise<boolean> {
 }
 
 function definitions(): string[] {
-  return [...SIGNAL_DEFINITIONS, ...eventFunctions(), ...captureFunctions(), ...gateFunctions()];
+  return [
+    ...SIGNAL_DEFINITIONS,
+    ...eventFunctions(),
+    ...captureFunctions(),
+    ...gateFunctions(),
+    READ_AND_UNLOCK,
+  ];
 }
 
 /** The triggers that should be working and are not. */

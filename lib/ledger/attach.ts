@@ -32,6 +32,7 @@ export async function attach(database: Database, signal?: AbortSignal): Promise<
             problem: null,
             engineSchema: engineSchema(),
             watchedSince: ledger.watchedSince ?? (await databaseNow(transaction)),
+            collectedAt: ledger.collectedAt ?? (await databaseNow(transaction)),
             checkedAt: ledger.checkedAt ?? (await databaseNow(transaction)),
             eventCeiling: ledger.eventCeiling || settings().SPILLWAY_MAX_EVENTS,
             nextSweepAt: null,

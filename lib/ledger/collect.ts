@@ -8,7 +8,7 @@ import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { Changes } from "./changes";
 import { foldOldest } from "./fold-batch";
 import { saveChanges } from "./save-changes";
-import { withLedger } from "./with-ledger";
+import { showingFaults } from "./with-ledger";
 
 const BATCH = 5000;
 const SAMPLE_EVERY_SECONDS = 3;
@@ -18,7 +18,7 @@ const SAMPLE_EVERY_SECONDS = 3;
  * to `pastMoment` when history is being fed in. Returns true if it is still behind.
  */
 export function collect(database: Database, pastMoment?: Date): Promise<boolean> {
-  return withLedger(database, async (transaction, ledger) => {
+  return showingFaults(database, "collectorFault", async (transaction, ledger) => {
     if (!ledger.attached) {
       return false;
     }
@@ -26,7 +26,7 @@ export function collect(database: Database, pastMoment?: Date): Promise<boolean>
     const now = pastMoment ?? (await databaseNow(transaction));
     const { stoppedAt, isBehind } = await foldOldest(transaction);
 
-    const asOf = stoppedAt?.at ?? now;
+    const asOf = stoppedAt ? (stoppedAt.at ?? ledger.asOf ?? ledger.watchedSince ?? now) : now;
     const moreAreDue = await readyDueTasks(transaction, asOf);
     const behind = isBehind || moreAreDue;
     const sampled = await sampleDepth(transaction, ledger, asOf);
@@ -34,6 +34,7 @@ export function collect(database: Database, pastMoment?: Date): Promise<boolean>
     await transaction.$executeRaw`
       UPDATE spillway.ledger SET
         as_of = greatest(as_of, ${moreAreDue ? null : asOf}::timestamptz),
+        collected_at = clock_timestamp(), collector_fault = NULL,
         sampled_at = coalesce(${sampled ? asOf : null}::timestamptz, sampled_at),
         event_ceiling = ${settings().SPILLWAY_MAX_EVENTS}::bigint
           + coalesce(${stoppedAt?.id}::bigint, pg_sequence_last_value('spillway.event_id_seq'), 0)`;

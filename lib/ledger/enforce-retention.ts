@@ -51,6 +51,7 @@ export function enforceRetention(database: Database): Promise<boolean> {
       await removeOfOldCauses(transaction, "triage", "changed_at", longAgo),
       await removeOfOldCauses(transaction, "note", "at", longAgo),
       await removeBefore(transaction, "control", "ended_at", longAgo),
+      await removeBefore(transaction, "set_aside", "tried_at", since),
       await removeBefore(transaction, "gap", "ends_at", longAgo),
     ];
     return removed.some((count) => count >= BATCH);

@@ -2,12 +2,22 @@ import { type Override, readOverrides } from "@/lib/cost/overrides";
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
 import { gaveWay } from "@/lib/db/give-way";
+import { isolateFaults, tryInput } from "@/lib/db/isolate-faults";
+import { databaseNow } from "@/lib/db/sql";
 import { joinTransaction } from "@/lib/engine/client/session";
 import { syncQueues } from "@/lib/engine/sync-queues";
 import { readQueues } from "@/lib/policy/read-queues";
 import { Changes } from "./changes";
+import { isStorable, requireStorable } from "./fault-reason";
 import { foldEvent } from "./fold-event";
-import { type LedgerEvent, readEvents } from "./ledger-event";
+import {
+  deleteEvents,
+  findOldestEvents,
+  type LedgerEvent,
+  readEvents,
+  stateOnly,
+  timesOf,
+} from "./ledger-event";
 import {
   countReports,
   type Metering,
@@ -16,37 +26,77 @@ import {
   settleUsage,
 } from "./reported-usage";
 import { saveChanges } from "./save-changes";
+import { setEventAside, setReportAside } from "./set-aside";
 import { ownIdOf, readTasksOf, taskIdOf } from "./task-identity";
 
 const BATCH = 5000;
 
-/** Folds one batch of the oldest events and usage. `stoppedAt` is the last event, if more may be waiting. */
+/**
+ * Folds one batch of the oldest events and usage. If more events may be waiting, `stoppedAt` is the
+ * last that was dealt with, and the time up to which all have been, if that is known.
+ */
 export async function foldOldest(transaction: Db) {
   // Reports are read first, so that the start of each one's attempt is among the events.
   const reports = await readReports(transaction, BATCH);
-  const events = await readEvents(transaction, { oldest: BATCH });
+  const ids = await findOldestEvents(transaction, BATCH);
   // Events need not wait while pg-boss migrates or deletes a queue.
   await syncQueues(transaction).catch((error: unknown) => {
     if (!gaveWay(error)) {
       throw error;
     }
   });
-  await foldBatch(transaction, events);
+  const { count, reached } = await foldOrSetAside(transaction, ids);
+  const lastId = count === BATCH || count < ids.length ? ids[count - 1] : undefined;
+  const stoppedAt = lastId === undefined ? undefined : { id: lastId, at: reached };
 
-  const lastEvent = events[BATCH - 1];
-  const due = reports.filter(({ at }) => !lastEvent || at <= lastEvent.at);
-  await countReports(transaction, due);
-  return { stoppedAt: lastEvent, isBehind: lastEvent !== undefined || due.length === BATCH };
+  const due = reports.filter(
+    ({ at }) => !stoppedAt || !isStorable(at) || (reached !== undefined && at <= reached),
+  );
+  const counted = await isolateFaults(
+    transaction,
+    due,
+    (part) => countReports(transaction, part),
+    ({ id }, fault) => setReportAside(transaction, id, fault),
+  );
+  const isBehind = stoppedAt !== undefined || counted === BATCH || counted < due.length;
+  return { stoppedAt, isBehind };
 }
 
 /**
  * Folds events into the ledger and deletes them. Both happen in the caller's transaction, which
  * holds the ledger's lock, so each event counts exactly once whenever the process dies.
+ *
+ * Returns how many of the first it dealt with, and when the last that a trigger wrote happened.
  */
-export async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise<void> {
-  if (events.length === 0) {
-    return;
+export async function foldOrSetAside(transaction: Db, ids: bigint[]) {
+  let reached = undefined as Date | undefined;
+
+  async function fold(part: bigint[]) {
+    const events = await readEvents(transaction, part);
+    events.forEach((event) => requireStorable(timesOf(event)));
+    await foldBatch(transaction, events);
+    await deleteEvents(transaction, part);
+    reached = events.findLast(({ found }) => !found)?.at ?? reached;
   }
+
+  async function reject(id: bigint, fault: unknown) {
+    // A task that was left in its old state would seem to wait for ever, and set off alerts and sheds.
+    await tryInput(transaction, async () => {
+      const now = await databaseNow(transaction);
+      const events = await readEvents(transaction, [id]);
+      await foldBatch(
+        transaction,
+        events.map((event) => stateOnly(event, now)),
+      );
+    });
+    await setEventAside(transaction, id, fault);
+  }
+
+  const count = await isolateFaults(transaction, ids, fold, reject);
+  return { count, reached };
+}
+
+async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise<void> {
   await keepQueues(transaction, events);
   const stored = await readTasksOf(transaction, events);
   const queues = await readQueues(transaction);
@@ -57,8 +107,6 @@ export async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise
   const overrides = await readOverridesFor(transaction, events);
   await saveChanges(transaction, foldEvents(events, stored, waitTargets, metered, overrides));
   await settleUsage(transaction, [...metered.keys()]);
-  const ids = events.map((event) => event.id);
-  await transaction.$executeRaw`DELETE FROM spillway.event WHERE id = ANY(${ids}::bigint[])`;
 }
 
 /** What `events` do to a ledger that holds the `stored` tasks. */

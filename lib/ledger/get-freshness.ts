@@ -2,12 +2,10 @@ import { sharedQuery } from "@/lib/auth/operation";
 import { nothing } from "@/lib/core/fields.contract";
 import { databaseNow } from "@/lib/db/sql";
 import { freshness } from "./freshness.contract";
+import { faultsOf } from "./read-faults";
+import { readSetAside } from "./set-aside";
 import type { Sweep } from "./sweep";
 import { readLedger } from "./with-ledger";
-
-const DETACHED =
-  "Spillway has been uninstalled from this database: nothing is watched and no control binds. " +
-  "Restart it to attach again.";
 
 export const getFreshness = sharedQuery({
   permission: "read",
@@ -20,10 +18,14 @@ export const getFreshness = sharedQuery({
       estimate = 0,
       isRechecking = false,
     } = (ledger.sweep as Sweep | null) ?? {};
+    const now = await databaseNow(db);
+    const faults = faultsOf(ledger, now);
     return {
-      now: await databaseNow(db),
+      now,
       asOf: ledger.asOf,
-      problem: ledger.attached ? ledger.problem : DETACHED,
+      problem: faults.map(({ message }) => message).join("\n\n") || null,
+      faults,
+      setAside: await readSetAside(db, now),
       backfill: ledger.backfilledAt ? null : { checked, estimate, isRechecking },
     };
   },

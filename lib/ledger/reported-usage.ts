@@ -1,8 +1,12 @@
 import { fileUsage } from "@/lib/cost/rollups/file-usage";
+import { ABSURD_USD } from "@/lib/cost/usd";
+import { readRows, type Shape } from "@/lib/db/bulk-rows";
 import type { Db } from "@/lib/db/client";
 import type { Prisma, UsageReport } from "@/lib/db/generated/client";
+import { sql } from "@/lib/db/sql";
 import { tallyCauses } from "@/lib/dead-letters/causes/tally-causes";
 import { Changes } from "./changes";
+import { requireStorable, Unacceptable } from "./fault-reason";
 import { saveChanges } from "./save-changes";
 
 /**
@@ -12,15 +16,23 @@ import { saveChanges } from "./save-changes";
 
 export type Metering = "priced" | "unpriced";
 
-export function readReports(db: Db, limit: number): Promise<UsageReport[]> {
-  return db.usageReport.findMany({ orderBy: { at: "asc" }, take: limit });
+export interface Report extends Pick<UsageReport, "id" | "taskId" | "at" | "startedAt"> {
+  costUsd: string | null;
+}
+
+const REPORT: Shape<Report> = {
+  fields: ["at", "id", "taskId", "startedAt", "costUsd"],
+  times: ["at", "startedAt"],
+  texts: ["costUsd"],
+};
+
+export function readReports(db: Db, limit: number): Promise<Report[]> {
+  return readRows(db, REPORT, sql`spillway.usage_report ORDER BY at LIMIT ${limit}`);
 }
 
 /** Moves reports into the ledger. One that was sent twice counts once. */
-export async function countReports(transaction: Db, reports: UsageReport[]): Promise<void> {
-  if (reports.length === 0) {
-    return;
-  }
+export async function countReports(transaction: Db, reports: Report[]): Promise<void> {
+  reports.forEach(requirePlausible);
   const counted = await transaction.$queryRaw<Spend[]>`
     WITH taken AS (
       DELETE FROM spillway.usage_report WHERE id = ANY(${reports.map(({ id }) => id)}::uuid[]) RETURNING *
@@ -36,6 +48,15 @@ export async function countReports(transaction: Db, reports: UsageReport[]): Pro
   await settleUsage(transaction, taskIds);
   await fileUsage(transaction, taskIds);
   await tallyCauses(transaction, taskIds);
+}
+
+/** An SDK writes its reports itself, and may be older than the checks that it should make. */
+function requirePlausible({ at, startedAt, costUsd }: Report) {
+  requireStorable([at, startedAt]);
+  const usd = Number(costUsd);
+  if (!(usd >= 0 && usd < ABSURD_USD)) {
+    throw new Unacceptable(`its cost of ${usd} dollars is not between 0 and a billion`);
+  }
 }
 
 /** Those of the tasks that have reported usage. */

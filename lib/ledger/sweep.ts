@@ -10,12 +10,13 @@ import {
   findChangedInBlocks,
   findVanished,
   type JobKey,
+  type Page,
   type TaskKey,
 } from "@/lib/engine/find-differences";
 import { readSignals } from "@/lib/engine/signals";
-import { foldBatch, foldOldest } from "./fold-batch";
-import { readEvents } from "./ledger-event";
-import { readLedger, withLedger } from "./with-ledger";
+import { foldOldest, foldOrSetAside } from "./fold-batch";
+import { setJobAside } from "./set-aside";
+import { readLedger, showingFaults } from "./with-ledger";
 
 export type Sweep = {
   startedAt: string;
@@ -42,7 +43,7 @@ export async function sweepPage(database: Database): Promise<boolean> {
   if (!(await isDue(database, await readLedger(database)))) {
     return false;
   }
-  return withLedger(database, async (transaction, ledger) => {
+  return showingFaults(database, "reconcilerFault", async (transaction, ledger) => {
     if (!(await isDue(transaction, ledger))) {
       return false;
     }
@@ -58,9 +59,10 @@ export async function sweepPage(database: Database): Promise<boolean> {
     const took = secondsBetween(new Date(sweep.startedAt), now);
     await transaction.ledger.updateMany({
       data: next
-        ? { sweep: next }
+        ? { sweep: next, reconcilerFault: null }
         : {
             sweep: Prisma.DbNull,
+            reconcilerFault: null,
             backfilledAt: ledger.backfilledAt ?? now,
             nextSweepAt: addSeconds(
               now,
@@ -82,6 +84,7 @@ async function isDue(db: Db, ledger: Ledger): Promise<boolean> {
   return (
     ledger.attached &&
     (ledger.sweep !== null ||
+      ledger.reconcilerFault !== null ||
       ledger.nextSweepAt === null ||
       ledger.nextSweepAt <= (await databaseNow(db)) ||
       ledger.sweepSignal !== (await readSignals(db)).sweepsWanted)
@@ -98,21 +101,28 @@ async function begin(db: Db, ledger: Ledger, now: Date): Promise<Sweep> {
 
 /** Returns where to go on from, or null at the end. */
 async function repairPage(db: Db, sweep: Sweep, since: Date): Promise<Sweep | null> {
-  const repair = async (ids: bigint[]) => foldBatch(db, await readEvents(db, { ids }));
-
   if (sweep.phase === "blocks") {
-    const { eventIds, last, size } = await findChangedInBlocks(db, sweep.after, since);
-    await repair(eventIds);
+    const { last, size } = await repair(db, await findChangedInBlocks(db, sweep.after, since));
     return last
       ? { ...sweep, after: last, checked: sweep.checked + size }
       : { ...sweep, phase: "tasks", after: null, checked: 0, isRechecking: sweep.checked > 0 };
   }
   if (sweep.phase === "tasks") {
-    const { eventIds, last } = await findVanished(db, sweep.after);
-    await repair(eventIds);
+    const { last } = await repair(db, await findVanished(db, sweep.after));
     return last ? { ...sweep, after: last } : { ...sweep, phase: "engine", after: null };
   }
-  const { eventIds, last, size } = await findChanged(db, sweep.after, since);
-  await repair(eventIds);
+  const { last, size, isFolded } = await repair(db, await findChanged(db, sweep.after, since));
+  if (!isFolded) {
+    return sweep;
+  }
   return last && { ...sweep, after: last, checked: sweep.checked + size };
+}
+
+/** Events that are not folded here wait for the next step, like any others. */
+async function repair<Key>(db: Db, page: Page<Key>) {
+  for (const job of page.unreadable ?? []) {
+    await setJobAside(db, job);
+  }
+  const { count } = await foldOrSetAside(db, page.eventIds);
+  return { ...page, isFolded: count === page.eventIds.length };
 }

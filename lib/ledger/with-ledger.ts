@@ -1,5 +1,7 @@
 import type { Database, Db } from "@/lib/db/client";
 import type { Ledger } from "@/lib/db/generated/client";
+import { isLockConflict, isUnreachable } from "@/lib/db/errors";
+import { reasonOf } from "./fault-reason";
 
 /**
  * Locks the ledger until `transaction` ends, so that loops and replicas write it in turn.
@@ -22,6 +24,23 @@ export function withLedger<Result>(
   return database.$transaction(async (transaction) =>
     write(transaction, await lockLedger(transaction)),
   );
+}
+
+/** Like `withLedger`, but notes in `field` why it failed. Waiting for a lock is not a fault. */
+export async function showingFaults<Result>(
+  database: Database,
+  field: "collectorFault" | "reconcilerFault",
+  write: (transaction: Db, ledger: Ledger) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await withLedger(database, write);
+  } catch (error) {
+    if (!isLockConflict(error) && !isUnreachable(error)) {
+      const data = { [field]: reasonOf(error) };
+      await database.ledger.updateMany({ data }).catch(() => undefined);
+    }
+    throw error;
+  }
 }
 
 export function readLedger(db: Db): Promise<Ledger> {

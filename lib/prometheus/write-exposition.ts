@@ -75,10 +75,11 @@ function healthOf({ from, asOf, hasGap }: Overview, freshness: Freshness): Famil
     samples: [{ value }],
   });
   const age = freshness.asOf && secondsBetween(freshness.asOf, freshness.now);
-  const isWhole = freshness.problem === null && freshness.backfill === null;
+  const isWhole =
+    freshness.faults.every(({ part }) => part === "gates") && freshness.backfill === null;
   return [
     one("ledger_age_seconds", age, "How old every other figure is."),
-    one("ledger_complete", Number(isWhole), "0 while capture is broken or a backfill is running."),
+    one("ledger_complete", Number(isWhole), "0 while recording fails or a backfill is running."),
     one("window_seconds", secondsBetween(from, asOf), "The exact length of the window."),
     one("window_has_gap", Number(hasGap), "1 if capture missed events in the window."),
   ];

@@ -9,8 +9,7 @@ import { Prisma, type Task } from "@/lib/db/generated/client";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
 import { markDiscarded } from "@/lib/dead-letters/mark-discarded";
 import { canStillRun, eraseJobs, lockJobsOf } from "@/lib/engine/erase-jobs";
-import { foldBatch } from "@/lib/ledger/fold-batch";
-import { readEvents } from "@/lib/ledger/ledger-event";
+import { foldOrSetAside } from "@/lib/ledger/fold-batch";
 import { lockLedger } from "@/lib/ledger/with-ledger";
 import { readErasedAt } from "./read-erased-at";
 import { requireTask } from "./require-task";
@@ -40,7 +39,7 @@ async function erase(
   { reason, subject }: { reason: string; subject: string },
 ) {
   // Events hold snapshots and error texts, which the collector would bring back.
-  await foldBatch(db, await readEvents(db, { ids: await findEvents(db, id) }));
+  await foldOrSetAside(db, await findEvents(db, id));
   const task = await requireTask(db, id);
   const letter = await db.deadLetter.findUnique({
     where: { taskId: id },
@@ -96,7 +95,8 @@ async function findEvents(db: Db, taskId: string): Promise<bigint[]> {
   const events = await db.$queryRaw<{ id: bigint }[]>`
     SELECT id FROM spillway.event
     WHERE ${taskId}::uuid IN (engine_id, root_id)
-      OR engine_id = (SELECT engine_id FROM spillway.task WHERE id = ${taskId}::uuid)`;
+      OR engine_id = (SELECT engine_id FROM spillway.task WHERE id = ${taskId}::uuid)
+    ORDER BY id`;
   return events.map(({ id }) => id);
 }
 

@@ -1,0 +1,65 @@
+import type { Db } from "./client";
+import { errorCode, isUnreachable } from "./errors";
+
+/** Bad values, broken constraints, exceeded limits and raised exceptions, and Prisma's and Node's codes for them. */
+const INPUT_CODE = /^((2[123]|54|P0)...|P20(0[0567]|11|20|23|33)|ERR_\w+)$/;
+/** How long to go on once something has been achieved. */
+const BUDGET_MS = 2000;
+
+/**
+ * Whether the same input would fail again. A lock, a lost connection, a full disk or a missing table
+ * is no fault of the input. An error with no code was thrown by our own code as it read the input.
+ */
+export function isInputFault(error: unknown): boolean {
+  const code = errorCode(error);
+  return !isUnreachable(error) && (code === undefined || INPUT_CODE.test(code));
+}
+
+/** If `work` fails on its input, what it wrote is undone and `transaction` can go on. Other errors are thrown. */
+export async function tryInput<Result>(
+  transaction: Db,
+  work: () => Promise<Result>,
+): Promise<{ result: Result } | { fault: unknown }> {
+  await transaction.$executeRaw`SAVEPOINT input`;
+  try {
+    const result = await work();
+    await transaction.$executeRaw`RELEASE input`;
+    return { result };
+  } catch (fault) {
+    if (!isInputFault(fault)) {
+      throw fault;
+    }
+    await transaction.$executeRaw`ROLLBACK TO input; RELEASE input`;
+    return { fault };
+  }
+}
+
+/**
+ * Gives `work` all the items at once. If that fails, it gives them in smaller parts, still in order,
+ * and hands each that fails by itself to `reject`. Returns how many of the first items are dealt with,
+ * which is fewer than all if finding the bad ones takes long.
+ */
+export async function isolateFaults<Item>(
+  transaction: Db,
+  items: Item[],
+  work: (part: Item[]) => Promise<unknown>,
+  reject: (item: Item, fault: unknown) => Promise<unknown>,
+): Promise<number> {
+  let [done, size, deadline] = [0, items.length, Infinity];
+  while (done < items.length && performance.now() < deadline) {
+    const part = items.slice(done, done + size);
+    const outcome = await tryInput(transaction, () => work(part));
+    if ("fault" in outcome && part.length > 1) {
+      size = Math.ceil(part.length / 2);
+      continue;
+    }
+    if ("fault" in outcome) {
+      await reject(part[0] as Item, outcome.fault);
+    } else {
+      size *= 2;
+    }
+    done += part.length;
+    deadline = Math.min(deadline, performance.now() + BUDGET_MS);
+  }
+  return done;
+}

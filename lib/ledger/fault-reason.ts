@@ -1,0 +1,45 @@
+import { errorCode } from "@/lib/db/errors";
+
+/** Its message completes "because", and holds nothing of a payload. */
+export class Unacceptable extends Error {}
+
+/** By SQLSTATE, or else by its class. */
+const REASONS: Record<string, string> = {
+  "22003": "a number is out of range",
+  "22007": "a time is out of range",
+  "22008": "a time is out of range",
+  "22009": "a time is out of range",
+  "22": "a value is invalid",
+  "23": "a constraint was violated",
+  "25006": "the database is read-only",
+  "42501": "a privilege is missing",
+  "42": "a table, column or function is missing",
+  "53100": "the disk is full",
+  "53": "the database is short of resources",
+  "54": "a value is too large or too deeply nested",
+  "57014": "a statement timed out",
+};
+
+/** Words for any viewer. The error's own message may quote a payload, so only the log gets that. */
+export function reasonOf(error: unknown): string {
+  if (error instanceof Unacceptable) {
+    return error.message;
+  }
+  const code = errorCode(error) ?? "";
+  const reason = REASONS[code] ?? REASONS[code.slice(0, 2)] ?? "an unexpected error occurred";
+  return code ? `${reason} (${code})` : reason;
+}
+
+const FIRST_TIME = Date.parse("0001-01-01T00:00:00Z");
+const LAST_TIME = Date.parse("9999-12-31T00:00:00Z");
+
+/** PostgreSQL also has infinity, years BC and years of six digits. */
+export function isStorable(time: Date): boolean {
+  return time.getTime() >= FIRST_TIME && time.getTime() <= LAST_TIME;
+}
+
+export function requireStorable(times: (Date | null)[]): void {
+  if (times.some((time) => time && !isStorable(time))) {
+    throw new Unacceptable("a time is outside the years 1 to 9999");
+  }
+}
