@@ -5,10 +5,9 @@ import { useNow } from "@/components/shell/session";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { secondsFrom } from "@/components/ui/format";
-import type { ActiveControl } from "@/lib/controls/control.contract";
+import type { Control } from "@/lib/controls/control.contract";
 import { describeLimit, formatLimit } from "@/lib/controls/override.contract";
 import { targetOf } from "@/lib/controls/target.contract";
-import { DAY } from "@/lib/core/time";
 import type { List, Wire } from "@/lib/core/wire.contract";
 import { formatDuration } from "@/lib/core/words";
 import { LiftDialog } from "./lift-dialog";
@@ -22,14 +21,14 @@ const DOING = {
 
 const ICONS = { pause: Pause, shed: ShieldMinus, override: SlidersHorizontal };
 
-function doing({ mode, limit, value }: Wire<ActiveControl>): string {
+function doing({ mode, limit, value }: Wire<Control>): string {
   return limit === null
     ? DOING[mode ?? "pause"]
     : `An override sets ${describeLimit(limit)} to ${formatLimit(limit, value)} for`;
 }
 
 export function ControlBanner() {
-  const controls = useLive<List<ActiveControl>>("/v1/controls").data?.items ?? [];
+  const controls = useLive<List<Control>>("/v1/controls").data?.items ?? [];
   if (controls.length === 0) {
     return null;
   }
@@ -47,18 +46,13 @@ export function ControlBanner() {
   );
 }
 
-function ControlLine({ control }: { control: Wire<ActiveControl> }) {
+function ControlLine({ control }: { control: Wire<Control> }) {
   const now = useNow();
   const openDialog = useOpenDialog();
   const canLift = useCanAt("operate", control.target);
-  const { kind, target, rule, author, reason, expiresAt, firstDeletionAt } = control;
+  const { kind, target, rule, author, reason, expiresAt } = control;
   const Icon = ICONS[kind];
-  const openEnded = rule ? "until it is no longer needed" : "until lifted";
-  const timeTo = (moment: string) => formatDuration(Math.max(0, secondsFrom(now, moment)));
-  const deletionIsNear =
-    firstDeletionAt &&
-    secondsFrom(now, firstDeletionAt) < DAY &&
-    !(expiresAt && expiresAt < firstDeletionAt);
+  const timeLeft = expiresAt && `${formatDuration(Math.max(0, secondsFrom(now, expiresAt)))} left`;
 
   return (
     <li className="flex items-center gap-3 px-4 py-2">
@@ -70,14 +64,9 @@ function ControlLine({ control }: { control: Wire<ActiveControl> }) {
         <p className="text-muted">
           “<bdi>{reason}</bdi>” · <bdi>{author}</bdi> ·{" "}
           <span className="whitespace-nowrap">
-            {expiresAt ? `${timeTo(expiresAt)} left` : openEnded}
+            {rule ? "until it is no longer needed" : (timeLeft ?? "until lifted")}
           </span>
         </p>
-        {deletionIsNear && (
-          <p className="w-full font-medium text-bad">
-            pg-boss starts deleting these waiting tasks in {timeTo(firstDeletionAt)}.
-          </p>
-        )}
       </div>
       {canLift && (
         <Button

@@ -4,7 +4,6 @@ import { useCommand } from "@/components/data/use-command";
 import { useLive } from "@/components/data/use-live";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
 import { Choice, ReasonField } from "@/components/ui/field";
-import { Time } from "@/components/ui/time";
 import type { ControlPreview, ControlTarget } from "@/lib/controls/control.contract";
 import { countOf, formatCount } from "@/lib/core/words";
 import { LengthField } from "./length-field";
@@ -25,8 +24,6 @@ export function ControlDialog({ kind, target, onClose }: Props) {
     const control = { target, reason, forSeconds: forSeconds ? Number(forSeconds) : undefined };
     if (pause) {
       await request("POST", "/api/v1/controls", { ...control, kind: "pause" });
-      // If the shed now fails, trying again must not pause a second time.
-      setPause(false);
     }
     if (shed) {
       await request("POST", "/api/v1/controls", { ...control, kind: "shed", mode });
@@ -61,12 +58,6 @@ export function ControlDialog({ kind, target, onClose }: Props) {
           checked={pause}
           onChange={() => setPause(!pause)}
         />
-        {pause && preview?.firstDeletionAt && (
-          <p className="ps-6.5 text-xs text-muted">
-            pg-boss deletes tasks that wait too long, paused or not. The first of these would go on{" "}
-            <Time at={preview.firstDeletionAt} />.
-          </p>
-        )}
       </div>
 
       <div className="-mt-2 flex flex-col gap-2 rounded-lg border border-line p-3">

@@ -79,6 +79,10 @@ async function admitWithinLimits(
     ? await takeTurn(engine, transaction, { ...turn, state: dispatch }, start)
     : await (allowed > 0 ? start(allowed) : []);
 
+  if (leases.length < ready.count) {
+    // The time for which a limit keeps tasks waiting does not count against their retention.
+    await transaction.query("SELECT spillway.note_held($1)", [queue]);
+  }
   for (const { resource, claimable } of offers) {
     recordClaims(resource, queue, { claimed: leases.length, claimable });
   }

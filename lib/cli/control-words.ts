@@ -32,8 +32,10 @@ function describeKind({ kind, mode, limit, value }: Control): string {
 }
 
 function describeEnd({ expiresAt, rule }: Control, now: Date): string {
-  if (expiresAt) {
-    return `in ${formatDuration(Math.round(secondsBetween(now, expiresAt)))}`;
+  if (rule) {
+    return "when not needed";
   }
-  return rule ? "when not needed" : "when lifted";
+  return expiresAt
+    ? `in ${formatDuration(Math.round(secondsBetween(now, expiresAt)))}`
+    : "when lifted";
 }

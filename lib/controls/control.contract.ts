@@ -100,13 +100,8 @@ export const control = z.object({
   author: z.string(),
   reason: z.string(),
   createdAt: z.date(),
-  expiresAt: z.date().nullable(),
+  expiresAt: z.date().nullable().describe("Spillway renews its own sheds while they are needed."),
 });
-
-/** pg-boss deletes a task that has waited too long, paused or not. This is when it first will. */
-const firstDeletionAt = z.date().nullable();
-
-export const activeControl = control.extend({ firstDeletionAt });
 
 export const controlPreview = z.object({
   queues: z.array(z.string()),
@@ -115,10 +110,8 @@ export const controlPreview = z.object({
   deferred: z.int(),
   arrivingPerMinute: z.number(),
   releasePerMinute: z.int().describe("How fast deferred tasks become ready, in each queue."),
-  firstDeletionAt,
 });
 
 export type Control = z.infer<typeof control>;
-export type ActiveControl = z.infer<typeof activeControl>;
 export type ControlTarget = z.infer<typeof controlTarget>;
 export type ControlPreview = z.infer<typeof controlPreview>;

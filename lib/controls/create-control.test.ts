@@ -50,12 +50,26 @@ it("refuses bad input, naming the field, and changes nothing", async () => {
   expect(await world.database.audit.count()).toBe(0);
 });
 
-it("gives sheds made at once a stamp each, and refuses one control too many", async () => {
+it("answers a request that is sent again, even at once, with the control that is on", async () => {
   const world = await attachedWorld();
-  await Promise.all([1, 2, 3, 4].map(() => world.run(createControl, { ...PAUSE, kind: "shed" })));
-  expect(await world.sql("SELECT DISTINCT stamp::text FROM spillway.control")).toHaveLength(4);
+  await world.boss.send("work", {});
+  for (const request of [PAUSE, { ...PAUSE, kind: "shed", forSeconds: 600 }]) {
+    const answers = await Promise.all([1, 2, 3].map(() => world.run(createControl, request)));
+    expect(answers).toEqual(Array(3).fill(answers[0]));
+    await world.run(liftControl, { id: answers[0].id });
+  }
+  expect(await world.boss.fetch("work")).toHaveLength(1);
+  expect(await world.database.audit.count()).toBe(4);
 
+  // Another reason or length is another wish, which must outlast the lift of the first.
+  const others = [PAUSE, { ...PAUSE, reason: "a deploy" }, { ...PAUSE, forSeconds: 60 }];
+  await Promise.all(others.map((request) => world.run(createControl, request)));
+  expect(await world.database.control.count({ where: { endedAt: null } })).toBe(3);
+});
+
+it("refuses one control too many", async () => {
+  const world = await attachedWorld();
   const filler = { kind: "pause", queue: "work", author: "cli", reason: "filler" };
-  await world.database.control.createMany({ data: Array(MOST_CONTROLS - 4).fill(filler) });
+  await world.database.control.createMany({ data: Array(MOST_CONTROLS).fill(filler) });
   await expect(world.run(createControl, PAUSE)).rejects.toMatchObject({ status: 409 });
 });

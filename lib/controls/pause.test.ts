@@ -124,15 +124,14 @@ describe("a pause", () => {
     await expect.poll(() => ran).toHaveLength(1);
   });
 
-  it("says beforehand what it would hold, and when pg-boss would first delete that", async () => {
+  it("says beforehand what it would hold", async () => {
     const world = await attachedWorld({ queues: { work: {}, other: {} } });
     await world.boss.send("work", {});
     await world.boss.fetch("work");
     await world.boss.send("work", {});
-    const shortLived = await world.boss.send("work", {}, { retentionSeconds: 3600 });
-    await world.boss.send("other", {}, { retentionSeconds: 60 });
-    const { acceptedAt } = await world.task(shortLived);
-    const firstDeletionAt = new Date(acceptedAt.getTime() + 3_600_000);
+    await world.boss.send("work", {});
+    await world.boss.send("other", {});
+    await world.collect();
 
     expect(await world.run(previewControl, { queue: "work" })).toEqual({
       queues: ["work"],
@@ -141,9 +140,6 @@ describe("a pause", () => {
       arrivingPerMinute: expect.closeTo(12, -1),
       releasePerMinute: 3000,
       deferred: 0,
-      firstDeletionAt,
     });
-    await pause(world, { queue: "work" });
-    expect((await world.run(listControls)).items).toMatchObject([{ firstDeletionAt }]);
   });
 });

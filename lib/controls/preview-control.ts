@@ -4,7 +4,6 @@ import { readPaces } from "@/lib/metrics/pace";
 import { readAsOf } from "@/lib/metrics/read-window";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
 import { controlPreview, controlTarget } from "./control.contract";
-import { firstDeletionAt } from "./first-deletion";
 import { readReleaseRate } from "./release-pace";
 
 /** What a pause or shed of a target would touch. */
@@ -33,7 +32,6 @@ export const previewControl = query({
         0,
       ),
       releasePerMinute: await readReleaseRate(db),
-      firstDeletionAt: await firstDeletionAt(db, queues),
     };
   },
 });

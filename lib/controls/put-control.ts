@@ -1,12 +1,13 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import type { Actor } from "@/lib/auth/roles.contract";
 import { Problem } from "@/lib/core/problem";
-import { addSeconds } from "@/lib/core/time";
+import { addSeconds, secondsBetween } from "@/lib/core/time";
 import { formatExactDuration } from "@/lib/core/words";
 import type { Db } from "@/lib/db/client";
 import { databaseNow } from "@/lib/db/sql";
 import type { Control } from "./control.contract";
-import { auditTargetOf, controlOf, MOST_CONTROLS } from "./read-controls";
+import { auditTargetOf, controlOf, MOST_CONTROLS, readControls } from "./read-controls";
+import { targetOf } from "./target.contract";
 
 export const DONE = {
   pause: "Paused processing",
@@ -27,9 +28,16 @@ export async function hasRoomForControl(db: Db): Promise<boolean> {
   return (await db.control.count({ where: { endedAt: null } })) < MOST_CONTROLS;
 }
 
-/** Stores and audits a control whose target is known to exist. */
+/**
+ * Stores and audits a control whose target is known to exist. If the same one is on already, that is
+ * the answer, so that one lift undoes a request that was sent twice.
+ */
 export async function putControl(transaction: Db, actor: Actor, order: Order): Promise<Control> {
   const { target, limit, forSeconds, done, ...fields } = order;
+  const same = await findSame(transaction, order);
+  if (same) {
+    return same;
+  }
   if (!(await hasRoomForControl(transaction))) {
     throw new Problem(409, `${MOST_CONTROLS} controls are on already. Lift some first.`);
   }
@@ -47,11 +55,9 @@ export async function putControl(transaction: Db, actor: Actor, order: Order): P
       expiresAt: forSeconds ? addSeconds(now, forSeconds) : null,
     },
   });
-  if (order.kind === "shed") {
-    await giveStamp(transaction, created.id);
-  }
 
-  const lasting = forSeconds ? `for ${formatExactDuration(forSeconds)}` : "until lifted";
+  const lasting =
+    forSeconds && !order.rule ? `for ${formatExactDuration(forSeconds)}` : "until lifted";
   await recordAudit(transaction, actor, {
     ...auditTargetOf(created),
     action: `control.${order.kind}`,
@@ -61,18 +67,16 @@ export async function putControl(transaction: Db, actor: Actor, order: Order): P
   return controlOf(created);
 }
 
-/**
- * A shed defers tasks to its expiry, so they start then even with Spillway down, or else to the year
- * 2999 (`infinity` breaks pg-boss's `update`). The first microsecond after that which no other shed
- * has taken marks the tasks as this one's.
- */
-async function giveStamp(transaction: Db, id: string) {
-  await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('spillway.stamp'))`;
-  await transaction.$executeRaw`
-    UPDATE spillway.control shed SET stamp = (
-      SELECT candidate FROM generate_series(1, 1 + (SELECT count(stamp) FROM spillway.control)) step,
-        LATERAL (SELECT coalesce(shed.expires_at, '2999-01-01Z') + step * interval '1 microsecond' AS candidate) next
-      WHERE NOT EXISTS (SELECT FROM spillway.control WHERE stamp = candidate)
-      LIMIT 1)
-    WHERE id = ${id}::uuid`;
+async function findSame(transaction: Db, order: Order): Promise<Control | undefined> {
+  await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('spillway.put_control'))`;
+  const wanted = identityOf(order);
+  return (await readControls(transaction)).find(({ createdAt, expiresAt, ...control }) => {
+    const forSeconds = expiresAt ? secondsBetween(createdAt, expiresAt) : undefined;
+    return identityOf({ ...control, forSeconds }) === wanted;
+  });
+}
+
+function identityOf(order: Omit<Order, "done">): string {
+  const { kind, target, mode, limit, value, rule, reason, forSeconds } = order;
+  return JSON.stringify([kind, targetOf(target), mode, limit, value, rule, reason, forSeconds]);
 }

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { drain } from "@/lib/core/loop";
 import { uninstall } from "@/lib/ledger/uninstall";
+import { applyPolicy } from "@/lib/policy/apply-policy";
 import { ADMIN, attachedWorld } from "@/test/world";
 import { createControl } from "./create-control";
 import { liftControl } from "./lift-control";
@@ -75,25 +77,60 @@ it.each(["current", "11.1"])(
   },
 );
 
-it("releases an expiring shed's tasks gradually, and leaves each a start of its own", async () => {
+it("releases an expiring shed's tasks gradually", async () => {
   const world = await slowWorld();
-  const { expiresAt } = await world.shed({ forSeconds: 3 });
-  const [first, second, third] = await world.sendInTurn(3);
+  await world.shed({ forSeconds: 3600 });
+  const [first, second] = await world.sendInTurn(3);
   await world.settle();
   expect(await world.queue()).toMatchObject({ deferred: 3 });
 
-  const expiries = () =>
-    world.settle().then(() => world.database.audit.count({ where: { action: "control.expire" } }));
-  await expect.poll(expiries).toBe(1);
+  await world.sql("UPDATE spillway.control SET expires_at = now()");
   await world.reconcile();
   expect(await world.take()).toEqual([first]);
   expect(await world.queue()).toMatchObject({ deferred: 2, scheduled: 0 });
-
-  // Were Spillway to stop now, the rest would start about when their release would have ended.
-  const { startAfter, keepUntil } = await world.boss.getJobById("work", third);
-  expect(startAfter - expiresAt).toBeLessThan(4 * 60_000);
-  expect(keepUntil - startAfter).toBe(3_600_000);
   await world.passMinute();
   await world.settle();
   expect(await world.take()).toEqual([second]);
 });
+
+it("releases every task while the collector is stuck, whatever the ledger last said of depth", async () => {
+  const world = await attachedWorld();
+  await world.run(applyPolicy, { policy: { queues: { work: { maxDepth: 10 } } } });
+  await world.database.policy.updateMany({ data: { releasePerMinute: 600_000 } });
+  await world.sendMany(10);
+  await world.collect();
+  const { id } = await world.run(createControl, {
+    kind: "shed",
+    target: { queue: "work" },
+    reason: "flood",
+  });
+  await world.sendMany(200);
+
+  await world.sql("UPDATE spillway.ledger SET as_of = as_of - interval '1 minute'");
+  await world.run(liftControl, { id });
+  await drain(() => settleControls(world.database));
+  expect(await world.boss.fetch("work", { batchSize: 300 })).toHaveLength(210);
+});
+
+it.each(["current", "11.1"])(
+  "on pg-boss %s, lets the workers' own polls release at the same rate while Spillway is down",
+  async (version) => {
+    const world = await slowWorld({ version });
+    const { id } = await world.shed();
+    const [first, ...rest] = await world.sendInTurn(4);
+    const goDownFor = (seconds) =>
+      world.sql(
+        "SELECT setval('spillway.released_ms', ((extract(epoch FROM now()) - $1) * 1000)::bigint)",
+        [seconds],
+      );
+    const pollTwice = async () => [...(await world.take()), ...(await world.take())].sort();
+
+    await goDownFor(600);
+    expect(await pollTwice()).toEqual([]);
+    await world.run(liftControl, { id });
+    expect(await pollTwice()).toEqual([first]);
+    await goDownFor(120);
+    expect(await pollTwice()).toEqual(rest.slice(0, 2).sort());
+    expect(await pollTwice()).toEqual([]);
+  },
+);

@@ -1,69 +1,101 @@
-import { HOUR, MINUTE } from "@/lib/core/time";
+import { MINUTE } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
+import { queryOne, sql } from "@/lib/db/sql";
 import { joinTransaction } from "@/lib/engine/client/session";
-import { holdLonger } from "@/lib/engine/hold-longer";
-import { freeBatch, freeOldest, passOn, RELEASE_BATCH } from "@/lib/engine/release-deferred";
-import { readStamps } from "@/lib/engine/shed-stamps";
-import { roomToRelease } from "@/lib/ladder/admission";
+import {
+  findDeferred,
+  lockReleases,
+  RELEASE_BATCH,
+  releaseDeferred,
+} from "@/lib/engine/gates/release";
+import { type Admission, roomToRelease } from "@/lib/ladder/admission";
 import { readAdmissions } from "@/lib/ladder/read-admissions";
+import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
 import { type Limits, readLimits } from "@/lib/limits/limits";
-import { readReleaseRate, releasePace } from "./release-pace";
+import { DEFAULT_RELEASE_PER_MINUTE } from "@/lib/limits/limits.contract";
+import { releasePace } from "./release-pace";
 
-/** Tasks are moved off a stamp this long before it comes, and a second earlier for each batch. */
-const NOTICE_SECONDS = 5;
-
-/**
- * Frees what ended sheds hold in `queues`, as far as the release rate and admission limits allow
- * just now. Returns true if there is more to do at once.
- */
-export async function releaseGradually(transaction: Db, queues: string[]): Promise<boolean> {
-  // One lock for all queues, as those of a class share the room under its admission limit.
-  await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('spillway.release'))`;
-  const limits = await readLimits(joinTransaction(transaction));
-  const perMinute = await readReleaseRate(transaction);
-  let more = false;
-  for (const queue of queues) {
-    more = (await releaseFrom(transaction, queue, limits, perMinute)) || more;
-  }
-  return more;
+interface Progress {
+  perMinute: number | null;
+  usedUntil: Record<string, number | undefined>;
+  isLedgerFresh: boolean;
 }
 
-async function releaseFrom(db: Db, queue: string, limits: Limits, perMinute: number) {
-  const { stamps, deferred, isShed } = await readStamps(db, queue);
-  const ended = stamps.filter(({ hasEnded }) => hasEnded);
-  if (isShed && (await passOn(db, queue, ended)) === RELEASE_BATCH) {
-    return true;
+/**
+ * Makes ready the deferred tasks of `queues` that no shed holds, as far as the release rate and
+ * admission limits allow just now. It makes as many round trips for a thousand queues as for one.
+ * Returns true if there is more to do at once.
+ */
+export async function releaseGradually(transaction: Db, queues: string[]): Promise<boolean> {
+  await lockReleases(transaction);
+  const deferred = await findDeferred(transaction, queues);
+  if (deferred.length === 0) {
+    await saveProgress(transaction, queues, []);
+    return false;
   }
 
-  // Workers can take these already, so there is nothing to pace: the ledger has only to be told.
-  const lapsed = ended.filter(({ secondsLeft }) => secondsLeft <= 0);
-  if ((await freeBatch(db, [queue], lapsed)) === RELEASE_BATCH) {
-    return true;
-  }
+  const session = joinTransaction(transaction);
+  const limits = await readLimits(session);
+  const { perMinute, usedUntil, isLedgerFresh } = await readProgress(transaction);
+  // Depth is unknown while the collector is behind, and waiting for it would strand the tasks.
+  const admissions = isLedgerFresh ? await readAdmissions(session, limits) : [];
+  const paceOf = (queue: string) =>
+    releasePace(perMinute ?? DEFAULT_RELEASE_PER_MINUTE, usedUntil[queue] ?? 0, limits.now);
 
-  const last = await db.release.findUnique({ where: { queue } });
-  const pace = releasePace(perMinute, last?.usedUntil ?? 0, limits.now);
-  const room = roomToRelease(await readAdmissions(joinTransaction(db), limits, queue));
-  const freed = await freeOldest(db, queue, ended, Math.min(pace.allowed, room));
-  if (freed > 0) {
-    const usedUntil = pace.usedUntilAfter(freed);
-    await db.release.upsert({
-      where: { queue },
-      create: { queue, usedUntil },
-      update: { usedUntil },
-    });
-  }
+  let batchLeft = RELEASE_BATCH;
+  const orders = deferred.map(({ queue, free }) => {
+    const binding = admissions.filter((admission) => binds(admission, queue, limits));
+    const most = Math.min(free, paceOf(queue).allowed, roomToRelease(binding), batchLeft);
+    binding.forEach((admission) => (admission.depth += most));
+    batchLeft -= most;
+    return { queue, most };
+  });
 
-  let more = freed === RELEASE_BATCH;
-  if (deferred > Math.min(pace.burst, room)) {
-    const notice = NOTICE_SECONDS + deferred / RELEASE_BATCH;
-    // Should Spillway stop, the tasks start by themselves about when the release would have ended.
-    const seconds = 4 * notice + Math.min(HOUR, (deferred * MINUTE) / perMinute);
-    for (const stamp of stamps.filter(
-      ({ secondsLeft }) => secondsLeft > 0 && secondsLeft <= notice,
-    )) {
-      more = (await holdLonger(db, queue, stamp, seconds)) === RELEASE_BATCH || more;
-    }
-  }
-  return more;
+  const released = await releaseDeferred(transaction, orders);
+  await saveProgress(
+    transaction,
+    queues,
+    released.map(({ queue, readied }) => ({
+      queue,
+      until: readied > 0 ? paceOf(queue).usedUntilAfter(readied) : (usedUntil[queue] ?? 0),
+    })),
+  );
+  return (
+    released.reduce((sum, { readied, restored }) => sum + readied + restored, 0) >= RELEASE_BATCH
+  );
+}
+
+function binds({ kind, name }: Admission, queue: string, limits: Limits): boolean {
+  return name === (kind === "queue" ? queue : limits.classOf(queue));
+}
+
+async function readProgress(db: Db): Promise<Progress> {
+  return queryOne(
+    db,
+    sql`
+      SELECT (SELECT release_per_minute FROM spillway.policy) AS "perMinute",
+        (SELECT coalesce(json_object_agg(queue, used_until), '{}') FROM spillway.release) AS "usedUntil",
+        EXISTS (SELECT FROM spillway.ledger WHERE as_of > now() - ${STALE_AFTER_SECONDS}::int * interval '1 second')
+          AS "isLedgerFresh"`,
+  );
+}
+
+/** A queue that has run out of deferred tasks keeps its row for a minute, as more may follow. */
+async function saveProgress(
+  db: Db,
+  checked: string[],
+  deferring: { queue: string; until: number }[],
+) {
+  await db.$executeRaw`
+    WITH deferring AS (
+      SELECT * FROM json_to_recordset(${JSON.stringify(deferring)}::json) AS given (queue text, until float8)
+    ),
+    finished AS (
+      DELETE FROM spillway.release
+      WHERE queue = ANY(${checked}::text[]) AND queue NOT IN (SELECT queue FROM deferring)
+        AND used_until < extract(epoch FROM now()) - ${MINUTE}::int
+    )
+    INSERT INTO spillway.release (queue, used_until) TABLE deferring
+    ON CONFLICT (queue) DO UPDATE SET used_until = excluded.used_until
+    WHERE release.used_until <> excluded.used_until`;
 }

@@ -1,5 +1,7 @@
 import type { Database, Db } from "@/lib/db/client";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { attendReleases } from "@/lib/engine/gates/release";
+import { readQueueNames } from "@/lib/engine/read-queue-names";
 import { wakeWorkers } from "@/lib/engine/wake-workers";
 import { endControl } from "./end-control";
 import { queuesConcerned } from "./queues-concerned";
@@ -16,15 +18,22 @@ export async function settleControls(database: Database): Promise<boolean> {
   if ((await readExpired(database)).length > 0) {
     await database.$transaction(endExpired);
   }
-  let more = false;
-  for (const { queue } of await readHoldingQueues(database)) {
-    const hasMore = await database.$transaction(async (transaction) => {
+  return releaseFrom(database, await attendReleases(database));
+}
+
+/** Looks in every queue, for a task whose producer committed long after the shed that deferred it. */
+export async function releaseStragglers(database: Database): Promise<void> {
+  await releaseFrom(database, await readQueueNames(database));
+}
+
+async function releaseFrom(database: Database, queues: string[]): Promise<boolean> {
+  return (
+    queues.length > 0 &&
+    database.$transaction(async (transaction) => {
       await limitLockWait(transaction, LOCK_WAIT_MS);
-      return releaseGradually(transaction, [queue]);
-    });
-    more ||= hasMore;
-  }
-  return more;
+      return releaseGradually(transaction, queues);
+    })
+  );
 }
 
 async function endExpired(transaction: Db) {
@@ -40,11 +49,4 @@ async function readExpired(db: Db) {
     where: { endedAt: null, expiresAt: { lte: await databaseNow(db) } },
     orderBy: { id: "asc" },
   });
-}
-
-/** The queue with the oldest deferred task is first, and so has first call on its class's room. */
-function readHoldingQueues(db: Db) {
-  return db.$queryRaw<{ queue: string }[]>`
-    SELECT queue FROM spillway.task_count tasks WHERE state = 'deferred' AND count > 0
-    ORDER BY (SELECT min(at) FROM spillway.task WHERE state = 'deferred' AND queue = tasks.queue)`;
 }

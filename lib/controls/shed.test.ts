@@ -20,8 +20,9 @@ async function fetchIds(boss, queue = "work") {
   return (await boss.fetch(queue, { batchSize: 100 })).map(({ id }) => id);
 }
 
-function rowOf(world, id) {
-  return world.sql("SELECT to_jsonb(job) FROM pgboss.job WHERE id = $1", [id]);
+async function delayOf(boss, queue, id) {
+  const { createdOn, startAfter } = await boss.getJobById(queue, id);
+  return Math.round((startAfter - createdOn) / 1000);
 }
 
 describe.each(Object.keys(PG_BOSS_VERSIONS))("a shed on pg-boss %s", (version) => {
@@ -37,7 +38,6 @@ describe.each(Object.keys(PG_BOSS_VERSIONS))("a shed on pg-boss %s", (version) =
       const deferring = await shed(world, { queue });
       const deferred = await app.send(queue, {}, { retentionSeconds: 3600 });
       const scheduled = await app.send(queue, {}, { startAfter: 36_000 });
-      const scheduledRow = await rowOf(world, scheduled);
       expect(await fetchIds(app, queue)).toEqual([accepted]);
       expect(await world.queue(queue)).toMatchObject({ ready: 0, deferred: 1, scheduled: 1 });
 
@@ -54,7 +54,7 @@ describe.each(Object.keys(PG_BOSS_VERSIONS))("a shed on pg-boss %s", (version) =
       expect(await fetchIds(app, queue)).toEqual([deferred]);
       const { startAfter, keepUntil } = await app.getJobById(queue, deferred);
       expect(keepUntil - startAfter).toBe(3_600_000);
-      expect(await rowOf(world, scheduled)).toEqual(scheduledRow);
+      expect(await delayOf(app, queue, scheduled)).toBe(36_000);
     }
   });
 
@@ -123,7 +123,7 @@ describe("a shed", () => {
     const world = await attachedWorld();
     const producer = await world.begin();
     const first = await shed(world);
-    const second = await shed(world);
+    const second = await shed(world, { class: "operational" });
     const id = await world.boss.send("work", {}, { db: producer });
     await world.run(liftControl, { id: second.id });
     await producer.query("COMMIT");

@@ -1,3 +1,4 @@
+import { escapeLiteral } from "pg";
 import { EVENT_COLUMNS, eventValues, taskJobs } from "./job-rows";
 import { CURRENT_NOTE, SENDS_CRON } from "./notes";
 import { engineName, engineSchema } from "./schema";
@@ -30,10 +31,11 @@ export const QUEUE_TRIGGERS = {
  * A queue's row is inserted before its partition exists, so attaching waits for the commit. The
  * deferred trigger is on a table of ours because pg-boss would report one on its own as drift.
  */
-export const NEW_PARTITION_TRIGGER = `
-  CREATE CONSTRAINT TRIGGER spillway_attach_partition
-  AFTER INSERT ON spillway.new_partition DEFERRABLE INITIALLY DEFERRED
-  FOR EACH ROW EXECUTE FUNCTION spillway.attach_partition()`;
+export const PARTITION_TRIGGERS = {
+  spillway_attach_partition: `
+    AFTER INSERT ON %s DEFERRABLE INITIALLY DEFERRED
+    FOR EACH ROW EXECUTE FUNCTION spillway.attach_partition()`,
+};
 
 export function captureFunctions(): string[] {
   return [
@@ -92,6 +94,7 @@ function capture(name: string, statements: string): string {
   return failOpen(
     name,
     `IF NOT EXISTS (SELECT FROM changed) OR ${CURRENT_NOTE} = 'passing' THEN
+       ${name === "capture_update" ? "PERFORM spillway.release_if_unattended();" : ""}
        RETURN NULL;
      END IF;
      IF pg_sequence_last_value('spillway.event_id_seq') > (SELECT event_ceiling FROM spillway.ledger) THEN
@@ -103,7 +106,7 @@ function capture(name: string, statements: string): string {
 }
 
 function attachPartition(): string {
-  const partition = `format('%I.%I', '${engineSchema()}', NEW.table_name)`;
+  const partition = `format('%I.%I', ${escapeLiteral(engineSchema())}, NEW.table_name)`;
   const attach = Object.entries(CAPTURE_TRIGGERS).map(
     ([name, definition]) => `EXECUTE format('CREATE TRIGGER ${name} ${definition}', ${partition});`,
   );

@@ -1,4 +1,3 @@
-import { OVERFLOW_STAMP } from "./controls-in-force";
 import { engineName } from "./schema";
 
 /**
@@ -6,7 +5,7 @@ import { engineName } from "./schema";
  * nothing to the many statements that do not need it.
  */
 export function eventFunctions(): string[] {
-  return [holdsCopies(), IS_SHED_STAMP, RESULT_OF, snapshotOf()];
+  return [holdsCopies(), RESULT_OF, snapshotOf()];
 }
 
 function holdsCopies() {
@@ -17,15 +16,6 @@ function holdsCopies() {
       RETURN EXISTS (SELECT FROM ${engineName("queue")} WHERE dead_letter = queue_name);
     END $$`;
 }
-
-const IS_SHED_STAMP = `
-  CREATE OR REPLACE FUNCTION spillway.is_shed_stamp(moment timestamptz) RETURNS boolean
-  LANGUAGE plpgsql STABLE AS $$
-  BEGIN
-    RETURN moment = '${OVERFLOW_STAMP}'
-      OR EXISTS (SELECT FROM spillway.control WHERE stamp = moment)
-      OR EXISTS (SELECT FROM spillway.hold WHERE stamp = moment);
-  END $$`;
 
 /** Keeps an event small however large the handler's output is. */
 const RESULT_OF = `

@@ -1,3 +1,4 @@
+import { isDeferred } from "./deferral";
 import { PARKED_UNTIL } from "./notes";
 import { isUsersQueue } from "./schema";
 
@@ -37,7 +38,7 @@ export const TASK_STATE = `
     WHEN job.blocked THEN 'blocked'
     WHEN job.start_after = '${PARKED_UNTIL}' THEN 'needs_action'
     WHEN job.state = 'retry' THEN 'retrying'
-    WHEN job.start_after > job.created_on AND spillway.is_shed_stamp(job.start_after) THEN 'deferred'
+    WHEN ${isDeferred("job.start_after", "clock_timestamp()")} THEN 'deferred'
     ELSE 'scheduled'
   END::spillway.task_state`;
 

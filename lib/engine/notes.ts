@@ -14,6 +14,8 @@ export type Note =
   | "fell_back"
   /** Sent by a task as it ends. */
   | "follow_up"
+  /** Sent for a schedule by an operator. */
+  | "run_now"
   /** Sent by a schedule. Capture finds this out by itself. */
   | "cron";
 

@@ -2,8 +2,9 @@ import type { Db } from "@/lib/db/client";
 import { errorCode } from "@/lib/db/errors";
 import { Prisma } from "@/lib/db/generated/client";
 import { raw, sql } from "@/lib/db/sql";
-import { bindsQueue } from "./controls-in-force";
+import { isDeferred } from "./deferral";
 import { inspectTable } from "./inspect-table";
+import { type Note, SET_NOTE } from "./notes";
 import { requireSchedules } from "./read-schedules";
 import { engineName, engineTable, isUsersQueue } from "./schema";
 
@@ -56,6 +57,7 @@ export async function sendScheduled(transaction: Db, schedule: ScheduleName): Pr
     return { outcome: "unusable", ...restrictions };
   }
 
+  await transaction.$executeRawUnsafe(SET_NOTE, "run_now" satisfies Note);
   try {
     for (const slotsAhead of restrictions.takesNextSlot ? [0, 1] : [0]) {
       const sent = await insert(transaction, schedule, columns, slotsAhead);
@@ -99,18 +101,15 @@ async function readRestrictions(db: Db, schedule: ScheduleName, columns: string[
   return found;
 }
 
-/**
- * pg-boss's own insert, column for column. The shed gate does not know this statement for a send,
- * so it defers the task itself. It never refuses: an operator asked for this one task by name.
- */
+/** pg-boss's own insert, column for column. */
 async function insert(db: Db, schedule: ScheduleName, columns: string[], slotsAhead: number) {
   const values = Object.entries({
     id: sql`coalesce(given.id, gen_random_uuid())`,
     name: sql`queue.name`,
     data: sql`nullif(schedule.data, 'null')`,
     priority: sql`coalesce(given.priority, 0)`,
-    start_after: sql`coalesce(shed.stamp, due.at)`,
-    keep_until: sql`coalesce(shed.stamp, due.at) + coalesce("retentionSeconds", queue.retention_seconds) * interval '1s'`,
+    start_after: sql`due.at`,
+    keep_until: sql`due.at + coalesce("retentionSeconds", queue.retention_seconds) * interval '1s'`,
     singleton_key: sql`"singletonKey"`,
     singleton_on: sql`slot.at AT TIME ZONE 'UTC'`,
     expire_seconds: sql`coalesce("expireInSeconds", queue.expire_seconds)`,
@@ -144,12 +143,8 @@ async function insert(db: Db, schedule: ScheduleName, columns: string[], slotsAh
           WHEN "startAfter" ~ ${TIME} THEN "startAfter"::timestamptz
           ELSE now() + coalesce("startAfter", '0')::interval
         END AS at
-      ) due,
-      LATERAL (
-        SELECT max(stamp) AS stamp FROM spillway.control
-        WHERE kind = 'shed' AND due.at <= now() AND ${raw(bindsQueue("queue.name"))}
-      ) shed
+      ) due
     ON CONFLICT DO NOTHING
-    RETURNING id::text, priority, spillway.is_shed_stamp(start_after) AS deferred`;
+    RETURNING id::text, priority, ${raw(isDeferred("start_after", "clock_timestamp()"))} AS deferred`;
   return sent;
 }

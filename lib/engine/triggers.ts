@@ -1,4 +1,7 @@
+import { createHash } from "node:crypto";
+import { escapeLiteral } from "pg";
 import type { Db } from "@/lib/db/client";
+<<<<<<< HEAD
 import { READ_AND_UNLOCK } from "@/lib/db/copy-from-engine";
 import {
   CAPTURE_TRIGGERS,
@@ -6,10 +9,23 @@ import {
   NEW_PARTITION_TRIGGER,
   QUEUE_TRIGGERS,
 } from "./capture";
+=======
+import { raw } from "@/lib/db/sql";
+import { CAPTURE_TRIGGERS, captureFunctions, PARTITION_TRIGGERS, QUEUE_TRIGGERS } from "./capture";
+>>>>>>> 3ae2f55 (Make the gates hold whatever state our tables are in, and lose no task)
 import { eventFunctions } from "./event-functions";
-import { GATE_TRIGGERS, gateFunctions, OPEN_SETTING } from "./gates";
+import { capFunctions } from "./gates/caps";
+import { FAULT_DEFINITIONS } from "./gates/faults";
+import { PAUSE_TRIGGERS, pauseGate } from "./gates/pause-gate";
+import { releaseFunctions } from "./gates/release";
+import { RETENTION_TRIGGERS, retentionFunctions } from "./gates/retention-gate";
+import { RULE_DEFINITIONS, RULE_TRIGGERS } from "./gates/rules";
+import { SHED_TRIGGERS, shedFunctions } from "./gates/shed-gate";
 import { engineName } from "./schema";
 import { SIGNAL_DEFINITIONS } from "./signals";
+
+/** By name, each the part of CREATE TRIGGER after the name, with `%s` for the table. */
+type Triggers = Record<string, string>;
 
 export interface FaultyTrigger {
   table: string;
@@ -23,26 +39,68 @@ export interface FaultyTrigger {
 /** `pg_trigger`'s marks for a trigger that is disabled, or fires only on a replica. */
 const TURNED_OFF = ["D", "R"];
 
-/** Creates the functions behind the triggers, or brings them up to date. Locks no user table. */
-export async function defineFunctions(db: Db): Promise<void> {
-  for (const definition of definitions()) {
-    await db.$executeRawUnsafe(definition);
-  }
+/** Row triggers on the parent table reach every partition, present and future. */
+function triggersByTable(): Record<string, Triggers> {
+  return {
+    [engineName("job")]: {
+      ...CAPTURE_TRIGGERS,
+      ...PAUSE_TRIGGERS,
+      ...SHED_TRIGGERS,
+      ...RETENTION_TRIGGERS,
+    },
+    [engineName("queue")]: QUEUE_TRIGGERS,
+    "spillway.new_partition": PARTITION_TRIGGERS,
+    ...RULE_TRIGGERS,
+  };
 }
 
-/** Replaces gates that are called for every job, as an earlier release made them. */
-export async function renewGates(transaction: Db): Promise<void> {
-  const outdated = await transaction.$queryRaw<
-    { name: keyof typeof GATE_TRIGGERS; calls: string }[]
-  >`
-    SELECT tgname::text AS name, tgfoid::regprocedure::text AS calls FROM pg_trigger
-    WHERE tgrelid = ${engineName("job")}::regclass AND tgname = ANY(${Object.keys(GATE_TRIGGERS)}::text[])
-      AND strpos(pg_get_triggerdef(oid), ${OPEN_SETTING}) = 0`;
-  for (const { name, calls } of outdated) {
-    await transaction.$executeRawUnsafe(`DROP FUNCTION ${calls} CASCADE`);
-    await defineFunctions(transaction);
-    await transaction.$executeRawUnsafe(creationOf(name, GATE_TRIGGERS[name], engineName("job")));
-  }
+function definitions(): string[] {
+  return [
+    ...SIGNAL_DEFINITIONS,
+    ...FAULT_DEFINITIONS,
+    ...RULE_DEFINITIONS,
+    ...eventFunctions(),
+    ...captureFunctions(),
+    ...capFunctions(),
+    pauseGate(),
+    ...shedFunctions(),
+    ...releaseFunctions(),
+    ...retentionFunctions(),
+  ];
+}
+
+/** Each trigger function has this as its comment, which tells whether its triggers are this version's. */
+function fingerprint(): string {
+  return createHash("sha256").update(JSON.stringify(triggersByTable())).digest("hex");
+}
+
+/** Creates the functions behind the triggers, or brings them up to date. Locks no user table. */
+export async function defineFunctions(db: Db): Promise<void> {
+  await db.$executeRawUnsafe(definitions().join(";"));
+  await onTriggerFunctions(db, `COMMENT ON FUNCTION %s IS '${fingerprint()}'`);
+}
+
+/** Drops our functions and with them every trigger: `DROP TRIGGER` would need the table's owner. */
+export function dropTriggers(db: Db): Promise<void> {
+  return onTriggerFunctions(db, "DROP FUNCTION %s CASCADE");
+}
+
+/** True if another version of Spillway has installed triggers that differ from this one's. */
+export async function hasOutdatedTriggers(db: Db): Promise<boolean> {
+  const outdated = await db.$queryRaw<unknown[]>`
+    SELECT 1 FROM ${raw(TRIGGER_FUNCTIONS)} AND obj_description(oid, 'pg_proc') IS DISTINCT FROM ${fingerprint()}`;
+  return outdated.length > 0;
+}
+
+const TRIGGER_FUNCTIONS = `pg_proc WHERE pronamespace = 'spillway'::regnamespace AND prorettype = 'trigger'::regtype`;
+
+async function onTriggerFunctions(db: Db, statement: string): Promise<void> {
+  await db.$executeRawUnsafe(`
+    DO $$ DECLARE signature regprocedure; BEGIN
+      FOR signature IN SELECT oid FROM ${TRIGGER_FUNCTIONS} LOOP
+        EXECUTE format(${escapeLiteral(statement)}, signature);
+      END LOOP;
+    END $$`);
 }
 
 /** Creates them again if any has been dropped, which its callers would hide. Says whether it did. */
@@ -57,6 +115,7 @@ export async function restoreFunctions(db: Db): Promise<boolean> {
   return missing.length > 0;
 }
 
+<<<<<<< HEAD
 function definitions(): string[] {
   return [
     ...SIGNAL_DEFINITIONS,
@@ -67,27 +126,30 @@ function definitions(): string[] {
   ];
 }
 
+=======
+>>>>>>> 3ae2f55 (Make the gates hold whatever state our tables are in, and lose no task)
 /** The triggers that should be working and are not. */
 export async function faultyTriggers(db: Db): Promise<FaultyTrigger[]> {
+  const wanted = triggersByTable();
   const tables = await db.$queryRaw<
-    { table: string; role: string; states: Record<string, string> }[]
+    { table: string; named: string | null; states: Record<string, string> }[]
   >`
-    WITH watched (relation, role) AS (
-      VALUES (${engineName("job")}::regclass, 'job'),
-        (${engineName("queue")}::regclass, 'queue'),
-        ('spillway.new_partition'::regclass, 'ours')
+    WITH watched (relation, named) AS (
+      SELECT to_regclass(named), named FROM unnest(${Object.keys(wanted)}::text[]) named
       UNION ALL
-      SELECT inhrelid, 'partition' FROM pg_inherits WHERE inhparent = ${engineName("job")}::regclass
+      SELECT inhrelid, NULL FROM pg_inherits WHERE inhparent = ${engineName("job")}::regclass
     )
-    SELECT relation::text AS "table", role, (
+    SELECT relation::text AS "table", named, (
       SELECT coalesce(json_object_agg(tgname, tgenabled::text), '{}') FROM pg_trigger WHERE tgrelid = relation
     ) AS states
-    FROM watched`;
+    FROM watched WHERE relation IS NOT NULL`;
 
-  return tables.flatMap(({ table, role, states }): FaultyTrigger[] => [
-    ...Object.entries(triggersFor(role, table))
+  return tables.flatMap(({ table, named, states }): FaultyTrigger[] => [
+    ...Object.entries<string>((named && wanted[named]) || CAPTURE_TRIGGERS)
       .filter(([name]) => !(name in states))
-      .map(([name, create]) => ({ table, name, cure: create, disabled: false })),
+      .map(([name, definition]) => {
+        return { table, name, cure: creationOf(name, definition, table), disabled: false };
+      }),
     // This takes in a partition's copies of the gates, which can be turned off by themselves.
     ...Object.entries(states)
       .filter(([name, state]) => name.startsWith("spillway_") && TURNED_OFF.includes(state))
@@ -97,32 +159,7 @@ export async function faultyTriggers(db: Db): Promise<FaultyTrigger[]> {
   ]);
 }
 
-function triggersFor(role: string, table: string): Record<string, string> {
-  if (role === "ours") {
-    return { spillway_attach_partition: NEW_PARTITION_TRIGGER };
-  }
-  const definitions =
-    role === "queue"
-      ? QUEUE_TRIGGERS
-      : { ...CAPTURE_TRIGGERS, ...(role === "job" && GATE_TRIGGERS) };
-  return Object.fromEntries(
-    Object.entries(definitions).map(([name, definition]) => [
-      name,
-      creationOf(name, definition, table),
-    ]),
-  );
-}
-
 function creationOf(name: string, definition: string, table: string): string {
-  return `CREATE TRIGGER ${name} ${definition.replace("%s", table)}`;
-}
-
-/** Drops our functions and with them every trigger: `DROP TRIGGER` would need the table's owner. */
-export async function dropTriggers(db: Db): Promise<void> {
-  const functions = await db.$queryRaw<{ signature: string }[]>`
-    SELECT oid::regprocedure::text AS signature FROM pg_proc
-    WHERE pronamespace = 'spillway'::regnamespace AND prorettype = 'trigger'::regtype`;
-  for (const { signature } of functions) {
-    await db.$executeRawUnsafe(`DROP FUNCTION ${signature} CASCADE`);
-  }
+  const kind = definition.includes("DEFERRABLE") ? "CONSTRAINT TRIGGER" : "TRIGGER";
+  return `CREATE ${kind} ${name} ${definition.replace("%s", () => table)}`;
 }

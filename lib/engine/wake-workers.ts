@@ -1,11 +1,16 @@
 import { settings } from "@/lib/core/settings";
 import type { Db } from "@/lib/db/client";
+import { raw } from "@/lib/db/sql";
 import { cancellationIn, channelOf } from "./channel";
 
 /** A worker that listens for sends polls only every 30 s, so it is told of work that we free. */
 export async function wakeWorkers(db: Db, queues: string[]): Promise<void> {
-  const channel = channelOf(settings().PGBOSS_SCHEMA);
-  await db.$executeRaw`SELECT pg_notify(${channel}, queue) FROM unnest(${queues}::text[]) queue`;
+  await db.$executeRaw`SELECT ${raw(wakeWorkersOf("queue"))} FROM unnest(${queues}::text[]) queue`;
+}
+
+/** The same as SQL, for the queue that `queue` names. */
+export function wakeWorkersOf(queue: string): string {
+  return `pg_notify('${channelOf(settings().PGBOSS_SCHEMA)}', ${queue})`;
 }
 
 /** The SDK's workers then abort what was cancelled, without waiting for their next heartbeat. */

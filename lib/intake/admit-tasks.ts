@@ -1,7 +1,7 @@
 import { MINUTE } from "@/lib/core/time";
 import { countOf } from "@/lib/core/words";
 import type { Session } from "@/lib/engine/client/session";
-import { OVERFLOW_STAMP } from "@/lib/engine/controls-in-force";
+import { OVERFLOW_STAMP } from "@/lib/engine/deferral";
 import { describeAdmission, roomIn } from "@/lib/ladder/admission";
 import { readAdmissions } from "@/lib/ladder/read-admissions";
 import { readLimits } from "@/lib/limits/limits";

@@ -8,7 +8,7 @@ import { WINDOWS } from "@/lib/metrics/windows.contract";
 export interface Door {
   nowSeconds: number;
   shed: "defer" | "refuse" | null;
-  /** Until every refusing shed has expired. Null if one has no expiry. */
+  /** Until every refusing shed has expired. Null if one has no expiry, or is one that Spillway renews. */
   refusesForSeconds: number | null;
   isPaused: boolean;
   /** Null while the ledger is not being kept up. */
@@ -30,7 +30,7 @@ export function readDoor(session: Session, queue: string): Promise<Door> {
      SELECT extract(epoch FROM clock_timestamp())::float8 AS "nowSeconds",
        (SELECT max(mode)::text FROM in_force) AS shed,
        (SELECT extract(epoch FROM max(expires_at) - clock_timestamp())::float8 FROM in_force
-        WHERE mode = 'refuse' HAVING every(expires_at IS NOT NULL)) AS "refusesForSeconds",
+        WHERE mode = 'refuse' HAVING every(expires_at IS NOT NULL AND rule IS NULL)) AS "refusesForSeconds",
        EXISTS (SELECT FROM in_force WHERE kind = 'pause')
          OR EXISTS (SELECT FROM spillway.queue WHERE name = $1 AND paused_in_engine) AS "isPaused",
        (SELECT coalesce((SELECT count FROM spillway.task_count WHERE queue = $1 AND state = 'ready'), 0)

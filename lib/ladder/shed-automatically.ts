@@ -2,7 +2,7 @@ import { SPILLWAY_ITSELF } from "@/lib/auth/roles.contract";
 import type { Control } from "@/lib/controls/control.contract";
 import { endControl } from "@/lib/controls/end-control";
 import { DONE, hasRoomForControl, putControl } from "@/lib/controls/put-control";
-import { secondsBetween } from "@/lib/core/time";
+import { addSeconds, MINUTE, secondsBetween } from "@/lib/core/time";
 import { formatDuration } from "@/lib/core/words";
 import type { Database, Db } from "@/lib/db/client";
 import { limitLockWait } from "@/lib/db/sql";
@@ -12,6 +12,10 @@ import { planAdmission } from "./plan-admission";
 import { type LadderState, type Move, planLadder } from "./plan-ladder";
 import { readAdmissions } from "./read-admissions";
 import { lockLadder, readLadder, readLiftsByHand } from "./read-ladder";
+
+/** Spillway's own sheds expire after this long unless it renews them, so they end when it cannot judge. */
+const LEASE_SECONDS = 3 * MINUTE;
+const RENEW_EVERY_SECONDS = MINUTE;
 
 /** One check of the ladder and of every admission limit. On a stale ledger nothing moves. */
 export function shedAutomatically(database: Database): Promise<void> {
@@ -30,8 +34,22 @@ export function shedAutomatically(database: Database): Promise<void> {
     });
     if (standing !== "unknown") {
       await holdToAdmissionLimits(transaction, state);
+      await renewSheds(transaction, state);
     }
   });
+}
+
+async function renewSheds(db: Db, { now, sheds }: LadderState) {
+  const due = sheds.filter(
+    ({ rule, expiresAt }) =>
+      rule && (!expiresAt || secondsBetween(now, expiresAt) < LEASE_SECONDS - RENEW_EVERY_SECONDS),
+  );
+  if (due.length > 0) {
+    await db.control.updateMany({
+      where: { id: { in: due.map(({ id }) => id) }, endedAt: null },
+      data: { expiresAt: addSeconds(now, LEASE_SECONDS) },
+    });
+  }
 }
 
 async function makeMove(db: Db, move: Move, state: LadderState & { finding: string }) {
@@ -68,7 +86,12 @@ async function putShed(
   shed: Pick<Control, "target" | "rule" | "reason"> & { mode: "defer" | "refuse" },
 ) {
   if (await hasRoomForControl(db)) {
-    await putControl(db, SPILLWAY_ITSELF, { ...shed, kind: "shed", done: DONE[shed.mode] });
+    await putControl(db, SPILLWAY_ITSELF, {
+      ...shed,
+      kind: "shed",
+      forSeconds: LEASE_SECONDS,
+      done: DONE[shed.mode],
+    });
   }
 }
 

@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { drain } from "@/lib/core/loop";
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import type { Database } from "@/lib/db/client";
 import { DEADLOCK, errorCode, LOCK_NOT_AVAILABLE } from "@/lib/db/errors";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { convertStamps } from "@/lib/engine/convert-stamps";
+import { publishRules } from "@/lib/engine/gates/rules";
 import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
 import { engineSchema } from "@/lib/engine/schema";
 import { syncQueues } from "@/lib/engine/sync-queues";
-import { defineFunctions, renewGates } from "@/lib/engine/triggers";
-import { repairCapture, TRIGGER_LOCK_WAIT_MS } from "./check-capture";
+import { defineFunctions, dropTriggers, hasOutdatedTriggers } from "@/lib/engine/triggers";
+import { repairCapture, restoreTriggers, TRIGGER_LOCK_WAIT_MS } from "./check-capture";
 import { readLedger, withLedger } from "./with-ledger";
 
 const LOCK_TRIES = 60;
@@ -21,10 +24,15 @@ export async function attach(database: Database, signal?: AbortSignal): Promise<
   await betweenTransactions(
     () =>
       withLedger(database, async (transaction, ledger) => {
+        // Nothing gets past the triggers while they are replaced, since dropping them locks the tables.
+        const isUpgrade = await hasOutdatedTriggers(transaction);
+        if (isUpgrade) {
+          await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
+          await dropTriggers(transaction);
+        }
         await defineFunctions(transaction);
-        await repairCapture(transaction, ledger);
-        await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
-        await renewGates(transaction);
+        await publishRules(transaction);
+        await (isUpgrade ? restoreTriggers(transaction) : repairCapture(transaction, ledger));
         await syncQueues(transaction);
         await transaction.ledger.updateMany({
           data: {
@@ -41,6 +49,7 @@ export async function attach(database: Database, signal?: AbortSignal): Promise<
       }),
     signal,
   );
+  await drain(() => convertStamps(database));
   return engineCaveats(database, version);
 }
 

@@ -2,6 +2,7 @@ import { SetupError } from "@/lib/core/setup-error";
 import type { Database, Db } from "@/lib/db/client";
 import type { Ledger } from "@/lib/db/generated/client";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { checkRules } from "@/lib/engine/gates/rules";
 import { requireEngine, requireUsableEngine } from "@/lib/engine/inspect";
 import { readSignals, signalFault } from "@/lib/engine/signals";
 import { faultyTriggers, restoreFunctions } from "@/lib/engine/triggers";
@@ -12,8 +13,8 @@ import { withLedger } from "./with-ledger";
 export const TRIGGER_LOCK_WAIT_MS = 200;
 
 /** Puts back whatever part of capture has gone, and records any time in which events were lost. */
-export function checkCapture(database: Database): Promise<void> {
-  return withLedger(database, async (transaction, ledger) => {
+export async function checkCapture(database: Database): Promise<void> {
+  await withLedger(database, async (transaction, ledger) => {
     if (!ledger.attached) {
       return;
     }
@@ -30,6 +31,7 @@ export function checkCapture(database: Database): Promise<void> {
     await recordGap(transaction, ledger);
     await transaction.ledger.updateMany({ data: { problem } });
   });
+  await checkRules(database);
 }
 
 export async function repairCapture(transaction: Db, ledger: Ledger): Promise<void> {
@@ -44,7 +46,7 @@ export async function repairCapture(transaction: Db, ledger: Ledger): Promise<vo
 }
 
 /** Says whether any was missing. One that someone turned off is theirs to turn on again. */
-async function restoreTriggers(transaction: Db): Promise<boolean> {
+export async function restoreTriggers(transaction: Db): Promise<boolean> {
   await requireEngine(transaction);
   const faulty = await faultyTriggers(transaction);
   if (faulty.length === 0) {

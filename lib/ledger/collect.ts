@@ -2,7 +2,8 @@ import { settings } from "@/lib/core/settings";
 import { bucketOf, sameMoment, secondsBetween } from "@/lib/core/time";
 import type { Database, Db } from "@/lib/db/client";
 import type { Ledger, TaskState } from "@/lib/db/generated/client";
-import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { databaseNow, limitLockWait, raw } from "@/lib/db/sql";
+import { isDeferred } from "@/lib/engine/deferral";
 import { readBacklogs } from "@/lib/metrics/read-backlogs";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { Changes } from "./changes";
@@ -12,6 +13,10 @@ import { showingFaults } from "./with-ledger";
 
 const BATCH = 5000;
 const SAMPLE_EVERY_SECONDS = 3;
+/** A task that was scheduled under a shed is deferred once its own time has come. */
+const ONCE_DUE = raw(
+  `CASE WHEN ${isDeferred("start_after")} THEN 'deferred' ELSE 'ready' END::spillway.task_state`,
+);
 
 /**
  * One tick of the collector: folds a batch of events and brings the ledger up to the present, or up
@@ -44,10 +49,12 @@ export function collect(database: Database, pastMoment?: Date): Promise<boolean>
 
 /** No event says that a task's time has come. Returns true if there are more such tasks. */
 async function readyDueTasks(db: Db, asOf: Date): Promise<boolean> {
-  const moved = await db.$queryRaw<{ queue: string; state: TaskState; count: number }[]>`
+  const moved = await db.$queryRaw<
+    { queue: string; state: TaskState; next: TaskState; count: number }[]
+  >`
     WITH due AS (
       SELECT task.* FROM spillway.task_count waiting, LATERAL (
-        SELECT id, queue, state FROM spillway.task
+        SELECT id, queue, state, ${ONCE_DUE} AS next FROM spillway.task
         WHERE state = waiting.state AND queue = waiting.queue AND at <= ${asOf}
         ORDER BY at LIMIT ${BATCH}
       ) task
@@ -55,14 +62,14 @@ async function readyDueTasks(db: Db, asOf: Date): Promise<boolean> {
       LIMIT ${BATCH}
     ),
     readied AS (
-      UPDATE spillway.task SET state = 'ready' WHERE id = ANY(ARRAY(SELECT id FROM due))
+      UPDATE spillway.task SET state = ${ONCE_DUE} WHERE id = ANY(ARRAY(SELECT id FROM due))
     )
-    SELECT queue, state, count(*)::int AS count FROM due GROUP BY queue, state`;
+    SELECT queue, state, next, count(*)::int AS count FROM due GROUP BY queue, state, next`;
 
   const changes = new Changes();
-  for (const { queue, state, count } of moved) {
+  for (const { queue, state, next, count } of moved) {
     changes.count(queue, state, -count);
-    changes.count(queue, "ready", count);
+    changes.count(queue, next, count);
   }
   await saveChanges(db, changes);
   return moved.reduce((sum, { count }) => sum + count, 0) === BATCH;

@@ -1,6 +1,7 @@
 import { later, sameMoment, secondsBetween } from "@/lib/core/time";
 import type { Task, TaskState } from "@/lib/db/generated/client";
 import { causeIdOf } from "@/lib/dead-letters/cause-id";
+import { dueTimeOf } from "@/lib/engine/deferral";
 import type { Note } from "@/lib/engine/notes";
 import { record } from "@/lib/metrics/histogram";
 import { isFinished } from "@/lib/tasks/task-states.contract";
@@ -207,7 +208,7 @@ function waitingPlace(task: Task, known: Task | undefined, event: LedgerEvent): 
 
 /** Never earlier than the change that let it start: an old start time may be left over. */
 function readyTime(task: Task, known: Task | undefined, event: LedgerEvent): Date {
-  const allowedAt = later(event.createdAt, event.startAfter);
+  const allowedAt = later(event.createdAt, dueTimeOf(event.startAfter));
   if (!known || known.state === "deferred") {
     return allowedAt;
   }

@@ -1,4 +1,4 @@
-import { settleControls } from "@/lib/controls/settle-controls";
+import { releaseStragglers, settleControls } from "@/lib/controls/settle-controls";
 import type { Loop } from "@/lib/core/loop";
 import { MINUTE } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
@@ -21,6 +21,7 @@ export function backgroundLoops(database: Database): Loop[] {
     { name: "reconciler", restSeconds: 0.5, step: () => sweepPage(database) },
     { name: "capture check", restSeconds: 3, step: () => checkCapture(database) },
     { name: "controls", restSeconds: 0.5, step: () => settleControls(database) },
+    { name: "late releases", restSeconds: MINUTE, step: () => releaseStragglers(database) },
     { name: "replays", restSeconds: 0.5, step: () => advanceReplays(database) },
     { name: "causes", restSeconds: MINUTE, step: () => withLedger(database, assignCauses) },
     { name: "masking", restSeconds: MINUTE, step: () => withLedger(database, maskOldLetters) },

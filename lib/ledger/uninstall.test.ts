@@ -26,18 +26,18 @@ describe("uninstalling", () => {
     expect((await world.run(getFreshness)).problem).toMatch(/uninstalled/);
   });
 
-  it("lifts every control and releases what was deferred, and nothing else", async () => {
+  it("lifts every control and releases what was deferred, each task at its own time", async () => {
     const world = await attachedWorld();
     await world.run(createControl, control("shed"));
     await world.run(createControl, control("pause"));
     await world.sendMany(2100);
     const scheduled = await world.boss.send("work", {}, { startAfter: 600 });
-    const untouched = await world.boss.getJobById("work", scheduled);
     expect(await world.boss.fetch("work")).toEqual([]);
 
     await uninstall(world.database, ADMIN);
     expect(await world.boss.fetch("work", { batchSize: 3000 })).toHaveLength(2100);
-    expect(await world.boss.getJobById("work", scheduled)).toEqual(untouched);
+    const { createdOn, startAfter } = await world.boss.getJobById("work", scheduled);
+    expect(startAfter - createdOn).toBe(600_000);
     expect(await world.database.control.count({ where: { endedAt: null } })).toBe(0);
     expect(await world.database.audit.count({ where: { action: "control.lift" } })).toBe(2);
   });

@@ -4,11 +4,13 @@ import { endControl } from "@/lib/controls/end-control";
 import { drain } from "@/lib/core/loop";
 import type { Database } from "@/lib/db/client";
 import { limitLockWait } from "@/lib/db/sql";
+import { releaseDeferred, RELEASE_BATCH } from "@/lib/engine/gates/release";
+import { extendRetention } from "@/lib/engine/gates/retention-gate";
+import { convertStamps } from "@/lib/engine/convert-stamps";
 import { findEngineSchemas } from "@/lib/engine/inspect";
-import { releaseDeferred } from "@/lib/engine/release-deferred";
+import { readQueueNames } from "@/lib/engine/read-queue-names";
 import { engineSchema } from "@/lib/engine/schema";
-import { syncQueues } from "@/lib/engine/sync-queues";
-import { dropTriggers } from "@/lib/engine/triggers";
+import { defineFunctions, dropTriggers } from "@/lib/engine/triggers";
 import { betweenTransactions, requireSameEngine } from "./attach";
 import { TRIGGER_LOCK_WAIT_MS } from "./check-capture";
 import { withLedger } from "./with-ledger";
@@ -16,9 +18,12 @@ import { withLedger } from "./with-ledger";
 /** Leaves pg-boss as if Spillway had never been there. Safe to run again if it is interrupted. */
 export async function uninstall(database: Database, actor: Actor, { dropData = false } = {}) {
   await requireSameEngine(database);
+  const hasEngine = (await findEngineSchemas(database)).includes(engineSchema());
 
   await betweenTransactions(() =>
     withLedger(database, async (transaction) => {
+      // What follows calls them, and an earlier version may have been the last to attach.
+      await defineFunctions(transaction);
       await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
       await dropTriggers(transaction);
       for (const control of await transaction.control.findMany({ where: { endedAt: null } })) {
@@ -35,10 +40,15 @@ export async function uninstall(database: Database, actor: Actor, { dropData = f
   );
 
   // Dropping the triggers waited for every open send, so no deferred task can appear after this.
-  if ((await findEngineSchemas(database)).includes(engineSchema())) {
-    await syncQueues(database);
-    const queues = (await database.queue.findMany()).map(({ name }) => name);
-    await drain(() => releaseDeferred(database, queues));
+  if (hasEngine) {
+    await drain(() => convertStamps(database));
+    for (const queue of await readQueueNames(database)) {
+      await extendRetention(database, queue);
+      await drain(async () => {
+        const [freed] = await releaseDeferred(database, [{ queue, most: RELEASE_BATCH }]);
+        return freed !== undefined && freed.readied + freed.restored > 0;
+      });
+    }
   }
   if (dropData) {
     await database.$executeRaw`DROP SCHEMA spillway CASCADE`;

@@ -6,8 +6,6 @@ import type { QueueFacts } from "./queue-facts";
 const GRACE_SECONDS = 5 * MINUTE;
 export const LONGEST_CATCH_UP_SECONDS = HOUR;
 
-/** Nobody pauses a queue meaning to lose its tasks, or to forget its dead letters. */
-const NEVER_EXCUSED: RuleName[] = ["retention", "oldest_dead_letter"];
 const ABOUT_BACKLOG: RuleName[] = [
   "oldest_age",
   "depth",
@@ -19,7 +17,8 @@ const ABOUT_BACKLOG: RuleName[] = [
 /** Whether what the rule sees is only what an operator asked for. */
 export function isExcused(rule: RuleName, facts: QueueFacts): boolean {
   if (facts.situation.pausedBy !== null) {
-    return !NEVER_EXCUSED.includes(rule);
+    // Nobody pauses a queue meaning to forget its dead letters.
+    return rule !== "oldest_dead_letter";
   }
   // Deferred tasks arrive, and cannot finish.
   if (facts.isShed && rule === "flow_ratio") {

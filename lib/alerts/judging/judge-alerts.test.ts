@@ -117,7 +117,7 @@ it("makes one incident of a queue's alerts, and speaks again only when it worsen
   expect(pager.titles()).toEqual(chat.titles().slice(1));
 });
 
-it("does not page for a pause or its backlog, but does for tasks that it lets be deleted", async () => {
+it("does not page for a pause or its backlog, nor count the pause against retention", async () => {
   const world = await alertingWorld();
   const hook = await world.webhook();
   await world.hasten("oldest_age");
@@ -130,19 +130,20 @@ it("does not page for a pause or its backlog, but does for tasks that it lets be
   });
   await world.sendMany(3);
   await world.collect();
-  await world.sql("UPDATE spillway.task SET at = at - interval '2 hours'");
+  await world.sql(`
+    UPDATE spillway.control SET created_at = created_at - interval '2 days';
+    UPDATE spillway.task SET at = at - interval '2 days', start_after = start_after - interval '2 days',
+      keep_until = now() + interval '1 hour'`);
   await world.round();
   expect(await world.open()).toEqual([]);
 
-  await world.sql("UPDATE spillway.task SET keep_until = now() + interval '1 hour'");
-  await world.round();
-  expect(hook.about("work")).toMatchObject([
-    { data: { alerts: [{ rule: "retention" }], cause: "Paused by admin@example.com." } },
-  ]);
-
   await world.run(liftControl, { id: pause.id });
   await world.round();
-  expect(await world.open()).toEqual(["retention firing"]);
+  expect(await world.open()).toEqual([]);
+
+  await world.sql("UPDATE spillway.task SET keep_until = keep_until - interval '2 days'");
+  await world.round();
+  expect(hook.about("work")).toMatchObject([{ data: { alerts: [{ rule: "retention" }] } }]);
   await world.sql(`
     UPDATE spillway.control SET ended_at = ended_at - interval '6 minutes';
     UPDATE spillway.ledger SET watched_since = watched_since - interval '1 hour'`);

@@ -107,7 +107,6 @@ it.each([
   ["no_worker", "unknown", "when that cannot be told", { now: { ready: 1 }, coverage: "unknown" }],
   ["oldest_dead_letter", "breach", "after a day", { now: { dead: 1, oldestDeadSeconds: 86_400 } }],
   ["retention", "breach", "a day before deletion", deletion(86_400, 13 * 86_400)],
-  ["retention", "breach", "during a pause", deletion(3600, 13 * 86_400, PAUSED)],
   ["retention", "clear", "for new tasks under a short retention", deletion(3590, 10)],
   ["retention", "breach", "halfway through a short retention", deletion(1800, 1800)],
   ["wasted_effort", "breach", "when only attempts double", spent(200, 100, 2)],
@@ -159,12 +158,10 @@ function anyFacts(mostInSample) {
 
 const breached = (facts) => QUEUE_RULES.filter((rule) => read(rule, facts).level === "breach");
 
-it("lets a paused queue break no rule but retention, and that one just as if it ran", () => {
+it("lets a paused queue break no rule about its waiting tasks", () => {
   fc.assert(
     fc.property(anyFacts(500), (facts) => {
-      expect(breached({ ...facts, now: { ...facts.now, ...PAUSED } })).toEqual(
-        breached(facts).filter((rule) => rule === "retention"),
-      );
+      expect(breached({ ...facts, now: { ...facts.now, ...PAUSED } })).toEqual([]);
     }),
   );
 });

@@ -1,5 +1,4 @@
 import { binds } from "@/lib/controls/binds.contract";
-import { firstDeletionAt } from "@/lib/controls/first-deletion";
 import { controlOf, MOST_CONTROLS, readControls } from "@/lib/controls/read-controls";
 import { addSeconds, bucketOf, MINUTE, secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
@@ -16,6 +15,7 @@ import { knownWorkers } from "@/lib/workers/known-workers";
 import { readCoverage } from "@/lib/workers/read-coverage";
 import { NO_CREW, readCrews } from "@/lib/workers/read-crews";
 import { LONGEST_CATCH_UP_SECONDS } from "./excuses";
+import { firstDeletionAt } from "./first-deletion";
 import type { QueueFacts } from "./queue-facts";
 import { readCommonError } from "./read-common-error";
 import { readUsualEfforts } from "./read-usual-efforts";
@@ -43,7 +43,7 @@ export async function readQueueFacts(db: Db, queues: KnownQueue[], asOf: Date) {
     const recent = { ...sumOf(buckets), seconds: secondsBetween(from, asOf) };
     const first = buckets.find(({ bucket }) => bucket.getTime() === from.getTime());
     const staffing = staffingOf(queue.name);
-    const deletionAt = situation.ready > 0 ? await firstDeletionAt(db, [queue.name]) : null;
+    const deletionAt = situation.ready > 0 ? await firstDeletionAt(db, queue.name) : null;
     const lift = lifts.find((control) => binds(control, queue));
     const facts = {
       situation,

@@ -1,4 +1,5 @@
 import { bindsQueue } from "../controls-in-force";
+import { HOLDS_PLACE } from "../gates/caps";
 import { PARKED_UNTIL } from "../notes";
 import { URGENT_PRIORITY } from "../urgent";
 import type { Engine } from "./engine";
@@ -41,7 +42,7 @@ export function readReady(engine: Engine, session: Session, queue: string, most:
 export async function countRunning(engine: Engine, session: Session, queues: string[]) {
   const rows = await session.query<{ name: string; count: number }>(
     `SELECT name, count(*)::int FROM ${engine.jobTable}
-     WHERE name = ANY($1) AND state = 'active' GROUP BY name`,
+     job WHERE name = ANY($1) AND ${HOLDS_PLACE} GROUP BY name`,
     [queues],
   );
   return new Map(rows.map(({ name, count }) => [name, count]));

@@ -36,7 +36,8 @@ it("replaces the gates of an earlier release once, with no gap in capture", asyn
   await world.sql(`
     DROP TRIGGER spillway_pause_gate ON pgboss.job;
     CREATE TRIGGER spillway_pause_gate BEFORE UPDATE ON pgboss.job FOR EACH ROW
-      WHEN (OLD.state < 'active' AND NEW.state = 'active') EXECUTE FUNCTION spillway.pause_gate()`);
+      WHEN (OLD.state < 'active' AND NEW.state = 'active') EXECUTE FUNCTION spillway.pause_gate();
+    COMMENT ON FUNCTION spillway.pause_gate IS NULL`);
   const earlier = await world.triggers();
 
   await world.attach();

@@ -1,0 +1,38 @@
+import type { Db } from "@/lib/db/client";
+import { raw } from "@/lib/db/sql";
+import { DEFERRAL, keptFrom, OVERFLOW_STAMP } from "./deferral";
+import { engineTable } from "./schema";
+
+const BATCH = 5000;
+
+/**
+ * Spillway 0.1 deferred a task to a start time that named its shed. This moves one batch of such tasks
+ * to the start that says so now, and forgets those times after the last. Returns true if there may be more.
+ */
+export async function convertStamps(db: Db): Promise<boolean> {
+  const converted = await db.$executeRaw`
+    WITH stamps (stamp, since) AS (
+      SELECT stamp, created_at FROM spillway.control WHERE stamp > now()
+      UNION ALL
+      SELECT hold.stamp, created_at FROM spillway.hold JOIN spillway.control ON id = control_id
+      WHERE hold.stamp > now()
+      UNION ALL
+      SELECT ${OVERFLOW_STAMP}::timestamptz, NULL
+    ),
+    stamped AS MATERIALIZED (
+      SELECT name, id, greatest(created_on, since) + ${raw(DEFERRAL)} AS start
+      FROM (SELECT false AS blocked) absent,
+        LATERAL (SELECT name, id, created_on, start_after FROM ${engineTable("job")} WHERE state = 'created' AND NOT blocked) job
+        JOIN stamps ON start_after = stamp
+      LIMIT ${BATCH}
+    )
+    UPDATE ${engineTable("job")} job
+    SET start_after = stamped.start, keep_until = ${raw(keptFrom("job", "stamped.start"))}
+    FROM stamped WHERE job.name = stamped.name AND job.id = stamped.id`;
+  if (converted === BATCH) {
+    return true;
+  }
+  await db.hold.deleteMany();
+  await db.control.updateMany({ where: { stamp: { not: null } }, data: { stamp: null } });
+  return false;
+}

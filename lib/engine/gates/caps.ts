@@ -1,0 +1,82 @@
+import { engineName } from "../schema";
+
+/** SQL that is true for a `job` that is running, and whose place has not been freed. */
+export const HOLDS_PLACE = `job.state = 'active' AND NOT EXISTS (
+  SELECT FROM spillway.uncounted_run WHERE engine_id = job.id AND started_at = job.started_on)`;
+
+/** The caps that `rules` put on a queue now. The lowest override replaces the policy's. */
+const CAPS_IN = `
+  CREATE OR REPLACE FUNCTION spillway.caps_in(rules jsonb) RETURNS TABLE (scope text, most int)
+  LANGUAGE sql STABLE AS $$
+    SELECT scope, coalesce(min(value) FILTER (WHERE kind = 'override'), min(value))::int
+    FROM spillway.in_force(rules) WHERE kind IN ('cap', 'override') GROUP BY scope ORDER BY scope DESC
+  $$`;
+
+/** The runs that count toward a cap. A class's leaves out the queues that hold dead-letter copies. */
+const runsUnder = () => `
+  CREATE OR REPLACE FUNCTION spillway.runs_under(scope text)
+  RETURNS TABLE (queue text, engine_id uuid, started_at timestamptz)
+  LANGUAGE plpgsql STABLE AS $$
+  #variable_conflict use_column
+  DECLARE
+    queues text[] := ARRAY[substr(scope, length('queue ') + 1)];
+  BEGIN
+    IF starts_with(scope, 'class ') THEN
+      queues := ARRAY(
+        SELECT name FROM ${engineName("queue")} LEFT JOIN spillway.queue known USING (name)
+        WHERE 'class ' || coalesce(known.class, 'operational') = scope
+          AND known.holds_copies IS NOT true AND NOT starts_with(name, '__pgboss__'));
+    END IF;
+    RETURN QUERY SELECT name, id, started_on FROM ${engineName("job")} job WHERE name = ANY(queues) AND ${HOLDS_PLACE};
+  END $$`;
+
+/**
+ * Each claim writes its run in a free place, and so holds that row until it commits. Claims therefore
+ * never wait for each other, and one with an old snapshot fails on a place that has been taken since.
+ *
+ * Runs that began before the cap have no place, so as many of the last free places are left unused.
+ */
+const TAKE_PLACE = `
+  CREATE OR REPLACE FUNCTION spillway.take_place(cap text, most int, run_id uuid, run_start timestamptz)
+  RETURNS boolean LANGUAGE plpgsql AS $$
+  BEGIN
+    WITH runs AS MATERIALIZED (SELECT engine_id, started_at FROM spillway.runs_under(cap)),
+    free AS (
+      SELECT * FROM spillway.cap_place
+      WHERE scope = cap AND number <= most
+        AND (engine_id IS NULL OR (engine_id, started_at) NOT IN (TABLE runs))
+      ORDER BY number LIMIT greatest(0, most - (SELECT count(*) FROM runs))
+    )
+    UPDATE spillway.cap_place
+    SET engine_id = run_id, started_at = run_start,
+      application_name = current_setting('application_name'), backend_pid = pg_backend_pid()
+    WHERE scope = cap AND number = (
+      SELECT locked.number FROM free, LATERAL (
+        SELECT number FROM spillway.cap_place
+        WHERE scope = cap AND number = free.number
+          AND (engine_id, started_at) IS NOT DISTINCT FROM (free.engine_id, free.started_at)
+        FOR UPDATE SKIP LOCKED
+      ) locked
+      LIMIT 1);
+    RETURN FOUND;
+  END $$`;
+
+/** A cap that is full has been so at least since the latest of its runs began. */
+const NOTE_FULL_CAP = `
+  CREATE OR REPLACE FUNCTION spillway.note_full_cap(queue_name text, was_refused boolean DEFAULT false)
+  RETURNS void LANGUAGE plpgsql AS $$
+  DECLARE
+    full_since timestamptz;
+  BEGIN
+    SELECT min(latest) INTO full_since
+    FROM spillway.caps_in(spillway.rules_of(queue_name)) cap,
+      LATERAL (SELECT count(*), max(started_at) AS latest FROM spillway.runs_under(cap.scope)) runs
+    WHERE runs.count >= cap.most;
+    IF was_refused OR full_since IS NOT NULL THEN
+      PERFORM spillway.note_held(queue_name, full_since);
+    END IF;
+  END $$`;
+
+export function capFunctions(): string[] {
+  return [CAPS_IN, runsUnder(), TAKE_PLACE, NOTE_FULL_CAP];
+}
