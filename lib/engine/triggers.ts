@@ -1,18 +1,9 @@
 import { createHash } from "node:crypto";
 import { escapeLiteral } from "pg";
 import type { Db } from "@/lib/db/client";
-<<<<<<< HEAD
 import { READ_AND_UNLOCK } from "@/lib/db/copy-from-engine";
-import {
-  CAPTURE_TRIGGERS,
-  captureFunctions,
-  NEW_PARTITION_TRIGGER,
-  QUEUE_TRIGGERS,
-} from "./capture";
-=======
 import { raw } from "@/lib/db/sql";
 import { CAPTURE_TRIGGERS, captureFunctions, PARTITION_TRIGGERS, QUEUE_TRIGGERS } from "./capture";
->>>>>>> 3ae2f55 (Make the gates hold whatever state our tables are in, and lose no task)
 import { eventFunctions } from "./event-functions";
 import { capFunctions } from "./gates/caps";
 import { FAULT_DEFINITIONS } from "./gates/faults";
@@ -66,6 +57,7 @@ function definitions(): string[] {
     ...shedFunctions(),
     ...releaseFunctions(),
     ...retentionFunctions(),
+    READ_AND_UNLOCK,
   ];
 }
 
@@ -115,19 +107,6 @@ export async function restoreFunctions(db: Db): Promise<boolean> {
   return missing.length > 0;
 }
 
-<<<<<<< HEAD
-function definitions(): string[] {
-  return [
-    ...SIGNAL_DEFINITIONS,
-    ...eventFunctions(),
-    ...captureFunctions(),
-    ...gateFunctions(),
-    READ_AND_UNLOCK,
-  ];
-}
-
-=======
->>>>>>> 3ae2f55 (Make the gates hold whatever state our tables are in, and lose no task)
 /** The triggers that should be working and are not. */
 export async function faultyTriggers(db: Db): Promise<FaultyTrigger[]> {
   const wanted = triggersByTable();
