@@ -14,7 +14,7 @@ const WORD_START = raw`(?<=^|[^A-Za-z0-9]|\\[nrt]|\\u[\da-fA-F]{4}|%[\da-fA-F]{2
 
 /** Prefixes that no ordinary word has. */
 const SURE_PREFIXES = [
-  "sk-(?=(?:proj|svcacct|admin|ant|or-v1|lf)-)", // OpenAI, Anthropic, OpenRouter, Langfuse
+  "sk-(?=(?:proj|svcacct|admin|ant|or-v1|lf|live|test)-)", // OpenAI, Anthropic, OpenRouter and others
   "[sr]k_(?=(?:live|test|prod)_)", // Stripe
   "whsec_",
   "spw_",
@@ -33,6 +33,11 @@ const SURE_PREFIXES = [
   "pypi-(?=AgE)",
   "AGE-SECRET-KEY-",
   "nvapi-",
+  "glsa_", // Grafana
+  "PMAK-", // Postman
+  "ATATT3", // Atlassian
+  "sq0(?:atp|csp)-", // Square
+  "pat-(?=(?:na|eu)\\d-)", // HubSpot
 ];
 
 /** These can also begin a name, as in `hf_embeddings` or `sk-translations`. */
@@ -49,12 +54,18 @@ const BARE_VALUE = raw`[^\s"'\x60\\&,;<>(){}[\]]`;
 export const CREDENTIAL_SHAPES: Shape[] = [
   { pattern: prefixed(SURE_PREFIXES.join("|"), raw`(?<secret>[\w-]{12}[\w-]*)`) },
   {
-    pattern: prefixed(LIKELY_PREFIXES.join("|"), raw`(?<secret>[\w-]{16}[\w-]*)`),
-    holds: isRandom,
+    pattern: prefixed(LIKELY_PREFIXES.join("|"), raw`(?<secret>[\w-]{12}[\w-]*)`),
+    holds: (rest) =>
+      isRandom(rest) || /^[A-Za-z]{20}|^(?=[A-Za-z]{0,11}\d)[A-Za-z\d]{12}/.test(rest),
   },
+  // Voyage's keys, and Telegram's tokens.
+  { pattern: prefixed(raw`pa-|\d{8,10}:(?=AA)`, raw`(?<secret>[\w-]{34}[\w-]*)`), holds: isRandom },
   { pattern: prefixed("whsec_", raw`(?<secret>[\w+/]{16}[\w+/]*={0,2})`) },
   {
-    pattern: prefixed(raw`ya29\.|1//(?=0)|SG\.|hvs\.`, raw`(?<secret>[\w-][\w.-]{18}[\w.-]*[\w-])`),
+    pattern: prefixed(
+      raw`ya29\.|1//(?=0)|SG\.|hvs\.|AQ\.`,
+      raw`(?<secret>[\w-][\w.-]{18}[\w.-]*[\w-])`,
+    ),
     holds: isRandom,
   },
   { pattern: prefixed("ABSK|bedrock-api-key-", raw`(?<secret>[A-Za-z0-9+/]{40}[\w+/]*={0,2})`) },
@@ -81,7 +92,7 @@ export const CREDENTIAL_SHAPES: Shape[] = [
       raw`(?: |%20){1,4}(?<secret>[\w.~+/-]{7}[\w.~+/-]*[\w~+/-]={0,2})`,
       "i",
     ),
-    holds: (token) => hasLetterAndDigit(token) || /\w{20}/.test(token) || isRandom(token),
+    holds: (token) => hasLetterAndDigit(token) || /\w{16}/.test(token) || isRandom(token),
   },
   {
     pattern: prefixed("basic ", raw`(?<secret>[A-Za-z\d+/]{6}[A-Za-z\d+/]*={0,2})`, "i"),
@@ -90,31 +101,56 @@ export const CREDENTIAL_SHAPES: Shape[] = [
   {
     pattern:
       /authorization["'\\]{0,4} ?[:=] ?["'\\]{0,4}(?:bearer|basic|token|key|apikey|bot) (?<secret>[\w.~+/=:-]+)/gi,
-    holds: (token) => !/^[a-z]{1,12}\.?$/.test(token),
+    holds: (token) => !/^(?:[a-z]{1,8}|credentials?)\.?$/.test(token),
   },
   { pattern: /cookie: ?(?<secret>[\w.-]{1,60}=[^\s"'\\,;]+(?:; ?[^\s"'\\,;]+){0,50})/gi },
   // The password in a URL. What looks like a port is one.
   {
     pattern:
-      /:\/\/[^\s:/"[]{0,200}:(?!\d+[/?#,;])(?<secret>[^\s/"]{1,2000}(?=@)|[^\s"@:]{1,200}(?=@))/g,
+      /:\/\/[^\s:/"[]{0,200}:(?!\d+[/?,;])(?<secret>[^\s/"]{1,2000}(?=@)|[^\s"@:]{1,200}(?=@))/g,
   },
   // The same in a text that was stored cut off.
   { pattern: /:\/\/[^\s:/"[]{0,200}:(?!\d)(?<secret>[\w%+=!*~-]{1,200})$/g },
   { pattern: /:\/\/(?<secret>[A-Za-z\d]{20,200})(?=@)/g },
-  // URLs whose path is the secret: Slack's and Discord's webhooks, Telegram's bots, and status links.
+  // URLs whose path is the secret: Slack's, Teams' and Discord's webhooks, Telegram's bots, and status links.
   {
     pattern:
-      /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot)(?<secret>[\w/:-]{12}[\w/:-]*)/g,
+      /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|webhook\.office\.com\/webhookb2\/|api\.telegram\.org\/bot)(?<secret>[\w/:@-]{12}[\w/:@-]*)/g,
   },
   { pattern: /\/status\/(?<secret>[\w-]{43})(?![\w-])/g, holds: isRandom },
   // A value that is named: `password=…`, `"api_key": "…"`, `x-api-key: …`.
   {
     pattern: new RegExp(
-      raw`(?:(?<strong>${STRONG_NAME})|${WEAK_NAME})["'\\]{0,4}(?<sign> ?(?:=>|[:=]) ?)\\{0,3}(?<quote>["'])?` +
+      raw`(?:(?<strong>${STRONG_NAME})|${WEAK_NAME})["'\\]{0,4}(?<sign> {0,8}(?:=>|[:=]|%3D) {0,8})\\{0,3}(?<quote>["'])?` +
         raw`(?<secret>(?<=")[^"\\\n]{1,2000}|(?<=')[^'\\\n]{1,2000}|${BARE_VALUE}+)`,
       "gi",
     ),
     holds: isNamedSecret,
+  },
+  // The same in a sentence, in an environment, on a command line and in XML.
+  {
+    pattern: new RegExp(
+      raw`(?:${STRONG_NAME})(?: is)? ["'\\]{0,4}(?<secret>[\w+/=-]{16}[\w+/=-]*)`,
+      "gi",
+    ),
+    holds: isRandom,
+  },
+  {
+    pattern: new RegExp(raw`[A-Z]_(?:TOKEN|KEY)=["'\\]{0,4}(?<secret>${BARE_VALUE}{8,})`, "g"),
+    holds: hasLetterAndDigit,
+  },
+  {
+    pattern: new RegExp(
+      raw`(?:--(?:password|token|api-key|secret) (?![-$])| (?:-u|--user) [\w.@-]{1,60}:(?!\d+\b))(?<secret>${BARE_VALUE}{6,})`,
+      "g",
+    ),
+    holds: (value) => !/^(?:option|required|argument)/.test(value),
+  },
+  {
+    pattern: new RegExp(
+      raw`<(?:\w{1,20}:)?(?:${STRONG_NAME})>(?<secret>[^\s<]{1,2000})(?=</)`,
+      "gi",
+    ),
   },
 ];
 
@@ -134,8 +170,9 @@ function isNamedSecret(value: string, { groups = {}, index, input }: RegExpExecA
   if (strong === undefined && !isTokenInUrl) {
     return isRandom(value) && hasLetterAndDigit(value);
   }
-  if (quote !== undefined || sign === "=") {
-    return sign === "=" || !/^[a-z]{1,8}$/.test(value);
+  const isAssigned = /^(?:=|%3D)$/i.test(sign ?? "");
+  if (quote !== undefined || isAssigned) {
+    return isAssigned || !/^[a-z]{1,8}$/.test(value);
   }
   return sign === ":" ? isRandom(value) : value.length >= 6 && hasLetterAndDigit(value);
 }

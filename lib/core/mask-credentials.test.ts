@@ -10,6 +10,20 @@ it.each([
   ["sk-", `proj-${random(20)}_${random(80)}`],
   ["sk-", `ant-api03-${random(40)}-${random(52)}`],
   ["sk-", "0123456789abcdef".repeat(2)],
+  ["sk-", "live-abc123SECRET456"],
+  ["sk-", "abc123def456"],
+  ["hf_", "abcdefghijklmnopqrst"],
+  ["pa-", random(43)],
+  ["123456789:", `AA${random(33)}`],
+  ["glsa_", random(32)],
+  ["https://a.webhook.office.com/webhookb2/", `${random(12)}@${random(12)}/${random(32)}`],
+  ["invalid api key ", "0123456789abcdef".repeat(2)],
+  ["api_key  =  ", random(16)],
+  ["%3Fapi_key%3D", random(16)],
+  ["FAL_KEY=", "abc123def"],
+  ["mysql --password ", "hunter"],
+  ["curl -u ada:", "hunter"],
+  ["Authorization: Bearer ", "abcdefghij"],
   ["AIza", random(35)],
   ["ya29.", `a0${random(90)}`],
   ["AKIA", "Q7ZK2VD9XW4RB8TN"],
@@ -57,6 +71,8 @@ it.each([
 it.each([
   ["postgres://app:p@ss:w0rd@db:5432/a?u=b@c", "postgres://app:#@db:5432/a?u=b@c"],
   ["cut off at postgres://app:hunt", "cut off at postgres://app:#"],
+  ["postgres://app:123#abc@db", "postgres://app:••••••••@db"],
+  ["<ns:Password>hunter</ns:Password>", "<ns:Password>#</ns:Password>"],
   ["redis://:a/b@cache:6379", "redis://:#@cache:6379"],
   ['{"password": "two words", "n": 1}', '{"password": "#", "n": 1}'],
   ['{\\"api_key\\":\\"abc1\\"}', '{\\"api_key\\":\\"#\\"}'],
@@ -82,6 +98,7 @@ it.each([
   "https://example.com:8080/@ada?key=user-42 http://db:5432?by=ada@example.com",
   "A key starts with -----BEGIN PRIVATE KEY----- and this one does not",
   "SG.notifications.outbound at http://db:5432",
+  "The --password option is required. docker run -u 1000:1000 app. The secret is misconfigured",
   "ASIA PACIFIC, ASIAPACIFICREGIONALOFFICES, 密码 סיסמה 😀",
 ])("leaves %j as it is", (text) => {
   expect(maskCredentials(text)).toBe(text);
@@ -102,6 +119,9 @@ it.each([
   "password='",
   "-----BEGIN PRIVATE KEY-----MI",
   "cookie: a",
+  "<secret>",
+  "secret a",
+  "1",
 ])("gets through a megabyte of %j", (part) => {
   const text = `${part.repeat(1_000_000 / part.length)}\n-----END ghp_${random(36)}`;
   expect(maskCredentials(text).endsWith(`ghp_${HIDDEN}`)).toBe(true);

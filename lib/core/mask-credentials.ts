@@ -2,6 +2,9 @@ import { CREDENTIAL_SHAPES } from "./credential-shapes";
 
 export const HIDDEN = "••••••••";
 
+/** Most strings of an answer are ids and short words, which no shape fits. */
+const PLAIN = /^(?:[\w-]{0,14}|[\da-f-]{36})$/;
+
 export interface Span {
   from: number;
   to: number;
@@ -9,6 +12,9 @@ export interface Span {
 
 /** Where `text` holds credentials of well-known shapes, in order and without overlaps. */
 export function findCredentials(text: string): Span[] {
+  if (PLAIN.test(text)) {
+    return [];
+  }
   const found: Span[] = [];
   for (const { pattern, holds } of CREDENTIAL_SHAPES) {
     pattern.lastIndex = 0;

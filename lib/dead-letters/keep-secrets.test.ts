@@ -117,6 +117,12 @@ it.each([
     "payload",
   ],
   [
+    "a pair loses the name that hid its value",
+    { name: "X-Api-Key", value: "a" },
+    { name: "X-Note", value: HIDDEN },
+    "payload",
+  ],
+  [
     "the secret would no longer be masked",
     { say: "Bearer abc123def456" },
     { say: `Read ${HIDDEN}` },

@@ -53,7 +53,16 @@ export function keepSecrets(edited: string, original: string): string {
     return isList ? `[${children.join()}]` : `{${children.join()}}`;
   }
 
-  return restore(after, before, parseTree(original), []);
+  const restored = restore(after, before, parseTree(original), []);
+  // With a header's name changed, the page would show the value that the name was hiding.
+  if (countMasks(maskSecrets(restored)) < countMasks(edited)) {
+    throw uncertain([]);
+  }
+  return restored;
+}
+
+function countMasks(json: string): number {
+  return json.split(HIDDEN).length - 1;
 }
 
 /** Only the words between two masks tell them apart, so those must be as they were. */

@@ -57,6 +57,14 @@ it("masks credentials under ordinary keys, in lists, in names and behind escapes
   }
 });
 
+it("masks the value of a pair whose name looks secret", () => {
+  const envOf = (value) => [
+    { name: "DB_PASSWORD", value },
+    { name: "DB_USER", value: "ada" },
+  ];
+  expect(maskSecrets(pretty(envOf("hunter")))).toBe(pretty(envOf("••••••••")));
+});
+
 const SECRET = "§";
 const { value: payloads } = fc.letrec((tie) => ({
   value: fc.oneof(

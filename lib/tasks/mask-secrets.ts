@@ -47,21 +47,30 @@ export function maskSecrets(json: string, length = json.length): string {
   }
 
   let lastString = "";
+  /** Headers and environments are often lists of `{ "name": "API_KEY", "value": "…" }`. */
+  let isSecretPair = false;
+  let isPairName = false;
   for (let token = next(); token !== "" && scanner.getTokenOffset() < length; token = next()) {
     if (token === '"') {
       lastString = scanner.getTokenValue();
+      isSecretPair ||= isPairName && looksSecret(lastString);
       const shown = maskCredentials(lastString);
       if (shown !== lastString) {
         const from = scanner.getTokenOffset();
         const room = scanner.getPosition() > length ? length - from : Infinity;
         replace(from, JSON.stringify(shown).slice(0, room));
       }
-    } else if (token === ":" && looksSecret(lastString)) {
+    } else if (
+      token === ":" &&
+      (looksSecret(lastString) || (isSecretPair && /^value$/i.test(lastString)))
+    ) {
       const first = next();
       const from = scanner.getTokenOffset();
       skipValue(first);
       replace(from, MASK);
     }
+    isPairName = token === ":" && /^(?:name|key)$/i.test(lastString);
+    isSecretPair &&= token !== "}";
   }
   return masked + json.slice(end, length);
 }
