@@ -258,3 +258,31 @@ test("the pages fit, pass axe and keep a handler's words as text", async ({
   await check("Join of its children");
   expect(consoleErrors).toEqual([]);
 });
+
+test("a corrected task asks again, and says which effect is already done", async ({
+  page,
+  site,
+  sdk,
+  visit,
+}) => {
+  const refunds = await sdk.define("refunds", { attempts: 1 }, async ({ usd }, task) => {
+    await task.progress(0.5, `Using sk-proj-${"aB3".repeat(16)}`);
+    await task.approval("send refund", `Refund $${usd}`);
+    await task.effect("pay", async () => "paid");
+    throw new Error("The books do not add up");
+  });
+  const id = await sdk.send(refunds, "needs_action", { usd: 100 });
+  const { path } = await site.api("POST", `/tasks/${id}/status-links`);
+  expect((await site.send("GET", `/api${path}`)).text).toContain("Using sk-••••••••");
+
+  await visit(`/tasks/${id}`);
+  await decide(page, page, "Approve", "Checked the invoice");
+  await site.untilState(id, "dead");
+  await site.api("POST", `/dead-letters/${id}/correct`, { payload: { usd: 10 }, reason: "Typo" });
+  await expect(page.getByRole("main")).toContainText("The effect “pay” is already done");
+  await expect(page.getByRole("main")).toContainText(
+    "This was for the payload before its correction.",
+  );
+  await expect(page.getByRole("main")).not.toContainText("Withdrawn");
+  await site.api("POST", `/tasks/${id}/cancel`, { reason: "It is paid" });
+});

@@ -19,6 +19,7 @@ import { readClasses } from "@/lib/policy/read-classes";
 import { describeSetAside } from "./describe-set-aside";
 import { discoverIssuer } from "./discover-issuer";
 import { examineAddress, examineServer, type Finding } from "./examine-deployment";
+import { examineDestinations } from "./examine-destinations";
 import { examineRegions } from "./examine-regions";
 import { embeddedFolder, hasLedger, pendingMigrations, withDatabase } from "./open-database";
 
@@ -52,6 +53,7 @@ async function* examine(root: string, database: Database): AsyncGenerator<Findin
   yield* examineEngine(database);
   if (isCurrent) {
     yield* examineLedger(database);
+    yield* examineDestinations(database);
   } else {
     yield isInstalled
       ? [

@@ -2,6 +2,7 @@ import { Webhook } from "standardwebhooks";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { listAudit } from "@/lib/audit/list-audit";
 import { alertingWorld } from "@/test/alerting";
+import { spillway } from "@/test/command-line";
 import { startMailReceiver } from "@/test/receivers";
 import { listDeliveries } from "../delivery/list-deliveries";
 import { summariseAlerts } from "../summarise-alerts";
@@ -57,6 +58,7 @@ it("tests each kind once, refuses bad ones, and never shows a secret again", asy
 
 it("encrypts old and new secrets, and loses nothing while SPILLWAY_SECRET is wrong", async () => {
   const world = await alertingWorld();
+  vi.stubEnv("DATABASE_URL", world.url);
   const [first, second] = ["a", "b"].map((letter) => letter.repeat(32));
   async function startWith(secret, previous = "") {
     vi.stubEnv("SPILLWAY_SECRET", secret);
@@ -92,6 +94,7 @@ it("encrypts old and new secrets, and loses nothing while SPILLWAY_SECRET is wro
     await world.skipWaits();
     const waiting = { state: "pending", problem };
     expect((await world.run(listDeliveries)).items).toMatchObject([waiting, waiting]);
+    expect((await spillway("doctor")).stdout).toEqual(problem);
     expect(await stored()).toBe(encrypted);
   }
 
@@ -104,4 +107,7 @@ it("encrypts old and new secrets, and loses nothing while SPILLWAY_SECRET is wro
     ).toMatchObject([{ type: "alert.firing" }]);
   }
   expect(await world.run(summariseAlerts)).toMatchObject({ failingDestinations: 0 });
+
+  await startWith("", second);
+  expect(await stored()).toContain(old.secret);
 });
