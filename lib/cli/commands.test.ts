@@ -110,3 +110,19 @@ it("does not start with single sign-on half set up", async () => {
   vi.stubEnv("SPILLWAY_OIDC_ISSUER", "https://login.example.com");
   expect(await spillway("start --port 0")).toEqual(refusal("SPILLWAY_OIDC_CLIENT_ID: must be set"));
 });
+
+it("prints no credential, in an answer or in a refusal", async () => {
+  const world = await terminalWorld();
+  const key = `sk-proj-${"aB3".repeat(16)}`;
+  await world.kill("work", { error: { message: `401 Wrong key ${key}` } });
+  for (const line of [
+    `pause work --json --reason ${key}`,
+    "status",
+    "replay causes --json",
+    `lift ${key}`,
+  ]) {
+    const printed = JSON.stringify(await spillway(line));
+    expect(printed, line).toContain("sk-••••••••");
+    expect(printed, line).not.toContain("aB3");
+  }
+});
