@@ -67,6 +67,8 @@ const ALLOWED = {
   "DELETE /api/v1/controls/[id]": OPERATORS,
   "GET /api/v1/limits": READERS,
   "GET /api/v1/limits/bottleneck": READERS,
+  "GET /api/v1/limits/holders": READERS,
+  "POST /api/v1/limits/holders/release": OPERATORS,
   "GET /api/v1/limits/warnings": READERS,
   "GET /api/v1/regions": READERS,
   "DELETE /api/v1/regions/[name]": ADMINS,

@@ -1,5 +1,6 @@
 import { formatCount } from "@/lib/core/words";
 import type { CapReport } from "@/lib/limits/report/report.contract";
+import { HoldersButton } from "./holders-dialog";
 import { LimitRow } from "./limit-row";
 import { OwnerLink } from "./owner-link";
 
@@ -16,6 +17,7 @@ export function CapList({ caps }: { caps: CapReport[] }) {
           setting={cap}
           target={{ [kind]: name }}
           limit="concurrency"
+          action={<HoldersButton target={{ [kind]: name }} />}
         />
       ))}
     </ul>

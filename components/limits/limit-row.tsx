@@ -16,11 +16,13 @@ interface Props extends Pick<Overridden, "target" | "limit"> {
   notes?: (string | false)[];
   /** It is a part of the limit above it. */
   isNested?: boolean;
+  /** A button beside the one that overrides it. */
+  action?: ReactNode;
 }
 
 /** One limit: how much of it is in use, who set it, and the way to change it for a while. */
 export function LimitRow(props: Props) {
-  const { label, figures, meter, setting, notes = [], isNested, target, limit } = props;
+  const { label, figures, meter, setting, notes = [], isNested, action, target, limit } = props;
   return (
     <li
       className={clsx(
@@ -38,7 +40,10 @@ export function LimitRow(props: Props) {
           {[...notes, describeSource(limit, setting)].filter(Boolean).join(" · ")}
         </p>
       </div>
-      <OverrideButton target={target} limit={limit} current={setting?.value ?? null} />
+      <div className="flex gap-2 empty:hidden max-sm:flex-col">
+        {action}
+        <OverrideButton target={target} limit={limit} current={setting?.value ?? null} />
+      </div>
     </li>
   );
 }

@@ -4,6 +4,7 @@ import { UNKNOWN } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import type { Bottleneck } from "@/lib/limits/report/report.contract";
 import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";
+import { HoldersButton } from "./holders-dialog";
 
 /** It is there when there is none too, so that one coming or going moves nothing below. */
 export function QueueBottleneck({
@@ -25,6 +26,8 @@ export function QueueBottleneck({
         {data && !verdictReason.includes(data.reason) && data.reason}{" "}
         <span className="text-muted">{data && adviceOn(data)}</span>
       </p>
+      {data?.kind === "queue_cap" && <HoldersButton target={{ queue }} />}
+      {data?.kind === "class_cap" && data.name && <HoldersButton target={{ class: data.name }} />}
       <Link href="/limits" className="ms-auto link underline">
         All limits
       </Link>

@@ -9,6 +9,7 @@ export const AUDIT_LABELS = {
   "control.override": "Override limit",
   "control.lift": "Lift",
   "control.expire": "Control expired",
+  "cap.release": "Release places",
   ...DEAD_LETTER_ACTIONS,
   ...ALERT_ACTIONS,
   "task.cancel": "Cancel task",

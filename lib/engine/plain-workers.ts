@@ -6,6 +6,10 @@ import { engineName, isUsersQueue } from "./schema";
 /** pg-boss counts an instance as live until it has missed this many heartbeats. */
 const QUIET_BEATS = 3;
 
+/** SQL about a row of pg-boss's `instance` table. */
+export const ALIVE_UNTIL = `coalesce(stopped_on, heartbeat_on + make_interval(secs => heartbeat_seconds * ${QUIET_BEATS}))`;
+export const INSTANCE_NAME = "coalesce(name, host || ':' || pid)";
+
 /**
  * SQL for the workers that pg-boss's own registry knows, one row for each instance and queue. Null
  * where there is no registry, or this role may not read it. An instance that runs no `work()`, like
@@ -16,11 +20,10 @@ export async function plainWorkers(db: Db): Promise<Sql | null> {
     return null;
   }
   return sql`
-    SELECT instance.id::text, work.queue, coalesce(name, host || ':' || pid) AS name,
+    SELECT instance.id::text, work.queue, ${raw(INSTANCE_NAME)} AS name,
       'pg-boss' AS kind, version, work.slots, work.busy, NULL::float8 AS utilisation,
       started_on AS started_at, heartbeat_on AS seen_at,
-      coalesce(stopped_on, heartbeat_on + make_interval(secs => heartbeat_seconds * ${QUIET_BEATS}::int))
-        AS alive_until,
+      ${raw(ALIVE_UNTIL)} AS alive_until,
       stopped_on IS NOT NULL AS stopped
     FROM ${raw(engineName("instance"))} instance, LATERAL (
       SELECT queue, sum("localConcurrency" * "batchSize")::int AS slots, sum(active)::int AS busy

@@ -53,6 +53,7 @@ export function enforceRetention(database: Database): Promise<boolean> {
       await removeBefore(transaction, "control", "ended_at", longAgo),
       await removeBefore(transaction, "set_aside", "tried_at", since),
       await removeBefore(transaction, "held_period", "ends_at", longAgo),
+      await removeBefore(transaction, "uncounted_run", "started_at", longAgo),
       await removeBefore(transaction, "gap", "ends_at", longAgo),
     ];
     return removed.some((count) => count >= BATCH);

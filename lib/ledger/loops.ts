@@ -5,6 +5,7 @@ import type { Database } from "@/lib/db/client";
 import { assignCauses } from "@/lib/dead-letters/assign-causes";
 import { maskOldLetters } from "@/lib/dead-letters/searched-text";
 import { shedAutomatically } from "@/lib/ladder/shed-automatically";
+import { releasePlacesOfGoneWorkers } from "@/lib/limits/holders/release-places";
 import { keepRunLimits } from "@/lib/policy/run-limits";
 import { advanceReplays } from "@/lib/replays/advance-replay";
 import { decideScaling } from "@/lib/scaling/decide-scaling";
@@ -22,6 +23,7 @@ export function backgroundLoops(database: Database): Loop[] {
     { name: "capture check", restSeconds: 3, step: () => checkCapture(database) },
     { name: "controls", restSeconds: 0.5, step: () => settleControls(database) },
     { name: "late releases", restSeconds: MINUTE, step: () => releaseStragglers(database) },
+    { name: "caps", restSeconds: 2, step: () => releasePlacesOfGoneWorkers(database) },
     { name: "replays", restSeconds: 0.5, step: () => advanceReplays(database) },
     { name: "causes", restSeconds: MINUTE, step: () => withLedger(database, assignCauses) },
     { name: "masking", restSeconds: MINUTE, step: () => withLedger(database, maskOldLetters) },

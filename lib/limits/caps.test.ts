@@ -4,6 +4,14 @@ import { applyPolicy } from "@/lib/policy/apply-policy";
 import { attachedWorld } from "@/test/world";
 
 const QUEUES = { work: {}, other: { partition: true }, free: {} };
+const CLASS_OF_5 = {
+  classes: { batch: { concurrency: 5 } },
+  queues: { work: { class: "batch" }, other: { class: "batch" } },
+};
+
+async function runningIds(world) {
+  return (await world.sql("SELECT id FROM pgboss.job WHERE state = 'active'")).map(({ id }) => id);
+}
 
 async function cappedWorld(policy) {
   const world = await attachedWorld({ queues: QUEUES });
@@ -26,17 +34,14 @@ describe("a cap binds plain pg-boss workers", () => {
   });
 
   it("of a class, over its queues and with many fetching at once", async () => {
-    const { world, take } = await cappedWorld({
-      classes: { batch: { concurrency: 5 } },
-      queues: { work: { class: "batch" }, other: { class: "batch" } },
-    });
+    const { world, take } = await cappedWorld(CLASS_OF_5);
     const clients = await Promise.all([1, 2, 3, 4].map(() => world.client()));
     for (let round = 0; round < 5; round++) {
       const fetches = clients.flatMap((boss) =>
         ["work", "other"].map((queue) => boss.fetch(queue, { batchSize: 2 })),
       );
       const jobs = (await Promise.all(fetches)).flat();
-      // A fetch that cannot get its turn in time comes back empty.
+      // A fetch that loses the race for a place comes back empty.
       jobs.push(...(await take("work")), ...(await take("other")));
       expect(jobs).toHaveLength(5);
       await Promise.all(jobs.map((job) => world.boss.complete(job.name, job)));
@@ -53,5 +58,39 @@ describe("a cap binds plain pg-boss workers", () => {
     await world.sql("UPDATE spillway.control SET expires_at = now()");
     await world.boss.complete("work", jobs);
     expect(await take("work")).toHaveLength(2);
+  });
+
+  it("and an open fetch keeps only its own places from the other queues of its class", async () => {
+    const { world, take } = await cappedWorld(CLASS_OF_5);
+    const db = await world.begin();
+    expect(await world.boss.fetch("work", { batchSize: 2, db })).toHaveLength(2);
+    expect(await take("other")).toHaveLength(3);
+    await db.query("ROLLBACK");
+    expect(await take("other")).toHaveLength(2);
+  });
+
+  it.each(["REPEATABLE READ", "SERIALIZABLE"])("under %s, whatever each snapshot shows", async (level) => {
+    const { world, take } = await cappedWorld({ queues: { work: { concurrency: 3 } } });
+    const [early, late] = [await world.begin(), await world.begin()];
+    for (const db of [early, late]) {
+      await db.query(`SET TRANSACTION ISOLATION LEVEL ${level}; SELECT 1`);
+    }
+    await world.boss.fetch("work", { batchSize: 2, db: early });
+    await early.query("COMMIT");
+    // An old snapshot fails on the rows that were taken, with or without Spillway, so it asks for others.
+    await late.query(`UPDATE pgboss.job SET state = 'active', started_on = now() WHERE id IN (
+      SELECT id FROM pgboss.job WHERE name = 'work' AND id <> ALL($1) LIMIT 3)`, [await runningIds(world)]);
+    await late.query("COMMIT");
+    await take("work");
+    expect(await runningIds(world)).toHaveLength(3);
+  });
+
+  it("and counts the tasks that were running before it was set", async () => {
+    const { world, take } = await cappedWorld({});
+    const [first] = await world.boss.fetch("work", { batchSize: 4 });
+    await world.run(applyPolicy, { policy: { queues: { work: { concurrency: 5 } } } });
+    expect(await take("work")).toHaveLength(1);
+    await world.boss.complete("work", first);
+    expect(await take("work")).toHaveLength(1);
   });
 });

@@ -4,6 +4,7 @@ import { joinTransaction } from "@/lib/engine/client/session";
 import { readBacklogs } from "@/lib/metrics/read-backlogs";
 import { readAsOf } from "@/lib/metrics/read-window";
 import { readQueues } from "@/lib/policy/read-queues";
+import { countedBacklogs } from "../holders/counted-backlogs";
 import { readLimits } from "../limits";
 import { reportBudgets, reportTaskBudgets } from "./report-budgets";
 import { reportQueues } from "./report-queues";
@@ -19,7 +20,7 @@ export const getLimits = sharedQuery({
   async run({ db }) {
     const asOf = await readAsOf(db);
     const limits = await readLimits(joinTransaction(db));
-    const backlogs = await readBacklogs(db);
+    const backlogs = await countedBacklogs(db, await readBacklogs(db));
     const listed = (await readQueues(db)).filter((queue) => queue.listed);
     return {
       asOf,

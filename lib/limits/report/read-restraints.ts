@@ -4,6 +4,7 @@ import type { Backlog } from "@/lib/metrics/read-backlogs";
 import { knownWorkers } from "@/lib/workers/known-workers";
 import { NO_CREW, readCrews } from "@/lib/workers/read-crews";
 import { budgetsOf, budgetsOver, readBudgetUse } from "../budgets";
+import { countedBacklogs } from "../holders/counted-backlogs";
 import { type Limits, readLimits } from "../limits";
 import { sharesSlots } from "../slots/take-turn";
 import { readAwaitedResources } from "./read-resources";
@@ -23,7 +24,7 @@ export async function readRestraints(db: Db, queues: string[], backlogs: Map<str
   const resources = await readAwaitedResources(db, limits);
   const spentOver = await readSpentBudgets(db, limits, waiting);
   const isLimited = (queue: string) => sharesSlots(limits, queue) || spentOver(queue) !== undefined;
-  const own = waiting.some(isLimited) ? await readOwnLimits(db, limits, backlogs) : undefined;
+  const own = waiting.some(isLimited) ? await readOwnLimits(db, limits, await countedBacklogs(db, backlogs)) : undefined;
 
   for (const queue of waiting) {
     const awaited = findAwaited(resources, queue);

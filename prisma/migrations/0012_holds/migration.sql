@@ -23,7 +23,7 @@ CREATE TABLE "spillway"."cap_place" (
 CREATE TABLE "spillway"."uncounted_run" (
     "queue" TEXT NOT NULL,
     "engine_id" UUID NOT NULL,
-    "started_at" TIMESTAMPTZ(6) NOT NULL,
+    "started_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "uncounted_run_pkey" PRIMARY KEY ("engine_id","started_at")
 );

@@ -1,0 +1,41 @@
+import type { Db } from "@/lib/db/client";
+import { raw } from "@/lib/db/sql";
+import { inspectTable } from "../inspect-table";
+import { ALIVE_UNTIL, INSTANCE_NAME } from "../plain-workers";
+import { engineTable } from "../schema";
+import { HOLDS_PLACE } from "./caps";
+
+export interface Run {
+  queue: string;
+  engineId: string;
+  startedAt: Date;
+}
+
+/**
+ * The runs that hold a place under a cap for a worker that pg-boss's registry has as stopped or lost.
+ *
+ * A place knows only the `application_name` of the connection that took it. pg-boss makes one up for
+ * each instance, but users may give the same one to many. Then all of those must be gone, and so must
+ * the connection, which could belong to a client that does not register.
+ */
+export async function findRunsOfGoneWorkers(db: Db): Promise<(Run & { worker: string })[]> {
+  if (!(await inspectTable(db, "instance")).readable) {
+    return [];
+  }
+  return db.$queryRaw`
+    WITH abandoned AS MATERIALIZED (
+      SELECT DISTINCT engine_id, started_at, scope, worker FROM spillway.cap_place place, LATERAL (
+        SELECT min(${raw(INSTANCE_NAME)}) AS worker, max(${raw(ALIVE_UNTIL)}) AS alive_until,
+          bool_or(application_name = 'pgboss:' || left(id::text, 8)) AS is_own_name
+        FROM ${engineTable("instance")}
+        WHERE application_name = place.application_name AND started_on <= place.started_at
+      ) instances
+      WHERE alive_until BETWEEN started_at AND now() AND (is_own_name OR NOT EXISTS (
+        SELECT FROM pg_stat_activity WHERE pid = backend_pid AND application_name = place.application_name))
+    )
+    SELECT DISTINCT job.name AS queue, job.id AS "engineId", job.started_on::timestamptz(3) AS "startedAt", worker
+    FROM abandoned JOIN ${engineTable("job")} job
+      ON job.name = ANY(ARRAY(SELECT name FROM ${engineTable("queue")}))
+      AND job.id = abandoned.engine_id AND job.started_on = abandoned.started_at
+    WHERE ${raw(HOLDS_PLACE)}`;
+}

@@ -1,0 +1,24 @@
+import { z } from "zod";
+import { id, reason } from "@/lib/core/fields.contract";
+
+export const MOST_HOLDERS = 200;
+
+export const holder = z.object({
+  taskId: z.string(),
+  queue: z.string(),
+  startedAt: z.date(),
+  connection: z
+    .string()
+    .nullable()
+    .describe("The application_name of the connection that fetched it, if the cap was on then."),
+});
+
+export const placeRelease = z.strictObject({
+  taskIds: z
+    .array(id, "must be a list of task ids")
+    .min(1, "must name a task")
+    .max(MOST_HOLDERS, `must name at most ${MOST_HOLDERS} tasks`),
+  reason,
+});
+
+export type Holder = z.infer<typeof holder>;
