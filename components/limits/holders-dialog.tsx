@@ -83,7 +83,9 @@ function HoldersDialog({ target, onClose }: { target: ControlTarget; onClose: ()
   return (
     <FormDialog
       title={title}
-      confirm={taskIds.length > 0 ? `Release ${countOf(taskIds.length, "place")}` : "Release places"}
+      confirm={
+        taskIds.length > 0 ? `Release ${countOf(taskIds.length, "place")}` : "Release places"
+      }
       disabled={taskIds.length === 0}
       command={command}
       onClose={onClose}

@@ -1,6 +1,7 @@
 import type { Db } from "@/lib/db/client";
 import { raw } from "@/lib/db/sql";
 import { DEFERRAL, keptFrom, OVERFLOW_STAMP } from "./deferral";
+import { PASS_DEFERRAL_GATE } from "./gates/shed-gate";
 import { engineTable } from "./schema";
 
 const BATCH = 5000;
@@ -21,7 +22,7 @@ export async function convertStamps(db: Db): Promise<boolean> {
     ),
     stamped AS MATERIALIZED (
       SELECT name, id, greatest(created_on, since) + ${raw(DEFERRAL)} AS start
-      FROM (SELECT false AS blocked) absent,
+      FROM (SELECT false AS blocked, ${raw(PASS_DEFERRAL_GATE)}) absent,
         LATERAL (SELECT name, id, created_on, start_after FROM ${engineTable("job")} WHERE state = 'created' AND NOT blocked) job
         JOIN stamps ON start_after = stamp
       LIMIT ${BATCH}

@@ -16,7 +16,7 @@ export interface Door {
   /** Over the times of late in which the queue had work. */
   finishedPerSecond: number | null;
   hasFreeSlot: boolean;
-  /** False while the ledger is stale: depth is unknown then, and nothing would release a deferred task. */
+  /** False while the ledger is stale, since depth is unknown then. */
   hasAdmissionLimit: boolean;
 }
 

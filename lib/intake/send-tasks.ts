@@ -2,6 +2,7 @@ import { generateToken, hashToken } from "@/lib/auth/secret-token";
 import { DAY, MINUTE } from "@/lib/core/time";
 import { errorCode } from "@/lib/db/errors";
 import type { Engine } from "@/lib/engine/client/engine";
+import { deferredAmong } from "@/lib/engine/client/read-line";
 import type { Session } from "@/lib/engine/client/session";
 import { SHED_REFUSAL_CODE } from "@/lib/engine/controls-in-force";
 import { admitTasks, dueInSeconds, overflows } from "./admit-tasks";
@@ -44,7 +45,9 @@ export async function sendTasks(engine: Engine, transaction: Session, sending: S
     await releaseKeys(transaction, fresh).catch(() => undefined);
     throw error;
   }
-  return writeReceipts(transaction, sending, door, holders);
+  const keyed = fresh.filter(({ resourceKey }) => resourceKey && policy.perKey).map(({ id }) => id);
+  const behindKey = keyed.length > 0 ? await deferredAmong(engine, transaction, queue, keyed) : [];
+  return writeReceipts(transaction, sending, { door, holders, behindKey: new Set(behindKey) });
 }
 
 function requireSamePayloads(tasks: NewTask[], holders: Map<string, KeyHolder>) {
@@ -55,18 +58,24 @@ function requireSamePayloads(tasks: NewTask[], holders: Map<string, KeyHolder>) 
   }
 }
 
+interface Outcome {
+  door: Door;
+  holders: Map<string, KeyHolder>;
+  behindKey: Set<string>;
+}
+
 async function writeReceipts(
   session: Session,
   { tasks, consoleUrl }: Sending,
-  door: Door,
-  holders: Map<string, KeyHolder>,
+  { door, holders, behindKey }: Outcome,
 ): Promise<Receipt[]> {
   const entries = tasks.map((task, index) => {
     const holder = holders.get(task.id);
     const id = holder?.taskId ?? task.id;
     const dueIn = dueInSeconds(door, task);
     const deferred =
-      holder?.isDeferred ?? (overflows(task) || (door.shed === "defer" && dueIn === 0));
+      holder?.isDeferred ??
+      (overflows(task) || behindKey.has(id) || (door.shed === "defer" && dueIn === 0));
     const duplicate = id !== task.id;
     const token = generateToken();
     return {

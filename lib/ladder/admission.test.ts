@@ -167,3 +167,27 @@ describe("at the door", () => {
     expect(await world.sendMany(10)).toHaveLength(10);
   });
 });
+
+it("keeps a key's later tasks behind one that a limit deferred, and their receipts say so", async () => {
+  const world = await sdkWorld();
+  const work = defineTask("work", z.number(), { perKey: "in_order" });
+  const send = (number, resourceKey = "a") => world.spillway.send(work, number, { resourceKey });
+  const ran = [];
+  async function runReady() {
+    for (let tasks; (tasks = await take(world, 1)).length > 0;) {
+      ran.push(tasks[0].data);
+      await world.boss.complete("work", tasks[0].id);
+    }
+    await world.collect();
+    return ran;
+  }
+  await send(1);
+  await world.reconcile();
+  await limit(world, "queue", "work", { maxDepth: 1 });
+  expect(await send(2)).toMatchObject({ deferred: true });
+  await runReady();
+
+  expect(await send(3)).toMatchObject({ deferred: true, expectedWaitSeconds: null });
+  expect(await send(9, "b")).toMatchObject({ deferred: false });
+  await expect.poll(() => tick(world).then(runReady)).toEqual([1, 9, 2, 3]);
+});

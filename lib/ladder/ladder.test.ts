@@ -40,6 +40,25 @@ async function troubledWorld(ladder = { rungs: RUNGS }) {
   return Object.assign(world, { sheds, after });
 }
 
+it("renews its own shed while it can judge, and so lets it end when Spillway is down", async () => {
+  const world = await troubledWorld();
+  await world.after(30);
+  const passMinutes = (minutes) =>
+    world.sql(
+      `UPDATE spillway.control SET expires_at = expires_at - interval '${minutes} minutes'`,
+    );
+  await passMinutes(2);
+  await shedAutomatically(world.database);
+  await passMinutes(2);
+  const deferred = await world.boss.send("trial", {});
+  expect(await world.boss.fetch("trial")).toEqual([]);
+
+  await passMinutes(1);
+  const sentAfter = await world.boss.send("trial", {});
+  expect(await world.boss.fetch("trial")).toMatchObject([{ id: sentAfter }]);
+  await expect.poll(() => world.boss.fetch("trial")).toMatchObject([{ id: deferred }]);
+});
+
 it("climbs a rung at a time while the target is missed, and comes down in reverse", async () => {
   const world = await troubledWorld();
   expect(await world.after(5)).toEqual([]);

@@ -69,21 +69,27 @@ describe("a cap binds plain pg-boss workers", () => {
     expect(await take("other")).toHaveLength(2);
   });
 
-  it.each(["REPEATABLE READ", "SERIALIZABLE"])("under %s, whatever each snapshot shows", async (level) => {
-    const { world, take } = await cappedWorld({ queues: { work: { concurrency: 3 } } });
-    const [early, late] = [await world.begin(), await world.begin()];
-    for (const db of [early, late]) {
-      await db.query(`SET TRANSACTION ISOLATION LEVEL ${level}; SELECT 1`);
-    }
-    await world.boss.fetch("work", { batchSize: 2, db: early });
-    await early.query("COMMIT");
-    // An old snapshot fails on the rows that were taken, with or without Spillway, so it asks for others.
-    await late.query(`UPDATE pgboss.job SET state = 'active', started_on = now() WHERE id IN (
-      SELECT id FROM pgboss.job WHERE name = 'work' AND id <> ALL($1) LIMIT 3)`, [await runningIds(world)]);
-    await late.query("COMMIT");
-    await take("work");
-    expect(await runningIds(world)).toHaveLength(3);
-  });
+  it.each(["REPEATABLE READ", "SERIALIZABLE"])(
+    "under %s, whatever each snapshot shows",
+    async (level) => {
+      const { world, take } = await cappedWorld({ queues: { work: { concurrency: 3 } } });
+      const [early, late] = [await world.begin(), await world.begin()];
+      for (const db of [early, late]) {
+        await db.query(`SET TRANSACTION ISOLATION LEVEL ${level}; SELECT 1`);
+      }
+      await world.boss.fetch("work", { batchSize: 2, db: early });
+      await early.query("COMMIT");
+      // An old snapshot fails on the rows that were taken, with or without Spillway, so it asks for others.
+      await late.query(
+        `UPDATE pgboss.job SET state = 'active', started_on = now() WHERE id IN (
+      SELECT id FROM pgboss.job WHERE name = 'work' AND id <> ALL($1) LIMIT 3)`,
+        [await runningIds(world)],
+      );
+      await late.query("COMMIT");
+      await take("work");
+      expect(await runningIds(world)).toHaveLength(3);
+    },
+  );
 
   it("and counts the tasks that were running before it was set", async () => {
     const { world, take } = await cappedWorld({});

@@ -45,7 +45,12 @@ export async function startApplication(world, queues) {
 
     flow: ({ child }, { number }) =>
       boss.flow([
-        { ref: "parent", name: "short", data: { number, part: 0 }, options: { singletonKey: `flow ${number}` } },
+        {
+          ref: "parent",
+          name: "short",
+          data: { number, part: 0 },
+          options: { singletonKey: `flow ${number}` },
+        },
         { ref: "child", name: child, data: { number, part: 1 }, dependsOn: ["parent"] },
       ]),
 
@@ -57,7 +62,9 @@ export async function startApplication(world, queues) {
 
     async deleteQueue() {
       await boss.deleteQueue("temporary");
-      const doomed = [...tasks.values()].filter((task) => task.queue === "temporary" && !task.isOver);
+      const doomed = [...tasks.values()].filter(
+        (task) => task.queue === "temporary" && !task.isOver,
+      );
       doomed.forEach((task) => (task.wasDeleted = true));
       running = running.filter(({ queue }) => queue !== "temporary");
       await createQueue("temporary");
@@ -95,7 +102,10 @@ export async function startApplication(world, queues) {
   }
   return {
     failedCalls,
-    tasks: () => new Map([...tasks.values()].map((task) => [`${task.queue} ${task.number}.${task.part}`, task])),
+    tasks: () =>
+      new Map(
+        [...tasks.values()].map((task) => [`${task.queue} ${task.number}.${task.part}`, task]),
+      ),
 
     async take(step, number) {
       try {

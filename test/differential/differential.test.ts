@@ -17,12 +17,16 @@ async function startOperator(world) {
   const controls = [];
   const put = async (control, number) =>
     controls.push(await world.run(createControl, { ...control, reason: `step ${number}` }));
-  const setPace = (releasePerMinute) => world.database.policy.updateMany({ data: { releasePerMinute } });
+  const setPace = (releasePerMinute) =>
+    world.database.policy.updateMany({ data: { releasePerMinute } });
   const actions = {
     pause: ({ target }, number) => put({ kind: "pause", target }, number),
     shed: ({ target }, number) => put({ kind: "shed", target }, number),
     cap: ({ target, size }, number) =>
-      put({ kind: "override", target, limit: "concurrency", value: size, forSeconds: 3600 }, number),
+      put(
+        { kind: "override", target, limit: "concurrency", value: size, forSeconds: 3600 },
+        number,
+      ),
     async lift({ which }) {
       for (const { id } of controls.splice(which % controls.length, 1)) {
         await world.run(liftControl, { id });
@@ -66,7 +70,9 @@ async function runAttached(version, script) {
     await application.take(step, number);
   }
   await operator.liftAll();
-  await expect.poll(() => drain(() => settleControls(world.database)).then(application.work)).toEqual([]);
+  await expect
+    .poll(() => drain(() => settleControls(world.database)).then(application.work))
+    .toEqual([]);
   expect(await readGateFaults(world.database)).toEqual([]);
   return application;
 }
@@ -77,7 +83,11 @@ function orderOf(tasks, names) {
     .map((name) => ({ name, ...tasks.get(name) }))
     .filter(({ queue }) => queue !== "standard" && queue !== "temporary")
     .flatMap(({ name, queue, key, runs }) =>
-      (queue === "fifo" ? runs : runs.slice(0, 1)).map((at) => ({ name, key: `${queue} ${key}`, at })),
+      (queue === "fifo" ? runs : runs.slice(0, 1)).map((at) => ({
+        name,
+        key: `${queue} ${key}`,
+        at,
+      })),
     )
     .sort((one, other) => one.at - other.at);
   const order = {};
@@ -86,27 +96,36 @@ function orderOf(tasks, names) {
 }
 
 describe.each(Object.keys(PG_BOSS_VERSIONS))("on pg-boss %s", (version) => {
-  it.each(SEEDS)("script %i does the same under controls as on a bare database", { timeout: 180_000 }, async (seed) => {
-    const [script] = fc.sample(scripts(version), { seed, numRuns: 1, unbiased: true });
-    const [bare, attached] = await Promise.all([runBare(version, script), runAttached(version, script)]);
-    expect(bare.failedCalls).toEqual(expect.arrayContaining(attached.failedCalls));
+  it.each(SEEDS)(
+    "script %i does the same under controls as on a bare database",
+    { timeout: 180_000 },
+    async (seed) => {
+      const [script] = fc.sample(scripts(version), { seed, numRuns: 1, unbiased: true });
+      const [bare, attached] = await Promise.all([
+        runBare(version, script),
+        runAttached(version, script),
+      ]);
+      expect(bare.failedCalls).toEqual(expect.arrayContaining(attached.failedCalls));
 
-    // A held task can make a later one a duplicate, or still be waiting when its queue is deleted.
-    const [bareTasks, tasks] = [bare.tasks(), attached.tasks()];
-    const kept = [...tasks.keys()].filter((name) => !tasks.get(name).wasDeleted);
-    const inBoth = kept.filter((name) => bareTasks.has(name) && !bareTasks.get(name).wasDeleted);
-    expect(inBoth.length).toBeGreaterThan(40);
-    for (const name of kept) {
-      const expected = inBoth.includes(name) ? bareTasks.get(name).runs.length : plannedRunsOf(tasks.get(name));
-      expect(tasks.get(name).runs, name).toHaveLength(expected);
-    }
-    expect(orderOf(tasks, inBoth)).toEqual(orderOf(bareTasks, inBoth));
+      // A held task can make a later one a duplicate, or still be waiting when its queue is deleted.
+      const [bareTasks, tasks] = [bare.tasks(), attached.tasks()];
+      const kept = [...tasks.keys()].filter((name) => !tasks.get(name).wasDeleted);
+      const inBoth = kept.filter((name) => bareTasks.has(name) && !bareTasks.get(name).wasDeleted);
+      expect(inBoth.length).toBeGreaterThan(40);
+      for (const name of kept) {
+        const expected = inBoth.includes(name)
+          ? bareTasks.get(name).runs.length
+          : plannedRunsOf(tasks.get(name));
+        expect(tasks.get(name).runs, name).toHaveLength(expected);
+      }
+      expect(orderOf(tasks, inBoth)).toEqual(orderOf(bareTasks, inBoth));
 
-    const mustBeAccepted = [...bareTasks.keys()].filter((name) => {
-      const { queue, number } = bareTasks.get(name);
-      const isDeduplicated = ["short", "stately", "exclusive"].includes(queue);
-      return !isDeduplicated && !["debounce", "upsert"].includes(script[number].action);
-    });
-    expect([...tasks.keys()]).toEqual(expect.arrayContaining(mustBeAccepted));
-  });
+      const mustBeAccepted = [...bareTasks.keys()].filter((name) => {
+        const { queue, number } = bareTasks.get(name);
+        const isDeduplicated = ["short", "stately", "exclusive"].includes(queue);
+        return !isDeduplicated && !["debounce", "upsert"].includes(script[number].action);
+      });
+      expect([...tasks.keys()]).toEqual(expect.arrayContaining(mustBeAccepted));
+    },
+  );
 });

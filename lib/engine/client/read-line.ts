@@ -1,4 +1,5 @@
 import { bindsQueue } from "../controls-in-force";
+import { isDeferred } from "../deferral";
 import { HOLDS_PLACE } from "../gates/caps";
 import { PARKED_UNTIL } from "../notes";
 import { URGENT_PRIORITY } from "../urgent";
@@ -41,11 +42,26 @@ export function readReady(engine: Engine, session: Session, queue: string, most:
 
 export async function countRunning(engine: Engine, session: Session, queues: string[]) {
   const rows = await session.query<{ name: string; count: number }>(
-    `SELECT name, count(*)::int FROM ${engine.jobTable}
-     job WHERE name = ANY($1) AND ${HOLDS_PLACE} GROUP BY name`,
+    `SELECT name, count(*)::int FROM ${engine.jobTable} job
+     WHERE name = ANY($1) AND ${HOLDS_PLACE} GROUP BY name`,
     [queues],
   );
   return new Map(rows.map(({ name, count }) => [name, count]));
+}
+
+/** Those of the tasks that are deferred. Only the gate knows which of them wait behind their key. */
+export async function deferredAmong(
+  engine: Engine,
+  session: Session,
+  queue: string,
+  ids: string[],
+) {
+  const rows = await session.query<{ id: string }>(
+    `SELECT id::text FROM ${engine.jobTable}
+     WHERE name = $1 AND id = ANY($2::uuid[]) AND ${isDeferred("start_after", "clock_timestamp()")}`,
+    [queue, ids],
+  );
+  return rows.map(({ id }) => id);
 }
 
 /** SQL that is true while the run named by `queue`, `engine_id` and `run_started_at` of `row` holds its job. */

@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import { createControl } from "@/lib/controls/create-control";
+import { applyPolicy } from "@/lib/policy/apply-policy";
 import { attachedWorld } from "@/test/world";
+import { readGateFaults } from "./faults";
 
 const control = (world, kind, queue) =>
   world.run(createControl, { kind, target: { queue }, reason: "An incident" });
@@ -52,4 +54,52 @@ it("replaces the gates of an earlier release once, with no gap in capture", asyn
   expect(await world.boss.fetch("work")).toEqual([]);
   await world.reconcile();
   expect(await world.hasGap()).toBe(false);
+});
+
+const TABLES =
+  "spillway.control, spillway.queue, spillway.class, spillway.cap_place, spillway.event";
+
+it.each([
+  [`LOCK ${TABLES}`, "a table was locked"],
+  [`DROP TABLE ${TABLES} CASCADE; COMMIT`, "a table is missing"],
+])("holds what has a control, and nothing else, after %s", async (statement, cause) => {
+  const world = await attachedWorld({ queues: { open: {}, paused: {}, shed: {}, capped: {} } });
+  await control(world, "pause", "paused");
+  await control(world, "shed", "shed");
+  await world.run(applyPolicy, { policy: { queues: { capped: { concurrency: 1 } } } });
+  await (await world.begin()).query(statement);
+
+  const started = {};
+  for (const queue of ["open", "paused", "shed", "capped"]) {
+    await world.sendMany(2, queue);
+    started[queue] = (await world.boss.fetch(queue, { batchSize: 2 })).length;
+  }
+  expect(started).toEqual({ open: 2, paused: 0, shed: 0, capped: 0 });
+  expect(await readGateFaults(world.database)).toContainEqual(
+    expect.stringMatching(`^The gate for pauses and caps failed.*${cause}`),
+  );
+});
+
+it("binds a transaction whose snapshot is older than the pause", async () => {
+  const world = await attachedWorld();
+  await world.sendMany(2);
+  const db = await world.begin();
+  await db.query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+  expect(await world.boss.fetch("work", { db })).toHaveLength(1);
+  await control(world, "pause", "work");
+  expect(await world.boss.fetch("work", { db })).toEqual([]);
+});
+
+it("holds a pause while the function with its rules is gone, and puts that back", async () => {
+  const world = await attachedWorld({ queues: { work: {}, open: {} } });
+  await control(world, "pause", "work");
+  await world.sql("DROP FUNCTION spillway.rules_of");
+  await world.boss.send("work", {});
+  await world.boss.send("open", {});
+  expect(await world.boss.fetch("work")).toEqual([]);
+  expect(await world.boss.fetch("open")).toHaveLength(1);
+  expect(await readGateFaults(world.database)).not.toEqual([]);
+
+  await world.reconcile();
+  expect(await world.sql("SELECT spillway.rules_of('open')")).toEqual([{ rules_of: [] }]);
 });

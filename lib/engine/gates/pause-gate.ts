@@ -1,3 +1,4 @@
+import { bindsQueue } from "../controls-in-force";
 import { taskJobs } from "../job-rows";
 import { triggerFunction } from "../trigger-function";
 import { noteFault } from "./faults";
@@ -59,6 +60,13 @@ export function pauseGate(): string {
          RETURN NULL;
        WHEN OTHERS THEN
          ${noteFault("pause")};
+         IF rules IS NULL THEN
+           BEGIN
+             is_bound := EXISTS (SELECT FROM spillway.control WHERE kind = 'pause' AND ${bindsQueue("NEW.name")});
+           EXCEPTION WHEN OTHERS THEN
+             NULL;
+           END;
+         END IF;
          IF is_bound THEN
            ${remember("may_not_start")};
            RETURN NULL;

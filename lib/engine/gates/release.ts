@@ -7,6 +7,7 @@ import { engineName, engineTable } from "../schema";
 import { wakeWorkersOf } from "../wake-workers";
 import { noteFault } from "./faults";
 import { hasRule } from "./rules";
+import { PASS_DEFERRAL_GATE } from "./shed-gate";
 
 export const RELEASE_BATCH = 2000;
 /** Workers' polls take the release over once Spillway has not run it for this long. */
@@ -69,7 +70,7 @@ const release = () => `
   ${READS_IN_ORDER}
     clock timestamptz := clock_timestamp();
   BEGIN
-    PERFORM set_config('spillway.releasing', 'on', true);
+    PERFORM ${PASS_DEFERRAL_GATE};
     WITH chosen AS MATERIALIZED (
       SELECT id, singleton_key, policy, start_after, created_on FROM ${deferredJobs(FREE_BEFORE)}
       ORDER BY start_after, created_on, id LIMIT most

@@ -26,6 +26,9 @@ export const SHED_TRIGGERS = {
     EXECUTE FUNCTION spillway.deferral_gate()`,
 };
 
+/** SQL that lets the rest of a transaction set start times as it sees fit. */
+export const PASS_DEFERRAL_GATE = "set_config('spillway.releasing', 'on', true)";
+
 export function shedFunctions(): string[] {
   return [startBehindHolds(), shedGate(), deferralGate()];
 }

@@ -45,7 +45,11 @@ it.each([{}, { application_name: "importer" }])(
     await releasePlacesOfGoneWorkers(world.database);
     expect(await world.queue()).toMatchObject({ running: 5, dead: 0 });
     expect((await world.run(listAudit, { action: "cap.release" })).items).toMatchObject([
-      { actor: "spillway", target: "work", reason: expect.stringMatching(/^The worker .+ is gone/) },
+      {
+        actor: "spillway",
+        target: "work",
+        reason: expect.stringMatching(/^The worker .+ is gone/),
+      },
     ]);
   },
 );
@@ -54,7 +58,8 @@ it("releases nothing by itself while a worker with the same application name is 
   const world = await cappedWorld();
   await world.client({ application_name: "importer" });
   (await world.stuckWorker({ application_name: "importer" }))();
-  const lost = "SELECT FROM pgboss.instance WHERE heartbeat_on + heartbeat_seconds * interval '3s' < now()";
+  const lost =
+    "SELECT FROM pgboss.instance WHERE heartbeat_on + heartbeat_seconds * interval '3s' < now()";
   await expect.poll(() => world.sql(lost)).toHaveLength(1);
 
   await releasePlacesOfGoneWorkers(world.database);

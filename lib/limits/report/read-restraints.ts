@@ -24,7 +24,9 @@ export async function readRestraints(db: Db, queues: string[], backlogs: Map<str
   const resources = await readAwaitedResources(db, limits);
   const spentOver = await readSpentBudgets(db, limits, waiting);
   const isLimited = (queue: string) => sharesSlots(limits, queue) || spentOver(queue) !== undefined;
-  const own = waiting.some(isLimited) ? await readOwnLimits(db, limits, await countedBacklogs(db, backlogs)) : undefined;
+  const own = waiting.some(isLimited)
+    ? await readOwnLimits(db, limits, await countedBacklogs(db, backlogs))
+    : undefined;
 
   for (const queue of waiting) {
     const awaited = findAwaited(resources, queue);
