@@ -1,6 +1,8 @@
 import type { z } from "zod";
 import { type FieldError, Problem } from "./problem";
 
+const MOST_ERRORS = 20;
+
 /** What `schema` makes of `given`, or a 400 that names each field, under `path` if there is one. */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
@@ -9,8 +11,9 @@ export function validate<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const parsed = schema.safeParse(given);
   if (!parsed.success) {
-    const errors = parsed.error.issues.flatMap((issue) => fieldErrors(issue, path));
-    throw Problem.invalid(errors.slice(0, 20));
+    const issues = parsed.error.issues.slice(0, MOST_ERRORS);
+    const errors = issues.flatMap((issue) => fieldErrors(issue, path));
+    throw Problem.invalid(errors.slice(0, MOST_ERRORS));
   }
   return parsed.data;
 }
@@ -18,7 +21,7 @@ export function validate<Schema extends z.ZodType>(
 function fieldErrors(issue: z.core.$ZodIssue, under: PropertyKey[]): FieldError[] {
   const path = [...under, ...issue.path];
   if (issue.code === "unrecognized_keys") {
-    return issue.keys.map((key) => ({
+    return issue.keys.slice(0, MOST_ERRORS).map((key) => ({
       field: [...path, key.slice(0, 100)].join("."),
       message: "is not a field of this request",
     }));

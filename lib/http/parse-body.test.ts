@@ -1,9 +1,21 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { makeStorable, toJson } from "@/lib/core/json-text";
+import { readUsage } from "@/lib/cost/read-usage";
 import { parseBody } from "./parse-body";
 
-const parse = (text) => parseBody(Buffer.from(text));
+const parse = (text, options = {}) => parseBody(Buffer.from(text), options);
+const many = (count, entry) => Array.from({ length: count }, (_, at) => entry(at)).join();
+const listOf = (count, item) => `[${many(count, () => item)}]`;
+
+function isAccepted(read) {
+  try {
+    read();
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 describe("a request's body", () => {
   it.each([
@@ -32,10 +44,69 @@ describe("a request's body", () => {
     );
   });
 
-  it("takes a field named output inside a provider's response for any other", () => {
-    expect(parse('{"response": {"output": ["\\u0000"]}}')).toEqual({
-      response: { output: ["\0"] },
-    });
+  it("is JSON exactly when JSON.parse says so", () => {
+    const pieces = [
+      ...'{}[],:"\\/ \t\n\f\u00a0-+.0 1eEu',
+      "true",
+      "nul",
+      "null",
+      '"a"',
+      "u00e9",
+      "😀",
+    ];
+    const written = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 7 });
+    fc.assert(
+      fc.property(written, fc.constantFrom("payload", "other"), (value, key) => {
+        fc.pre(!/e[+-]?\d{4}/i.test(value));
+        for (const text of [`{"${key}":${value}}`, `{"${key}":["${value}"]}`]) {
+          expect(
+            isAccepted(() => parse(text)),
+            text,
+          ).toBe(isAccepted(() => JSON.parse(text)));
+        }
+      }),
+      { numRuns: 3000 },
+    );
+  });
+
+  it("keeps a payload of any number of values or escapes", () => {
+    for (const payload of [listOf(300_000, "{}"), `"${"\\n".repeat(5_000_000)}"`]) {
+      expect(toJson(parse(`{"payload": ${payload}}`).payload) === payload).toBe(true);
+    }
+  });
+
+  it("can take null for absent, but never in a payload", () => {
+    const text = '{"key": null, "tasks": [{"owner": null, "payload": null}], "__proto__": 1}';
+    expect(toJson(parse(text, { nullIsAbsent: true }))).toBe(
+      '{"tasks":[{"payload":null}],"__proto__":1}',
+    );
+  });
+
+  const usage = { inputTokens: 1000, outputTokens: 20 };
+  const step = { usage, response: { modelId: "gpt-4o-mini", body: "…" }, text: "…" };
+  it.each([
+    { model: "gpt-4o", usage: { prompt_tokens: 9, completion_tokens: 1 }, output: ["\0"] },
+    { modelVersion: "gemini-2.5-pro", usageMetadata: { promptTokenCount: 9 } },
+    { response: { model: "gpt-4o", usage, output: [] } },
+    { usage, totalUsage: usage, response: { modelId: "gpt-4o" }, steps: [step, step] },
+    { usd: "0.25" },
+  ])("keeps what prices a provider's response, however large the rest (%#)", (response) => {
+    const large = { ...response, data: Array(300_000).fill(0.5) };
+    const read = parse(JSON.stringify({ response: large })).response;
+    expect(readUsage(read)).toEqual(readUsage(response));
+  });
+
+  // Each is cut off, so the message shows that the rest was never read.
+  it.each([
+    [`{"tasks": [${many(5001, () => "{}")}`, "tasks: must have at most 5000 tasks"],
+    [`{"taskIds": [${many(20_001, () => "1")}`, "taskIds: must have at most 20000 ids"],
+    [`{"response": {"steps": [${many(1001, () => "{}")}`, "must have at most 1000 steps"],
+    [`{"a": {"b": [${many(20_001, () => "0")}`, "a.b: must have at most 20000 entries"],
+    [`{${many(20_001, (at) => `"k${at}": 0`)}`, "body: must have at most 20000 entries"],
+    [`{"a": [${many(201, () => listOf(1000, "0"))}`, "body: must have at most 200000 values"],
+    [`{"a": ${"[".repeat(100)}`, "must nest at most 100 deep"],
+  ])("is refused as soon as it goes beyond a limit (%#)", (text, message) => {
+    expect(() => parse(text)).toThrow(message);
   });
 
   it("may start with a byte order mark", () => {

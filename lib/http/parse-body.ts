@@ -1,90 +1,122 @@
-import { visit } from "jsonc-parser";
+import { isUtf8 } from "node:buffer";
 import { jsonText } from "@/lib/core/json-text";
 import { Problem } from "@/lib/core/problem";
+import { MOST_SELECTED } from "@/lib/dead-letters/dead-letter.contract";
+import { MOST_TASKS_AT_ONCE } from "@/lib/intake/intake.contract";
+import { JsonCursor, JsonLimitError } from "./json-cursor";
 
 /** Users' own JSON. It passes through as text, so that long numbers stay whole. */
 const KEPT_AS_TEXT = /^(output|(tasks\.\d+\.)?payload)$/;
-const MOST_DEPTH = 100;
-/** PostgreSQL writes a number out in full, so that 1e99999 takes 100 kB. */
-const HUGE_EXPONENT = /e[+-]?0*[1-9]\d{3}/i;
-const MOST_NUMBER_CHARACTERS = 1000;
 
-export function parseBody(bytes: Uint8Array): object {
-  let text: string;
-  let body: unknown;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    body = JSON.parse(text);
-  } catch (error) {
-    throw Problem.about(400, "body", `must be JSON, in UTF-8: ${(error as Error).message}`);
+/** All that `readUsage` looks at in each part of a provider's response. The rest is not built. */
+const COUNTS = ["model", "modelVersion", "usage", "totalUsage", "usageMetadata", "usd", "response"];
+const READ_OF_RESPONSE: [part: RegExp, keys: string[]][] = [
+  [/^response$/, [...COUNTS, "steps"]],
+  [/^response\.steps\.\d+$/, COUNTS],
+  [/^response(\.steps\.\d+)?\.response$/, ["model", "modelId", "usage"]],
+];
+
+/** These are checked while reading, because a schema checks a list's length after all its items. */
+const MOST_VALUES = 200_000;
+const ANY_ENTRIES = { most: MOST_SELECTED, noun: "entries" };
+const ENTRIES_BY_FIELD = new Map([
+  ["tasks", { most: MOST_TASKS_AT_ONCE, noun: "tasks" }],
+  ["taskIds", { most: MOST_SELECTED, noun: "ids" }],
+  ["response.steps", { most: 1000, noun: "steps" }],
+]);
+
+/** Reads a body in one pass, which ends at the first thing that is wrong with its form or size. */
+export function parseBody(bytes: Uint8Array, { nullIsAbsent = false } = {}): object {
+  if (!isUtf8(bytes)) {
+    throw Problem.about(400, "body", "must be JSON, in UTF-8");
   }
-  if (typeof body !== "object" || body === null || Array.isArray(body)) {
+  const cursor = new JsonCursor(new TextDecoder().decode(bytes));
+  if (cursor.peek() !== "{") {
     throw Problem.about(400, "body", "must be a JSON object");
   }
-
-  let end = 0;
-  let rebuilt = "";
-  for (const span of findKeptSpans(text)) {
-    rebuilt +=
-      text.slice(end, span.from) + JSON.stringify(jsonText(text.slice(span.from, span.to)));
-    end = span.to;
+  const reader = new BodyReader(cursor, nullIsAbsent);
+  try {
+    const body = reader.readObject();
+    cursor.expectEnd();
+    return body;
+  } catch (error) {
+    if (error instanceof JsonLimitError) {
+      throw Problem.about(400, reader.field || "body", error.message);
+    }
+    throw error instanceof SyntaxError
+      ? Problem.about(400, "body", `must be JSON: ${error.message}`)
+      : error;
   }
-  return end === 0 ? body : (JSON.parse(rebuilt + text.slice(end)) as object);
 }
 
-function findKeptSpans(text: string) {
-  const spans: { from: number; to: number }[] = [];
-  let depth = 0;
-  let kept: { field: string; depth: number; from?: number } | undefined;
+class BodyReader {
+  /** The path of what is being read, cut short where it is long. */
+  field = "";
+  private values = 0;
 
-  function begin(offset: number) {
-    if (kept) {
-      kept.from ??= offset;
-    }
-    if (++depth > MOST_DEPTH) {
-      throw Problem.about(400, kept?.field ?? "body", `must nest at most ${MOST_DEPTH} deep`);
-    }
-  }
-  function end(offset: number, length: number) {
-    if (--depth === kept?.depth) {
-      spans.push({ from: kept.from ?? offset, to: offset + length });
-      kept = undefined;
-    }
-  }
-  function check(value: unknown, offset: number, length: number) {
-    const fault = kept && faultOf(value, text.slice(offset, offset + length));
-    if (kept && fault) {
-      throw Problem.about(400, kept.field, fault);
-    }
-  }
+  constructor(
+    private readonly cursor: JsonCursor,
+    private readonly nullIsAbsent: boolean,
+  ) {}
 
-  visit(text, {
-    onObjectBegin: begin,
-    onArrayBegin: begin,
-    onObjectEnd: end,
-    onArrayEnd: end,
-    onObjectProperty(name, offset, length, _line, _column, path) {
-      check(name, offset, length);
-      if (!kept && KEPT_AS_TEXT.test(name)) {
-        const field = [...path(), name].join(".");
-        kept = KEPT_AS_TEXT.test(field) ? { field, depth } : undefined;
+  readObject(): object {
+    const wanted = READ_OF_RESPONSE.find(([part]) => part.test(this.field))?.[1];
+    // With no prototype, "__proto__" is a key like any other, and new keys are quick to add.
+    const object = Object.create(null) as Record<string, unknown>;
+    this.eachEntry(() => {
+      const key = this.cursor.readKey();
+      if (wanted && !wanted.includes(key)) {
+        this.cursor.readText();
+        return;
       }
-    },
-    onLiteralValue(value, offset, length) {
-      check(value, offset, length);
-      depth += 1;
-      end(offset, length);
-    },
-  });
-  return spans;
-}
-
-function faultOf(value: unknown, written: string): string | undefined {
-  if (typeof value === "string" && (value.includes("\0") || !value.isWellFormed())) {
-    return "has a character that PostgreSQL cannot store";
+      const value = this.readUnder(key);
+      if (value !== null || !this.nullIsAbsent) {
+        object[key] = value;
+      }
+    });
+    return object;
   }
-  const isNumber = typeof value === "number";
-  return isNumber && (written.length > MOST_NUMBER_CHARACTERS || HUGE_EXPONENT.test(written))
-    ? `has a number of more than ${MOST_NUMBER_CHARACTERS} digits`
-    : undefined;
+
+  private readList(): unknown[] {
+    const items: unknown[] = [];
+    this.eachEntry(() => items.push(this.readUnder(String(items.length))));
+    return items;
+  }
+
+  private readUnder(key: string): unknown {
+    const parent = this.field;
+    this.field = (parent ? `${parent}.${key.slice(0, 100)}` : key).slice(0, 100);
+    const value = this.readValue();
+    this.field = parent;
+    return value;
+  }
+
+  private readValue(): unknown {
+    if (KEPT_AS_TEXT.test(this.field)) {
+      return jsonText(this.cursor.readText({ mustBeStorable: true }));
+    }
+    switch (this.cursor.peek()) {
+      case "{":
+        return this.readObject();
+      case "[":
+        return this.readList();
+      default:
+        return JSON.parse(this.cursor.readText());
+    }
+  }
+
+  private eachEntry(read: () => void) {
+    const { most, noun } = ENTRIES_BY_FIELD.get(this.field) ?? ANY_ENTRIES;
+    let entries = 0;
+    this.cursor.eachEntry(() => {
+      if (++entries > most) {
+        throw new JsonLimitError(`must have at most ${most} ${noun}`);
+      }
+      if (++this.values > MOST_VALUES) {
+        const message = `must have at most ${MOST_VALUES} values, apart from payloads and outputs`;
+        throw Problem.about(400, "body", message);
+      }
+      read();
+    });
+  }
 }

@@ -23,8 +23,7 @@ export interface InputOptions {
 export async function readInput(request: Request, params: object, options: InputOptions) {
   const query = readQuery(new URL(request.url).searchParams);
   const bytes = await readBytes(request, options.body);
-  const given = bytes.length === 0 ? {} : parseBody(bytes);
-  const body = options.nullIsAbsent ? (withoutNulls(given) as object) : given;
+  const body = bytes.length === 0 ? {} : parseBody(bytes, options);
   return { ...query, ...body, ...readHeaders(request, options.headers ?? {}, body), ...params };
 }
 
@@ -36,18 +35,6 @@ function readQuery(query: URLSearchParams): object {
     throw Problem.about(400, repeated[0].slice(0, 100), "must be given once");
   }
   return Object.fromEntries(given);
-}
-
-/** Payloads and outputs are text by now, so theirs stay. */
-function withoutNulls(value: unknown): unknown {
-  if (typeof value !== "object" || value === null) {
-    return value;
-  }
-  if (Array.isArray(value)) {
-    return value.map(withoutNulls);
-  }
-  const fields = Object.entries(value).filter(([, field]) => field !== null);
-  return Object.fromEntries(fields.map(([name, field]) => [name, withoutNulls(field)]));
 }
 
 function readHeaders({ headers }: Request, fields: Record<string, string>, body: object): object {

@@ -2,6 +2,9 @@ import { DEFAULT_LADDER } from "@/lib/limits/limits.contract";
 import { didYouMean } from "./did-you-mean";
 import { DEFAULT_CLASSES, type Fault } from "./document.contract";
 
+/** A hint compares a wrong name with every right one, so only the first faults get one. */
+const MOST_COMPARISONS = 1000;
+
 type Budgets = object & { global?: boolean };
 
 /** Everything is optional, so that a file with other mistakes in it can be checked too. */
@@ -17,19 +20,24 @@ export interface References {
 export function crossCheck(policy: References): Fault[] {
   const faults: Fault[] = [];
   const known = {
-    class: [...new Set([...DEFAULT_CLASSES.keys(), ...Object.keys(policy.classes ?? {})])],
-    pool: Object.keys(policy.pools ?? {}),
+    class: new Set([...DEFAULT_CLASSES.keys(), ...Object.keys(policy.classes ?? {})]),
+    pool: new Set(Object.keys(policy.pools ?? {})),
   };
+  let comparisons = 0;
+  function hintFor(name: string, candidates: Set<string>) {
+    comparisons += candidates.size;
+    return comparisons > MOST_COMPARISONS ? "" : didYouMean(name, [...candidates]);
+  }
   function refer(kind: keyof typeof known, name: string | undefined, path: PropertyKey[]) {
-    if (name !== undefined && !known[kind].includes(name)) {
-      const hint = didYouMean(name, known[kind]);
+    if (name !== undefined && !known[kind].has(name)) {
+      const hint = hintFor(name, known[kind]);
       faults.push({ path, message: `there is no ${kind} "${name}" in the policy${hint}` });
     }
   }
 
   for (const [name, entry] of Object.entries(policy.classes ?? {})) {
     if (entry && !DEFAULT_CLASSES.has(name) && !("waitTargetSeconds" in entry)) {
-      const hint = didYouMean(name, [...DEFAULT_CLASSES.keys()]);
+      const hint = hintFor(name, new Set(DEFAULT_CLASSES.keys()));
       const message = `is not a default class, so it needs a wait target${hint}`;
       faults.push({ path: ["classes", name], message });
     }

@@ -142,6 +142,7 @@ it.each([
 
 it("refuses a file past the limit", () => {
   expect(() => readTrace("1\n".repeat(MOST_TRACE_LINES + 1))).toThrow("2,000,000 lines");
+  expect(() => readTrace("1,".repeat(200_000))).toThrow("row 1 has too many cells");
 });
 
 it("gives an unknown duration the mean, never zero, and says so", () => {

@@ -1,15 +1,7 @@
-import {
-  type Alias,
-  isAlias,
-  isScalar,
-  LineCounter,
-  type Node,
-  parseAllDocuments,
-  visit,
-  type YAMLError,
-} from "yaml";
+import { type Alias, isAlias, isScalar, LineCounter, type Node, visit, type YAMLError } from "yaml";
 import { FIRST_LINE, LAST_LINE } from "./conventions";
 import { type Mistake, MOST_FILE_BYTES } from "./file.contract";
+import { readDocuments, TooComplexError } from "./read-documents";
 
 export interface Tree {
   root: Node;
@@ -32,7 +24,6 @@ const MISALIGNED =
 const SYNTAX_FAULTS: Partial<Record<YAMLError["code"], string>> = {
   BLOCK_AS_IMPLICIT_KEY: MISALIGNED,
   MULTILINE_IMPLICIT_KEY: MISALIGNED,
-  RESOURCE_EXHAUSTION: "is nested too deeply to be a policy",
 };
 
 /** Every scalar stays the text that was written. There is no tree if its shape cannot be trusted. */
@@ -65,8 +56,15 @@ export function parseYaml(given: string): { tree?: Tree; mistakes: Mistake[] } {
 
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0) => lineCounter.linePos(offset).line;
-  const options = { schema: "failsafe", uniqueKeys: false, merge: false, prettyErrors: false };
-  const documents = [...parseAllDocuments(lines.join("\n"), { ...options, lineCounter })];
+  let documents;
+  try {
+    documents = readDocuments(lines.join("\n"), lineCounter);
+  } catch (error) {
+    if (error instanceof TooComplexError) {
+      return { mistakes: [at(lineAt(error.offset), error.message)] };
+    }
+    throw error;
+  }
   const errors = documents.flatMap((document) => document.errors);
   const byLine = new Map(errors.toReversed().map((error) => [lineAt(error.pos[0]), error]));
   for (const [line, { code, message }] of byLine) {

@@ -211,3 +211,12 @@ it("answers any slip of the hand with a policy or with a mistake on a line of th
 it.each([500, 1000, 2000, 20_000])("refuses lists nested %i deep", (depth) => {
   expect(mistakesIn(`pools: ${"[".repeat(depth)}${"]".repeat(depth)}`)).toHaveLength(1);
 });
+
+it.each([
+  [`[${",".repeat(400_000)}`, "too many values"],
+  ["---\n".repeat(1000), "many YAML documents"],
+  [`ladder:\n  rungs: [${"{},".repeat(2000)}]`, "has too many items"],
+  [Array.from({ length: 5000 }, (_, at) => `k${at}: 1\n`).join(""), "at least 900 more mistakes"],
+])("gives up early on text that is no policy (%#)", (text, message) => {
+  expect(readPolicyFile(text).mistakes.at(-1).message).toContain(message);
+});

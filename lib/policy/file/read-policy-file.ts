@@ -36,6 +36,9 @@ export function readPolicyFile(text: string): Reading {
   const reader = new TreeReader(tree);
   const locate = (faults: Fault[]) => faults.flatMap((fault) => reader.locate(fault) ?? []);
   const document = reader.readRoot(fileDocument);
+  if (reader.hasGivenUp) {
+    return { policy: null, mistakes: inOrder([...mistakes, ...reader.mistakes], "at least ") };
+  }
   const parsed = fileDocument.safeParse(document, { reportInput: true });
 
   const all = [
@@ -71,7 +74,7 @@ function inTermsOfFile(issue: z.core.$ZodIssue): Fault {
 }
 
 /** A mistake under an anchor is met once for each alias, and told once. */
-function inOrder(mistakes: Mistake[]): Mistake[] {
+function inOrder(mistakes: Mistake[], bound = ""): Mistake[] {
   const identity = ({ line, key, message }: Mistake) =>
     `${line} ${key.replace(/^.*\./s, "")} ${message}`;
   const distinct = new Map(mistakes.toReversed().map((mistake) => [identity(mistake), mistake]));
@@ -80,6 +83,6 @@ function inOrder(mistakes: Mistake[]): Mistake[] {
   if (!next) {
     return sorted;
   }
-  const message = `and ${countOf(sorted.length - MOST_MISTAKES, "more mistake")} from here on`;
+  const message = `and ${bound}${countOf(sorted.length - MOST_MISTAKES, "more mistake")} from here on`;
   return [...sorted.slice(0, MOST_MISTAKES), { line: next.line, key: "", message }];
 }

@@ -25,6 +25,10 @@ interface Pair {
 /** Aliases let a small file stand for a huge one. */
 const MOST_PAIRS = 200_000;
 const MOST_MERGE_DEPTH = 20;
+/** The schema has the real limit of each list, but checks it after all the items. */
+const MOST_ITEMS = 1000;
+/** Reading stops there. */
+const MOST_MISTAKES = 1000;
 
 /** Turns YAML into a document, led by the document's schema, and remembers each key's line. */
 export class TreeReader {
@@ -34,6 +38,10 @@ export class TreeReader {
   private pairsRead = 0;
 
   constructor(private readonly tree: Tree) {}
+
+  get hasGivenUp(): boolean {
+    return this.mistakes.length >= MOST_MISTAKES;
+  }
 
   readRoot(schema: z.ZodType): unknown {
     const { root, lineOf } = this.tree;
@@ -53,6 +61,9 @@ export class TreeReader {
   }
 
   private read(schema: z.core.$ZodType, given: unknown, place: Place, setting: string): unknown {
+    if (this.hasGivenUp) {
+      return undefined;
+    }
     if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) {
       return this.read(schema.unwrap(), given, place, setting);
     }
@@ -75,6 +86,10 @@ export class TreeReader {
         : this.readNames(schema, pairs, place, setting);
     }
     if (schema instanceof z.ZodArray && isSeq(node)) {
+      if (node.items.length > MOST_ITEMS) {
+        this.report(place, "has too many items");
+        return undefined;
+      }
       return node.items.map((item, index) => {
         const line = isNode(item) ? this.tree.lineOf(item) : place.line;
         return this.read(schema.element, item, under(place, index, String(index + 1), line), "");
@@ -107,6 +122,9 @@ export class TreeReader {
     );
     const settings: Record<string, unknown> = {};
     for (const [written, { line, value }] of pairs) {
+      if (this.hasGivenUp) {
+        break;
+      }
       const { key = written, field } = known.get(written) ?? {};
       const here = under(place, key, written, line);
       if (field) {
