@@ -19,6 +19,6 @@ USER 1000:1000
 WORKDIR /data
 EXPOSE 3000
 HEALTHCHECK --interval=15s --timeout=10s --start-period=2m CMD ["node", "--eval", \
-  "fetch(`http://127.0.0.1:3000${process.env.SPILLWAY_BASE_PATH}/api/health`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
+  "fetch(`http://127.0.0.1:${process.env.PORT || 3000}${process.env.SPILLWAY_BASE_PATH}/api/health`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
 ENTRYPOINT ["spillway"]
 CMD ["start", "--host", "0.0.0.0"]

@@ -1,8 +1,8 @@
-import { createDatabase, runSql } from "../test/databases";
+import { createDatabase, cureIn, runSql, uniqueName } from "../test/databases";
 import { freePort } from "../test/postgres-cluster";
 import { expect, test } from "./support/fixtures";
 import { PASSWORD, signIn } from "./support/site";
-import { runSpillway } from "./support/spillway";
+import { runSpillway, startSpillway } from "./support/spillway";
 
 test("an attached database gets no demo, and its password is printed only once", async ({
   page,
@@ -62,6 +62,32 @@ test("a pause from the terminal prints only JSON, and the console has it", async
   expect(await site.api("DELETE", `/controls/${control.id}`)).toEqual(control);
 });
 
+test("doctor and start refuse a database in the same words, and take the same cure", async ({
+  site,
+}) => {
+  const url = await createDatabase(site.cluster.url);
+  const role = uniqueName("role");
+  await runSql(
+    url,
+    `CREATE ROLE ${role} LOGIN; ALTER ROLE ${role} SET DateStyle = German;
+     ALTER ROLE ${role} SET search_path = ''`,
+  );
+  const env = {
+    DATABASE_URL: `${url.replace("//postgres@", `//${role}@`)}?connect_timeout=60`,
+    PGBOSS_SCHEMA: "Jobs-Prod",
+    PORT: "0",
+  };
+  const refusal = await runSpillway(["doctor"], env);
+  expect(await runSpillway(["start"], env)).toMatchObject({ code: 1, stderr: refusal.stderr });
+
+  await runSql(url, `${cureIn(refusal.stderr)} CREATE PUBLICATION everything FOR ALL TABLES`);
+  const doctor = await runSpillway(["doctor"], env);
+  expect(doctor).toMatchObject({ code: 0 });
+  const { stdout } = await (await startSpillway(env)).stop();
+  expect(stdout).toContain('in the schema "Jobs-Prod", which it has just created');
+  expect(stdout).toContain(/The publication .*/.exec(doctor.stdout)[0]);
+});
+
 test("a start that cannot work names the cause, with no stack trace", async ({ site }) => {
   const newer = await createDatabase(site.cluster.url);
   await runSql(
@@ -80,9 +106,10 @@ test("a start that cannot work names the cause, with no stack trace", async ({ s
     [{ DATABASE_URL: `${site.databaseUrl}_missing` }, "0", "does not exist"],
     [{ ...site.env, PGBOSS_SCHEMA: "elsewhere" }, "0", "Set PGBOSS_SCHEMA"],
     [site.env, new URL(site.url).port, "Choose another --port"],
+    [{ ...site.env, PORT: new URL(site.url).port }, undefined, new URL(site.url).host],
   ];
   for (const [env, port, message] of failures) {
-    const { code, stderr } = await runSpillway(["start", "--port", port], env);
+    const { code, stderr } = await runSpillway(["start", ...(port ? ["--port", port] : [])], env);
     expect.soft(code, message).toBe(1);
     expect.soft(stderr).toContain(message);
     expect.soft(stderr).not.toMatch(/^\s+at /m);

@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import pg from "pg";
+import { migrate } from "../lib/db/migrate";
+import { createDatabase, runSql } from "../test/databases";
 import { freePort } from "../test/postgres-cluster";
 import { expect, test } from "./support/fixtures";
 import { startSpillway } from "./support/spillway";
@@ -70,6 +72,35 @@ test("a replica is alive before it is ready, logs only JSON, and drains before i
     }
   } finally {
     await database.end();
+    await (await starting).stop("SIGKILL");
+  }
+});
+
+test("a start that loses a connection in its last step is not yet ready, and goes on", async ({
+  site,
+}) => {
+  const port = await freePort();
+  const databaseUrl = await createDatabase(site.cluster.url);
+  await migrate(databaseUrl, "prisma/migrations");
+  const holder = new pg.Client(databaseUrl);
+  await holder.connect();
+  await holder.query('BEGIN; LOCK spillway."user"');
+  const waiting = `FROM pg_locks WHERE relation = 'spillway."user"'::regclass AND NOT granted`;
+  const health = async () => (await fetch(`http://127.0.0.1:${port}/api/health`)).status;
+
+  // --port overrides PORT.
+  const starting = startSpillway({ DATABASE_URL: databaseUrl, PORT: "http" }, port);
+  try {
+    await expect
+      .poll(() => runSql(databaseUrl, `SELECT ${waiting}`), { timeout: 60_000 })
+      .not.toEqual([]);
+    expect(await health()).toBe(503);
+    await runSql(databaseUrl, `SELECT pg_terminate_backend(pid) ${waiting}`);
+    await holder.query("COMMIT");
+    expect((await starting).accounts.admin).toBeDefined();
+    expect(await health()).toBe(200);
+  } finally {
+    await holder.end();
     await (await starting).stop("SIGKILL");
   }
 });

@@ -19,7 +19,7 @@ const CHROMIUM_NAMES = ["chromium-headless-shell", "chromium", "chromium-browser
 const FONTS = "fonts-liberation";
 
 /** Each is installed by a package of the same name. */
-const PROGRAMS = ["pgbouncer", "python3", "curl"];
+const PROGRAMS = ["pgbouncer", "python3", "curl", "openssl"];
 
 /** The folder that holds PostgreSQL's server programs, if there is one. */
 export function findPostgres() {

@@ -5,8 +5,11 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { findPostgres } from "../scripts/test-programs.js";
 
-/** A throwaway PostgreSQL server. Its time zone is not UTC, so code that assumes so fails. */
-export async function startCluster() {
+/**
+ * A throwaway PostgreSQL server. Its time zone is not UTC, so code that assumes so fails.
+ * `prepare` gets the data folder before the first start.
+ */
+export async function startCluster({ prepare = undefined } = {}) {
   const programs = findPostgres();
   if (!programs) {
     throw new Error("PostgreSQL's server programs were not found. `npm test` installs them.");
@@ -39,10 +42,12 @@ export async function startCluster() {
   const stop = (mode = "fast") => run("pg_ctl", "stop", "-m", mode);
 
   run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync");
+  prepare?.(data);
   start();
 
   return {
     url: `postgres://postgres@127.0.0.1:${port}/postgres`,
+    socketFolder: folder,
     start,
     stop,
     remove() {

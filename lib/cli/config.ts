@@ -3,6 +3,7 @@ import { Problem } from "@/lib/core/problem";
 import { settings } from "@/lib/core/settings";
 import { countOf } from "@/lib/core/words";
 import type { Database } from "@/lib/db/client";
+import { ConnectError } from "@/lib/db/connect-error";
 import { findEmbedded } from "@/lib/db/embedded/open-embedded";
 import { isUnreachable } from "@/lib/db/errors";
 import { applyPolicy } from "@/lib/policy/apply-policy";
@@ -61,7 +62,7 @@ async function checkAgainstDatabase(root: string, file: File): Promise<boolean> 
       return isMigrated;
     });
   } catch (error) {
-    if (isUnreachable(error)) {
+    if (error instanceof ConnectError || isUnreachable(error)) {
       return false;
     }
     throw error;

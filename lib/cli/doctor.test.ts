@@ -1,8 +1,12 @@
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { expect, it, vi } from "vitest";
+import { expect, inject, it, onTestFinished, vi } from "vitest";
+import { OWN_ENGINE } from "@/lib/engine/inspect";
+import { connect } from "@/lib/sdk";
+import manifest from "@/package.json";
 import { refusal, spillway } from "@/test/command-line";
-import { nameOf, uniqueName } from "@/test/databases";
+import { createDatabase, cureIn, nameOf, runSql, uniqueName } from "@/test/databases";
+import { startPgBouncer } from "@/test/pgbouncer";
 import { freePort } from "@/test/postgres-cluster";
 import { attachedWorld } from "@/test/world";
 
@@ -61,4 +65,63 @@ it("refuses a newer Spillway's schema, as every other command does", async () =>
   ]) {
     expect.soft(await spillway(line), line).toEqual(newer);
   }
+});
+
+it("notes a publication of all tables, and no other", async () => {
+  const world = await attachedWorld();
+  vi.stubEnv("DATABASE_URL", world.url);
+  await world.sql(
+    "CREATE PUBLICATION warehouse FOR ALL TABLES; CREATE PUBLICATION few FOR TABLE pgboss.queue",
+  );
+  const { code, stdout } = await spillway("doctor");
+  expect(code).toBe(0);
+  expect(stdout.match(/^note +The publication "\w+"/gm)).toEqual([
+    'note  The publication "warehouse"',
+  ]);
+});
+
+it("has nothing to say of the pg-boss that Spillway pins", async () => {
+  vi.stubEnv("DATABASE_URL", (await attachedWorld()).url);
+  const { stdout } = await spillway("doctor");
+  expect(manifest.dependencies["pg-boss"]).toBe(OWN_ENGINE.release);
+  expect(stdout).toContain(`at schema version ${OWN_ENGINE.schemaVersion},`);
+  expect(stdout).not.toContain("SDK");
+});
+
+it.each([
+  ["older", "12.27", "SELECT"],
+  ["newer", "current", "UPDATE pgboss.version SET version = version + 1"],
+])("says what stops working on a pg-boss that is %s", async (word, version, change) => {
+  const world = await attachedWorld({ version });
+  vi.stubEnv("DATABASE_URL", world.url);
+  await world.sql(change);
+  expect(await spillway("doctor")).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(`which is ${word} than .* The SDK will not connect`),
+  });
+  await expect(connect()).rejects.toThrow("is not the version");
+});
+
+it("refuses what would stop a start", async () => {
+  const fault = async () => {
+    const { code, stderr } = await spillway("doctor");
+    expect(code).toBe(1);
+    return stderr;
+  };
+  const url = await createDatabase(inject("clusterUrl"));
+  const role = uniqueName("role");
+  await runSql(url, `CREATE ROLE ${role} LOGIN`);
+  vi.stubEnv("DATABASE_URL", url.replace("//postgres@", `//${role}@`));
+
+  vi.stubEnv("PORT", "70000");
+  expect(await fault()).toBe("PORT: must be a number from 0 to 65535\n");
+  vi.stubEnv("PORT", "0");
+  await runSql(url, cureIn(await fault()));
+  expect(await fault()).toContain("may not create it");
+
+  await runSql(url, `ALTER DATABASE ${nameOf(url)} SET array_nulls = off`);
+  const bouncer = await startPgBouncer(url);
+  onTestFinished(bouncer.remove);
+  vi.stubEnv("DATABASE_URL", bouncer.url);
+  expect(await fault()).toContain("SET array_nulls = on;");
 });

@@ -1,12 +1,12 @@
 import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
-import { settings } from "@/lib/core/settings";
+import { portSetting, settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import { secondsBetween } from "@/lib/core/time";
 import { countOf, formatDuration } from "@/lib/core/words";
 import type { Database } from "@/lib/db/client";
 import { findEmbedded } from "@/lib/db/embedded/open-embedded";
 import { databaseNow } from "@/lib/db/sql";
-import { hasEngine } from "@/lib/engine/ensure-engine";
+import { hasEngine, requireRightToCreateEngine } from "@/lib/engine/ensure-engine";
 import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
 import { engineSchema } from "@/lib/engine/schema";
 import { faultyTriggers } from "@/lib/engine/triggers";
@@ -18,23 +18,25 @@ import { readLedger } from "@/lib/ledger/with-ledger";
 import { readClasses } from "@/lib/policy/read-classes";
 import { describeSetAside } from "./describe-set-aside";
 import { discoverIssuer } from "./discover-issuer";
-import { examineAddress, examineServer, type Finding } from "./examine-deployment";
+import { examineAddress, type Finding } from "./examine-deployment";
 import { examineDestinations } from "./examine-destinations";
 import { examineRegions } from "./examine-regions";
+import { examineServer } from "./examine-server";
 import { embeddedFolder, hasLedger, pendingMigrations, withDatabase } from "./open-database";
 
 const NOT_ATTACHED: Finding = ["note", "Spillway is not attached. `spillway start` attaches it."];
 
 /** Prints each finding as it comes, and throws at the first thing that is wrong. */
 export async function doctor(root: string): Promise<void> {
+  portSetting();
   if (!settings().DATABASE_URL) {
     show(["note", "DATABASE_URL is not set, so `spillway start` runs the demo."]);
     if (!(await findEmbedded(embeddedFolder()))) {
       return;
     }
   }
-  await withDatabase(root, async (database) => {
-    for await (const finding of examine(root, database)) {
+  await withDatabase(root, async (database, url) => {
+    for await (const finding of examine(root, database, url)) {
       show(finding);
     }
   });
@@ -44,8 +46,8 @@ function show([level, text]: Finding) {
   console.log(`${level.padEnd(5)} ${text}`);
 }
 
-async function* examine(root: string, database: Database): AsyncGenerator<Finding> {
-  yield* examineServer(database);
+async function* examine(root: string, database: Database, url: string): AsyncGenerator<Finding> {
+  yield* examineServer(database, url);
   const pending = await pendingMigrations(root, database);
   const isInstalled = await hasLedger(database);
   const isCurrent = isInstalled && pending.length === 0;
@@ -69,6 +71,7 @@ async function* examine(root: string, database: Database): AsyncGenerator<Findin
 
 async function* examineEngine(database: Database): AsyncGenerator<Finding> {
   if (!(await hasEngine(database))) {
+    await requireRightToCreateEngine(database);
     yield [
       "note",
       `There is no pg-boss here. \`spillway start\` will create it in "${engineSchema()}".`,

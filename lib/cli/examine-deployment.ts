@@ -1,33 +1,6 @@
 import { settings } from "@/lib/core/settings";
-import { SetupError } from "@/lib/core/setup-error";
-import type { Database } from "@/lib/db/client";
-import { queryOne, sql } from "@/lib/db/sql";
 
 export type Finding = [level: "ok" | "note", text: string];
-
-/** What one Spillway can open: the pools of the console, the loops, the alerts and pg-boss. */
-const MOST_CONNECTIONS = 40;
-
-export async function* examineServer(database: Database): AsyncGenerator<Finding> {
-  const server = await queryOne<{ version: string; isReadOnly: boolean; free: number }>(
-    database,
-    sql`
-      SELECT split_part(current_setting('server_version'), ' ', 1) AS version,
-        current_setting('transaction_read_only')::boolean AS "isReadOnly",
-        (current_setting('max_connections')::int - sum(numbackends))::int AS free
-      FROM pg_stat_database`,
-  );
-  yield ["ok", `The database answers. It is PostgreSQL ${server.version}.`];
-  if (server.isReadOnly) {
-    throw new SetupError("The database is read-only. Point DATABASE_URL at the primary.");
-  }
-  if (settings().DATABASE_URL && server.free < MOST_CONNECTIONS) {
-    yield [
-      "note",
-      `It has room for ${server.free} more connections, and a busy Spillway opens about ${MOST_CONNECTIONS}.`,
-    ];
-  }
-}
 
 export async function* examineAddress(): AsyncGenerator<Finding> {
   const { SPILLWAY_URL: url, SPILLWAY_BEHIND_PROXY } = settings();

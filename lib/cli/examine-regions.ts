@@ -1,6 +1,7 @@
 import { SetupError } from "@/lib/core/setup-error";
 import { formatDuration } from "@/lib/core/words";
 import type { Database } from "@/lib/db/client";
+import { connectionAdvice } from "@/lib/db/connect-error";
 import { requireNothingGlobal } from "@/lib/regions/join-regions";
 import { regionSettings } from "@/lib/regions/region-settings";
 import { SILENT_AFTER_SECONDS } from "@/lib/regions/regions.contract";
@@ -40,7 +41,6 @@ function explain(error: unknown): never {
   if (error instanceof SetupError || !(error instanceof Error)) {
     throw error;
   }
-  throw new SetupError(
-    `The shared database does not answer. Check SPILLWAY_SHARED_DATABASE_URL. ${error.message}`,
-  );
+  const told = `The shared database does not answer. Check SPILLWAY_SHARED_DATABASE_URL. ${error.message}`;
+  throw new SetupError([told, connectionAdvice(error)].filter(Boolean).join("\n"));
 }

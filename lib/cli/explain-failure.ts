@@ -1,7 +1,8 @@
 import { inspect } from "node:util";
 import { Problem } from "@/lib/core/problem";
 import { SetupError } from "@/lib/core/setup-error";
-import { errorCode, isUnreachable } from "@/lib/db/errors";
+import { ConnectError } from "@/lib/db/connect-error";
+import { isUnreachable } from "@/lib/db/errors";
 
 /** A sentence for what the user can mend, and the whole error for what is a fault of Spillway's. */
 export function explainFailure(error: unknown): string {
@@ -9,8 +10,7 @@ export function explainFailure(error: unknown): string {
     return error.message;
   }
   if (error instanceof Error && isUnreachable(error)) {
-    const cause = error.message.trim().split("\n").at(-1) || errorCode(error);
-    return `Could not connect to the database: ${cause}\nCheck DATABASE_URL, and that the server is running.`;
+    return new ConnectError(error).message;
   }
   return inspect(error);
 }

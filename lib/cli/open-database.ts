@@ -1,6 +1,7 @@
 import path from "node:path";
 import { settings } from "@/lib/core/settings";
 import { connect, type Database } from "@/lib/db/client";
+import { withClient } from "@/lib/db/connection-options";
 import { type EmbeddedDatabase, findEmbedded, openEmbedded } from "@/lib/db/embedded/open-embedded";
 import { type AppliedMigration, migrate, pendingAfter } from "@/lib/db/migrate";
 import { queryOne, sql } from "@/lib/db/sql";
@@ -13,6 +14,11 @@ export function embeddedFolder(): string {
 
 export function serveEmbedded(root: string): Promise<EmbeddedDatabase> {
   return openEmbedded(embeddedFolder(), path.join(root, "dist/embedded-database.js"));
+}
+
+/** Prisma drops the details that tell why a connection failed, so the first is made without it. */
+export function requireConnection(url: string): Promise<void> {
+  return withClient(url, () => Promise.resolve());
 }
 
 export function applyMigrations(root: string, url: string): Promise<void> {
@@ -34,6 +40,9 @@ export async function withDatabase<Result>(
   use: (database: Database, url: string) => Promise<Result>,
 ): Promise<Result> {
   const running = settings().DATABASE_URL ?? (await findEmbedded(embeddedFolder()));
+  if (running) {
+    await requireConnection(running);
+  }
   const server = running ? { url: running, close: undefined } : await serveEmbedded(root);
   const database = connect(server.url);
   try {

@@ -25,10 +25,10 @@ export function program(root: string): Command {
   spillway
     .command("start")
     .description("migrate, attach to pg-boss and serve the console")
-    .option("--port <number>", "port to listen on", parsePort, 3000)
+    .option("--port <number>", "port to listen on (default: PORT, or 3000)", parsePort)
     .option("--host <address>", "address to listen on", "127.0.0.1")
     .option("--demo", "run the demo on the embedded database, even if DATABASE_URL is set", false)
-    .action(async (options: { port: number; host: string; demo: boolean }) => {
+    .action(async (options: { port?: number; host: string; demo: boolean }) => {
       // A half-made set-up stops the start, and not the first person to sign in.
       signOnSettings();
       // It brings in the demo, pg-boss and the prices, which no short command should wait for.

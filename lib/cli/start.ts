@@ -1,14 +1,16 @@
 import { once, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runAlerts } from "@/lib/alerts/run-alerts";
+import type { Role } from "@/lib/auth/roles.contract";
 import { sessionSecret } from "@/lib/auth/session-secret";
 import { stopLongPolls } from "@/lib/claims/remote/long-poll";
 import { claimLoops } from "@/lib/claims/tend-claims";
 import { log } from "@/lib/core/log";
 import { type Loop, runLoop } from "@/lib/core/loop";
-import { settings } from "@/lib/core/settings";
+import { portSetting, settings } from "@/lib/core/settings";
 import { MINUTE } from "@/lib/core/time";
 import { connect, consoleDatabase, type Database } from "@/lib/db/client";
+import { persist } from "@/lib/db/persist";
 import { startDemo } from "@/lib/demo/start-demo";
 import { consoleEngine, stopConsoleEngine } from "@/lib/engine/client/console-engine";
 import { ensureEngine } from "@/lib/engine/ensure-engine";
@@ -18,12 +20,13 @@ import { backgroundLoops } from "@/lib/ledger/loops";
 import { joinRegions } from "@/lib/regions/join-regions";
 import { builtBasePath } from "./built-base-path";
 import { captureConsole } from "./capture-console";
+import { requireUsableServer, serverCaveats } from "./examine-server";
 import { createFirstAccounts, describeAccounts } from "./first-accounts";
-import { applyMigrations, embeddedFolder, serveEmbedded } from "./open-database";
+import { applyMigrations, embeddedFolder, requireConnection, serveEmbedded } from "./open-database";
 import { listen } from "./web-server";
 
 interface Options {
-  port: number;
+  port?: number;
   host: string;
   demo: boolean;
 }
@@ -62,18 +65,21 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
   let url = options.demo ? undefined : settings().DATABASE_URL;
   const simulated = url === undefined;
   const basePath = builtBasePath(root);
-  const server = await listen(options.host, options.port, basePath);
+  const server = await listen(options.host, options.port ?? portSetting(), basePath);
   if (url === undefined) {
     const embedded = await serveEmbedded(root);
     defer(embedded.close);
     url = embedded.url;
   }
 
+  await requireConnection(url);
   const database = connect(url);
   defer(() => database.$disconnect());
-  await applyMigrations(root, url);
-  const createdEngine = await ensureEngine(database, url);
-  const caveats = await attach(database, stopping);
+  // The database answers. On a starved CPU a later wait for it can still run out, so steps are retried.
+  const { createdEngine, caveats } = await persist(
+    () => prepareDatabase(root, database, url, stopping),
+    stopping,
+  );
 
   Object.assign(process.env, {
     NODE_ENV: "production",
@@ -82,7 +88,7 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     SPILLWAY_BASE_PATH: basePath,
     // One that is set belongs to the application that Spillway is installed in.
     NEXTAUTH_URL: "",
-    NEXTAUTH_SECRET: await sessionSecret(database),
+    NEXTAUTH_SECRET: await persist(() => sessionSecret(database), stopping),
     AUTH_TRUST_HOST: "true",
     NEXT_TELEMETRY_DISABLED: "1",
   });
@@ -92,8 +98,12 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     defer(await startDemo(database, url, stopping));
   }
 
-  const regions = await joinRegions(database);
+  const regions = await persist(() => joinRegions(database), stopping);
   defer(regions.close);
+  const roles: Role[] = simulated ? ["admin", "operator", "viewer"] : ["admin"];
+  const accounts = await persist(() => createFirstAccounts(database, roles), stopping);
+
+  // Nothing from here on can fail the start, so a replica that says it is ready stays up.
   defer(stopConsoleEngine);
   const loops = [
     ...backgroundLoops(database),
@@ -123,10 +133,6 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
     await consoleDatabase().$disconnect();
   });
 
-  const accounts = await createFirstAccounts(
-    database,
-    simulated ? ["admin", "operator", "viewer"] : ["admin"],
-  );
   const subject = simulated
     ? `This is a demo: the traffic and the AI provider are simulated. Its data is in ${embeddedFolder()}.`
     : `It is watching pg-boss in the schema "${engineSchema()}"${createdEngine ? ", which it has just created" : ""}.`;
@@ -137,6 +143,19 @@ async function startParts(root: string, options: Options, stopping: AbortSignal,
   ];
   log.debug({ url: server.url }, "ready");
   console.log(`\n${paragraphs.join("\n\n")}\n\nPress Ctrl-C to stop.`);
+}
+
+async function prepareDatabase(
+  root: string,
+  database: Database,
+  url: string,
+  stopping: AbortSignal,
+) {
+  await requireUsableServer(database, url);
+  await applyMigrations(root, url);
+  const createdEngine = await ensureEngine(database, url);
+  const caveats = [...(await serverCaveats(database, url)), ...(await attach(database, stopping))];
+  return { createdEngine, caveats };
 }
 
 /** The embedded database has no autovacuum. */

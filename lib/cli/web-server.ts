@@ -50,7 +50,7 @@ export async function listen(host: string, wantedPort: number, basePath: string)
   });
   await once(server.listen(wantedPort, host), "listening").catch((error: unknown) => {
     const cause = (error as Error).message;
-    throw new SetupError(`Could not listen: ${cause}. Choose another --port or --host.`);
+    throw new SetupError(`Could not listen: ${cause}. Choose another --port (or PORT) or --host.`);
   });
   const { port } = server.address() as AddressInfo;
 

@@ -1,20 +1,14 @@
 import { z } from "zod";
+import { databaseUrl } from "./database-url";
 import { logLevel } from "./log";
+import { schemaOption } from "./schema-name";
 import { SetupError } from "./setup-error";
 
 export const wholeNumber = z.coerce.number("must be a number").int("must be a whole number");
 
-export const databaseUrl = z.url({
-  protocol: /^postgres(ql)?$/,
-  error: "must look like postgres://user:password@host:5432/database",
-});
-
 const environment = z.object({
   DATABASE_URL: databaseUrl.optional(),
-  PGBOSS_SCHEMA: z
-    .string()
-    .regex(/^[a-z_][a-z0-9_]{0,49}$/i, "must be a plain name of letters, digits and underscores")
-    .default("pgboss"),
+  PGBOSS_SCHEMA: schemaOption.default("pgboss"),
   SPILLWAY_URL: z
     .url({ protocol: /^https?$/, error: "must look like https://spillway.example.com" })
     .optional(),
@@ -34,6 +28,16 @@ const environment = z.object({
 
 export function settings() {
   return readEnvironment(environment);
+}
+
+const PORT_RANGE = "must be a number from 0 to 65535";
+const serving = z.object({
+  PORT: wholeNumber.min(0, PORT_RANGE).max(65_535, PORT_RANGE).default(3000),
+});
+
+/** Read apart from the rest, because the application beside Spillway may have a PORT of any kind. */
+export function portSetting(): number {
+  return readEnvironment(serving).PORT;
 }
 
 /** An empty variable counts as one that is not set. */

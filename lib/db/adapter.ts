@@ -1,22 +1,19 @@
 import { PrismaPg } from "@prisma/adapter-pg";
-import type { PoolClient } from "pg";
-import { connectionTimeout } from "./connection-timeout";
+import type { PoolClient, PoolConfig } from "pg";
 import { IS_EMBEDDED } from "./embedded/is-embedded";
-import { LastingClient } from "./lasting-client";
+import { repeatConflicted } from "./repeat-conflicted";
 
 /** Prisma's driver, made safe for PgBouncer and for a stall at either end of a connection. */
 export class Adapter extends PrismaPg {
   constructor(
-    url: string,
+    connection: PoolConfig,
     private readonly patienceSeconds: number,
   ) {
     super({
-      Client: LastingClient,
-      connectionString: url,
       application_name: "spillway",
-      connectionTimeoutMillis: connectionTimeout(url),
       query_timeout: patienceSeconds * 1000,
       keepAlive: true,
+      ...connection,
       // Prisma reads and writes every time as if the zone were UTC. PgBouncer refuses that as a
       // start-up option, but the zone is one of the few settings that it keeps for each client.
       // eslint-disable-next-line @typescript-eslint/no-misused-promises -- The pool awaits it.
@@ -27,6 +24,10 @@ export class Adapter extends PrismaPg {
   override async connect() {
     const adapter = await super.connect();
     adapter.underlyingDriver().on("release", (_error, client) => closeIfInTransaction(client));
+
+    const [query, execute] = [adapter.queryRaw.bind(adapter), adapter.executeRaw.bind(adapter)];
+    adapter.queryRaw = (statement) => repeatConflicted(() => query(statement));
+    adapter.executeRaw = (statement) => repeatConflicted(() => execute(statement));
 
     const begin = adapter.startTransaction.bind(adapter);
     adapter.startTransaction = async (isolationLevel) => {

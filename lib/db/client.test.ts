@@ -1,6 +1,7 @@
 import pg from "pg";
 import { describe, expect, inject, it, onTestFinished } from "vitest";
 import { createDatabase, nameOf, runSql } from "@/test/databases";
+import { loseRace } from "@/test/lose-race";
 import { startPgBouncer } from "@/test/pgbouncer";
 import { gate } from "@/test/sdk";
 import { connect } from "./client";
@@ -27,15 +28,39 @@ describe("a connection", () => {
     expect(rows).toEqual([{ isolation: "read committed", noon: NOON }]);
   });
 
+  it("changes a row that another has just changed, through PgBouncer to a serializable database", async () => {
+    const url = await createDatabase(inject("clusterUrl"));
+    await runSql(
+      url,
+      `CREATE TABLE tally AS SELECT 0 AS count;
+       ALTER DATABASE ${nameOf(url)} SET default_transaction_isolation = serializable`,
+    );
+    const bouncer = await startPgBouncer(url);
+    onTestFinished(bouncer.remove);
+    const database = open(bouncer.url);
+    const increment = "UPDATE tally SET count = count + 1";
+
+    await loseRace(url, `BEGIN; ${increment}`, () => database.$executeRawUnsafe(increment));
+    const rows = await loseRace(url, `BEGIN; ${increment}`, () =>
+      database.$queryRawUnsafe(`${increment} RETURNING count`),
+    );
+    expect(rows).toEqual([{ count: 4 }]);
+  });
+
   it("keeps its settings to itself on a session that PgBouncer shares", async () => {
-    const bouncer = await startPgBouncer(await createDatabase(inject("clusterUrl")), {
-      poolSize: 1,
-    });
+    const url = await createDatabase(inject("clusterUrl"));
+    await runSql(
+      url,
+      `ALTER DATABASE ${nameOf(url)} SET DateStyle = German;
+       ALTER DATABASE ${nameOf(url)} SET standard_conforming_strings = off;
+       ALTER DATABASE ${nameOf(url)} SET extra_float_digits = 0;
+       ALTER DATABASE ${nameOf(url)} SET default_transaction_isolation = serializable`,
+    );
+    const bouncer = await startPgBouncer(url, { poolSize: 1 });
     onTestFinished(bouncer.remove);
     const [first, second] = [open(bouncer.url), open(bouncer.url)];
-    const othersSettings = `
-      SELECT current_setting('TimeZone') AS zone,
-        current_setting('idle_in_transaction_session_timeout') AS idle`;
+    const othersSettings = "SELECT name, setting FROM pg_settings WHERE name <> 'application_name'";
+    const before = await runSql(bouncer.url, othersSettings);
 
     for (const database of [first, second, first]) {
       const rows = await database.$transaction(
@@ -44,9 +69,7 @@ describe("a connection", () => {
             ${NOON}::timestamptz = '2026-01-01T12:00:00Z' AS "isWritten"`,
       );
       expect(rows).toEqual([{ read: NOON, isWritten: true }]);
-      expect(await runSql(bouncer.url, othersSettings)).toEqual([
-        { zone: "Asia/Kolkata", idle: "0" },
-      ]);
+      expect(await runSql(bouncer.url, othersSettings)).toEqual(before);
     }
   });
 });

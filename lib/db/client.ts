@@ -1,6 +1,6 @@
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
-import { connectionTimeout } from "./connection-timeout";
+import { connectionOptions } from "./connection-options";
 import { type Prisma, PrismaClient } from "./generated/client";
 import { retryAfterGivingWay } from "./give-way";
 import { GivingWayAdapter } from "./giving-way-adapter";
@@ -11,8 +11,9 @@ export type Db = Prisma.TransactionClient;
 
 /** `patienceSeconds` is how long either end of a connection waits for the other. */
 export function connect(url: string, patienceSeconds = 30): Database {
-  const adapter = new GivingWayAdapter(url, patienceSeconds);
-  const maxWait = connectionTimeout(url) + 1000;
+  const connection = connectionOptions(url);
+  const adapter = new GivingWayAdapter(connection, patienceSeconds);
+  const maxWait = connection.connectionTimeoutMillis + 1000;
   const database = new PrismaClient({
     adapter,
     // Writers take a lock and then read, which needs a fresh snapshot whatever the database's default.

@@ -1,6 +1,7 @@
 import type { SqlQuery, Transaction } from "@prisma/driver-adapter-utils";
 import { Adapter } from "./adapter";
 import { type Access, LockGuard, retryAfterGivingWay, settle } from "./give-way";
+import { repeatConflicted } from "./repeat-conflicted";
 
 /** As `engineName` writes a table. Prisma quotes both parts of a name, and our own SQL neither. */
 const NAMES_ENGINE_TABLE = /"\.[a-z]/;
@@ -20,12 +21,13 @@ export class GivingWayAdapter extends Adapter {
 
     /** A lock timeout needs a transaction to be set in. */
     function alone<Result>(run: (transaction: Transaction) => Promise<Result>) {
-      return retryAfterGivingWay(async () => {
+      const once = async () => {
         const transaction = await adapter.startTransaction();
         // After an error, COMMIT rolls back.
         const sent = [run(transaction), transaction.executeRaw(statement("COMMIT"))] as const;
         return (await settle(sent).finally(() => transaction.commit()))[0];
-      });
+      };
+      return retryAfterGivingWay(() => repeatConflicted(once));
     }
     const queryRaw = adapter.queryRaw.bind(adapter);
     const executeRaw = adapter.executeRaw.bind(adapter);

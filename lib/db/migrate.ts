@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import type pg from "pg";
 import { SetupError } from "@/lib/core/setup-error";
-import { LastingClient } from "./lasting-client";
+import { withClient } from "./connection-options";
 
 /** The lock and the table are those of Prisma's own CLI, which accepts what is recorded here. */
 const PRISMA_MIGRATE_LOCK = 72707369;
@@ -19,6 +19,12 @@ const HISTORY_TABLE = `
     applied_steps_count integer NOT NULL DEFAULT 0
   )`;
 
+/** A migration, and the wait for another replica's, can outlast any timeout that the role has. */
+const BEGIN = `
+  BEGIN ISOLATION LEVEL READ COMMITTED;
+  SET LOCAL statement_timeout = 0;
+  SET LOCAL lock_timeout = 0`;
+
 export interface AppliedMigration {
   name: string;
   checksum: string;
@@ -29,14 +35,12 @@ interface Migration extends AppliedMigration {
 }
 
 /** Applies the migrations in `folder` that the database lacks, one transaction each. */
-export async function migrate(connectionString: string, folder: string): Promise<void> {
+export async function migrate(url: string, folder: string): Promise<void> {
   const migrations = readMigrations(folder);
-  const client = new LastingClient({ connectionString, connectionTimeoutMillis: 10_000 });
-  await client.connect();
-  try {
+  await withClient(url, async (client) => {
     let next: Migration | undefined;
     do {
-      await client.query("BEGIN ISOLATION LEVEL READ COMMITTED");
+      await client.query(BEGIN);
       await client.query("SELECT pg_advisory_xact_lock($1)", [PRISMA_MIGRATE_LOCK]);
       await ensureHistory(client);
       [next] = lacking(await readHistory(client), migrations);
@@ -45,9 +49,7 @@ export async function migrate(connectionString: string, folder: string): Promise
       }
       await client.query("COMMIT");
     } while (next);
-  } finally {
-    await client.end();
-  }
+  });
 }
 
 /** The names of those in `folder` that are still to apply. Throws where `migrate` would refuse. */
@@ -67,6 +69,14 @@ function readMigrations(folder: string): Migration[] {
 }
 
 async function ensureHistory(client: pg.Client) {
+  if (!(await requireSchemaPrivilege(client)).exists) {
+    await client.query("CREATE SCHEMA spillway");
+  }
+  await client.query(HISTORY_TABLE);
+}
+
+/** Throws unless this role may create Spillway's tables. Says whether their schema exists. */
+export async function requireSchemaPrivilege(client: pg.Client): Promise<{ exists: boolean }> {
   // `to_regnamespace` would answer from a cache, which waiting for an advisory lock does not refresh.
   const { rows } = await client.query<{ missing: boolean; allowed: boolean; grant: string }>(`
     SELECT missing,
@@ -86,10 +96,7 @@ async function ensureHistory(client: pg.Client) {
         `for that. As the database's owner, run:\n\n  ${schema.grant}`,
     );
   }
-  if (schema?.missing) {
-    await client.query("CREATE SCHEMA spillway");
-  }
-  await client.query(HISTORY_TABLE);
+  return { exists: !schema?.missing };
 }
 
 async function readHistory(client: pg.Client) {

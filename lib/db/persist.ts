@@ -4,7 +4,10 @@ import { DEADLOCK, errorCode, isUnreachable } from "./errors";
 const RESTS_SECONDS = [0.1, 0.5, 1, 2, 3, 4, 5, 5, 5, 5];
 
 /** Sees a write through a restart of the database. It must be safe to make twice. */
-export async function persist<Result>(write: () => Promise<Result>): Promise<Result> {
+export async function persist<Result>(
+  write: () => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
   for (const seconds of RESTS_SECONDS) {
     try {
       return await write();
@@ -12,7 +15,7 @@ export async function persist<Result>(write: () => Promise<Result>): Promise<Res
       if (!isUnreachable(error) && errorCode(error) !== DEADLOCK) {
         throw error;
       }
-      await sleep(seconds * 1000);
+      await sleep(seconds * 1000, undefined, { signal });
     }
   }
   return write();

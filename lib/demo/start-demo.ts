@@ -2,10 +2,10 @@ import { PgBoss } from "pg-boss";
 import { SPILLWAY_ITSELF } from "@/lib/auth/roles.contract";
 import { log } from "@/lib/core/log";
 import { runLoop } from "@/lib/core/loop";
+import { settings } from "@/lib/core/settings";
 import { HOUR } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
-import { connectionTimeout } from "@/lib/db/connection-timeout";
-import { engineSchema } from "@/lib/engine/schema";
+import { connectionOptions } from "@/lib/db/connection-options";
 import { syncQueues } from "@/lib/engine/sync-queues";
 import { applyPolicy } from "@/lib/policy/apply-policy";
 import { connect } from "@/lib/sdk";
@@ -25,11 +25,11 @@ import { workSupport } from "./shop/support";
 
 /** Runs the demo's traffic on the embedded database until `signal`. Returns what winds it down. */
 export async function startDemo(database: Database, url: string, signal: AbortSignal) {
-  const schema = engineSchema();
+  const schema = settings().PGBOSS_SCHEMA;
   const pool = {
     backend: "pglite",
     max: 8,
-    connectionTimeoutMillis: connectionTimeout(url),
+    connectionTimeoutMillis: connectionOptions(url).connectionTimeoutMillis,
   } as const;
   const boss = new PgBoss({
     ...pool,

@@ -3,7 +3,7 @@ import PgBoss11 from "pg-boss-11";
 import { expect, inject, it, onTestFinished } from "vitest";
 import { connect } from "@/lib/db/client";
 import { migrate } from "@/lib/db/migrate";
-import { createDatabase, runSql, uniqueName } from "@/test/databases";
+import { createDatabase, runSql } from "@/test/databases";
 import { loseRace, oneSharedConnection } from "@/test/lose-race";
 import { ensureEngine } from "./ensure-engine";
 
@@ -38,9 +38,6 @@ it.each([
 
 it("reports a failure that leaves no pg-boss", async () => {
   const url = await newDatabase();
-  const role = uniqueName("role");
-  await runSql(url, `CREATE ROLE ${role} LOGIN`);
-  await expect(ensureAt(url.replace("//postgres@", `//${role}@`))).rejects.toThrow(
-    /permission denied for database/,
-  );
+  await runSql(url, "CREATE SCHEMA pgboss; CREATE TABLE pgboss.queue ()");
+  await expect(ensureAt(url)).rejects.toThrow('"queue" already exists');
 });

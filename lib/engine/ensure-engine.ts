@@ -1,16 +1,20 @@
 import { getConstructionPlans } from "pg-boss";
+import { settings } from "@/lib/core/settings";
+import { SetupError } from "@/lib/core/setup-error";
 import type { Db } from "@/lib/db/client";
-import { LastingClient } from "@/lib/db/lasting-client";
+import { withClient } from "@/lib/db/connection-options";
+import { queryOne, sql } from "@/lib/db/sql";
 import { findEngineSchemas, requireEngine } from "./inspect";
-import { engineSchema } from "./schema";
 
 /** Creates pg-boss's schema in a database that has none at all. Says whether it did. */
-export async function ensureEngine(db: Db, connectionString: string): Promise<boolean> {
+export async function ensureEngine(db: Db, url: string): Promise<boolean> {
   if (await hasEngine(db)) {
     return false;
   }
+  await requireRightToCreateEngine(db);
   try {
-    await createEngine(connectionString);
+    // pg-boss's `start` would do this too, but it also migrates a schema that has appeared meanwhile.
+    await withClient(url, (client) => client.query(getConstructionPlans(settings().PGBOSS_SCHEMA)));
     return true;
   } catch (error) {
     // A replica or the application may have got there first. The error for that varies.
@@ -30,13 +34,17 @@ export async function hasEngine(db: Db): Promise<boolean> {
   return true;
 }
 
-/** pg-boss's `start` would do this too, but it also migrates a schema that has appeared meanwhile. */
-async function createEngine(connectionString: string) {
-  const client = new LastingClient({ connectionString, connectionTimeoutMillis: 10_000 });
-  await client.connect();
-  try {
-    await client.query(getConstructionPlans(engineSchema()));
-  } finally {
-    await client.end();
+export async function requireRightToCreateEngine(db: Db): Promise<void> {
+  const { allowed, grant } = await queryOne<{ allowed: boolean; grant: string }>(
+    db,
+    sql`
+      SELECT has_database_privilege(current_database(), 'CREATE') AS allowed,
+        format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user) AS "grant"`,
+  );
+  if (!allowed) {
+    throw new SetupError(
+      "There is no pg-boss in this database, and Spillway's role may not create it. Start your " +
+        `app first or, as the database's owner, run:\n\n  ${grant}`,
+    );
   }
 }

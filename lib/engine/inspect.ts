@@ -1,12 +1,13 @@
+import { schemaSetting } from "@/lib/core/schema-name";
 import { SetupError } from "@/lib/core/setup-error";
 import type { Db } from "@/lib/db/client";
 import { queryOne, sql } from "@/lib/db/sql";
 import { engineName, engineSchema, engineTable } from "./schema";
 
-/** pg-boss's own numbers for its schema: that of 11.0, and the newest that the tests cover. */
+/** The pg-boss that Spillway sends and works tasks with, and the newest that the tests cover. */
+export const OWN_ENGINE = { release: "12.40.0", schemaVersion: 48 };
+/** pg-boss's own number for the schema of 11.0. */
 const OLDEST_SUPPORTED = 25;
-const NEWEST_TESTED = 48;
-const OLDEST_POSTGRES = 13;
 
 /** The schemas of this database that hold pg-boss. */
 export async function findEngineSchemas(db: Db): Promise<string[]> {
@@ -28,14 +29,13 @@ export async function requireEngine(db: Db): Promise<void> {
   const elsewhere = schemas.map((name) => `"${name}"`).join(" and ");
   throw new SetupError(
     elsewhere
-      ? `${absent}, but there is in ${elsewhere}. Set PGBOSS_SCHEMA to the one to watch.`
+      ? `${absent}, but there is in ${elsewhere}. Set ${schemas.map(schemaSetting).join(" or ")}`
       : `${absent}. Start your app, or restart Spillway, to create it.`,
   );
 }
 
 /** Throws unless Spillway can attach here. Returns pg-boss's schema version. */
 export async function requireUsableEngine(db: Db): Promise<number> {
-  await requirePostgres(db);
   await requireEngine(db);
   // Nothing else can be read without these, so they come first.
   const unreadable = await missingGrants(db, { version: ["SELECT"] });
@@ -79,11 +79,8 @@ export async function engineCaveats(db: Db, version: number): Promise<string[]> 
       FROM pg_class job WHERE oid = ${engineName("job")}::regclass`,
   );
   const caveats = [];
-  if (version > NEWEST_TESTED) {
-    caveats.push(
-      `pg-boss schema version ${version} is newer than ${NEWEST_TESTED}, the newest that this ` +
-        `Spillway is tested with. Upgrade Spillway if numbers look wrong.`,
-    );
+  if (version !== OWN_ENGINE.schemaVersion) {
+    caveats.push(describeOtherVersion(version));
   }
   if (!found.recordsRoot) {
     caveats.push(
@@ -100,16 +97,18 @@ export async function engineCaveats(db: Db, version: number): Promise<string[]> 
   return caveats;
 }
 
-async function requirePostgres(db: Db) {
-  const { major } = await queryOne<{ major: number }>(
-    db,
-    sql`SELECT current_setting('server_version_num')::int / 10000 AS major`,
+function describeOtherVersion(version: number): string {
+  const { release, schemaVersion } = OWN_ENGINE;
+  const cure =
+    version < schemaVersion
+      ? `To have those, upgrade your app to pg-boss ${release}.`
+      : "Spillway is not tested with this version either, so upgrade Spillway.";
+  return (
+    `This pg-boss has schema version ${version}, which is ${version < schemaVersion ? "older" : "newer"} than ${schemaVersion}, ` +
+    `that of Spillway's own pg-boss ${release}. The SDK will not connect, \`spillway load\` will not ` +
+    "run, and sending tasks, claiming them and defining queues over HTTP will answer 501. The " +
+    `console, pauses, sheds, replays and alerts do not need the same version. ${cure}`
   );
-  if (major < OLDEST_POSTGRES) {
-    throw new SetupError(
-      `This is PostgreSQL ${major}. Spillway needs ${OLDEST_POSTGRES} or later: upgrade the server.`,
-    );
-  }
 }
 
 async function engineVersion(db: Db): Promise<number> {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { drain } from "@/lib/core/loop";
+import { schemaSetting } from "@/lib/core/schema-name";
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import type { Database } from "@/lib/db/client";
@@ -58,7 +59,7 @@ export async function requireSameEngine(database: Database): Promise<void> {
   if (watched && watched !== engineSchema()) {
     throw new SetupError(
       `Spillway in this database watches the schema "${watched}", not "${engineSchema()}". ` +
-        `Set PGBOSS_SCHEMA=${watched}. To change schemas, first run \`spillway uninstall --drop-data\` with it.`,
+        `Set ${schemaSetting(watched)} to go on with it. To change schemas, first run \`spillway uninstall --drop-data\` with it.`,
     );
   }
 }

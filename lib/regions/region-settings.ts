@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { databaseUrl, readEnvironment, settings } from "@/lib/core/settings";
+import { databaseUrl } from "@/lib/core/database-url";
+import { readEnvironment, settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import { regionName } from "./regions.contract";
 

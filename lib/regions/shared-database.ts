@@ -1,5 +1,6 @@
 import pg from "pg";
 import { SetupError } from "@/lib/core/setup-error";
+import { connectionOptions } from "@/lib/db/connection-options";
 import { errorCode } from "@/lib/db/errors";
 import { joinTransaction, type Session } from "@/lib/engine/client/session";
 import type { StoredRegion } from "./answer-report";
@@ -25,15 +26,13 @@ export class SharedDatabase {
 
   constructor(url: string) {
     this.pool = new pg.Pool({
-      connectionString: url,
       application_name: "spillway regions",
       max: 1,
-      connectionTimeoutMillis: PATIENCE_MILLISECONDS,
       query_timeout: PATIENCE_MILLISECONDS,
+      ...connectionOptions(url, PATIENCE_MILLISECONDS / 1000),
     });
     // A lost connection fails the query that is on it, or else is replaced for the next one.
     this.pool.on("error", () => undefined);
-    this.pool.on("connect", (client) => client.on("error", () => undefined));
   }
 
   /** For one use, by a command. */

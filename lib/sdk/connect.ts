@@ -2,7 +2,10 @@ import { hostname } from "node:os";
 import type { ConstructorOptions } from "pg-boss";
 import { POLL_SECONDS } from "@/lib/claims/claimer";
 import { log } from "@/lib/core/log";
+import { schemaOption } from "@/lib/core/schema-name";
 import { SetupError } from "@/lib/core/setup-error";
+import { validate } from "@/lib/core/validate";
+import { ConnectError, connectionAdvice } from "@/lib/db/connect-error";
 import { errorCode } from "@/lib/db/errors";
 import { Engine } from "@/lib/engine/client/engine";
 import { Spillway } from "./spillway";
@@ -27,10 +30,12 @@ export interface ConnectOptions {
   pollSeconds?: number;
   /** Gets the SDK's own trouble, such as a lost connection. By default it is logged to stderr. */
   onError?: (error: unknown) => void;
-  /** Passed on to pg-boss: `max`, `ssl` and the like. */
+  /** Passed on to pg-boss: `max`, `ssl` and the like. `ssl` overrides the address's `sslmode`. */
   pgBoss?: ConstructorOptions;
 }
 
+/** pg-boss's own default. */
+const CONNECT_SECONDS = 10;
 const UNDEFINED_TABLE = "42P01";
 const INSUFFICIENT_PRIVILEGE = "42501";
 
@@ -42,11 +47,14 @@ export async function connect(options: ConnectOptions = {}): Promise<Spillway> {
   }
   const engine = await Engine.start({
     url,
-    schema: options.schema ?? (PGBOSS_SCHEMA || "pgboss"),
+    connectSeconds: CONNECT_SECONDS,
+    schema: validate(schemaOption, options.schema || PGBOSS_SCHEMA || "pgboss", ["schema"]),
     listen: options.listen ?? true,
     onError:
       options.onError ?? ((error) => log.error({ err: error }, "Spillway's SDK met an error")),
     pgBoss: options.pgBoss ?? {},
+  }).catch((error: unknown) => {
+    throw error instanceof Error && connectionAdvice(error) ? new ConnectError(error) : error;
   });
   try {
     // The first table that needs a grant, and the newest that the SDK reads.

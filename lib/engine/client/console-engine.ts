@@ -2,7 +2,6 @@ import { log } from "@/lib/core/log";
 import { Problem } from "@/lib/core/problem";
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
-import { connectionTimeout } from "@/lib/db/connection-timeout";
 import { Engine } from "./engine";
 
 /** On `globalThis` because Next loads a module once per bundle. */
@@ -35,7 +34,6 @@ async function start() {
     onError: (err) => log.warn({ err }, "pg-boss reported an error"),
     pgBoss: {
       application_name: "spillway",
-      connectionTimeoutMillis: connectionTimeout(DATABASE_URL),
       supervise: false,
       schedule: false,
       registerInstance: false,

@@ -1,15 +1,22 @@
+import type { ClientConfig } from "pg";
 import { type ConstructorOptions, type Db, PgBoss } from "pg-boss";
 import { NIL } from "uuid";
+import { safestSpelling, storedName } from "@/lib/core/schema-name";
 import { SetupError } from "@/lib/core/setup-error";
+import { connectionOptions } from "@/lib/db/connection-options";
 import { IS_EMBEDDED } from "@/lib/db/embedded/is-embedded";
 import { retryAfterGivingWay } from "@/lib/db/give-way";
-import { LastingClient } from "@/lib/db/lasting-client";
+import { repeatConflicted } from "@/lib/db/repeat-conflicted";
+import { overrideTls } from "@/lib/db/tls-options";
 import { channelOf } from "../channel";
 import { makePoolGiveWay } from "./giving-way-pool";
 import { queryRow, type Session, sessionOn } from "./session";
 
 export interface EngineOptions {
   url: string;
+  /** How long to wait for a connection, unless the address or `pgBoss` says. */
+  connectSeconds?: number;
+  /** As pg-boss's option spells it. */
   schema: string;
   /** False where LISTEN does not work. */
   listen: boolean;
@@ -38,19 +45,20 @@ export class Engine {
     private readonly prelude: string,
   ) {
     this.pool = boss.getDb() as Required<Db>;
-    this.session = sessionOn(this.pool);
-    this.jobTable = `"${options.schema.toLowerCase()}".job`;
+    this.session = sessionOn({
+      executeSql: (text, values) => repeatConflicted(() => this.pool.executeSql(text, values)),
+    });
+    this.jobTable = `"${storedName(options.schema)}".job`;
   }
 
   static async start(options: EngineOptions): Promise<Engine> {
     const boss = new PgBoss({
       superviseIntervalSeconds: SUPERVISE_SECONDS,
       monitorIntervalSeconds: SUPERVISE_SECONDS,
-      // pg-boss hands its options on to its pool.
-      ...{ Client: LastingClient, pipeline: options.givesWay },
+      ...{ pipeline: options.givesWay },
       ...options.pgBoss,
-      connectionString: options.url,
-      schema: options.schema,
+      ...poolOptions(options),
+      schema: safestSpelling(options.schema),
       migrate: false,
     });
     boss.on("error", options.onError);
@@ -62,7 +70,7 @@ export class Engine {
       return new Engine(boss, options, await preludeFor(sessionOn(boss.getDb())));
     } catch (error) {
       await boss.stop({ graceful: false });
-      throw explain(error, options.schema);
+      throw explain(error, storedName(options.schema));
     }
   }
 
@@ -138,6 +146,17 @@ export class Engine {
       return undefined;
     }
   }
+}
+
+/** pg-boss hands its options on to its pool. */
+function poolOptions({ url, connectSeconds, pgBoss }: EngineOptions): ConstructorOptions {
+  const connection = connectionOptions(url, connectSeconds);
+  return {
+    ...connection,
+    connectionString: undefined,
+    ssl: overrideTls(connection.ssl, pgBoss.ssl as ClientConfig["ssl"]),
+    connectionTimeoutMillis: pgBoss.connectionTimeoutMillis ?? connection.connectionTimeoutMillis,
+  };
 }
 
 /**
