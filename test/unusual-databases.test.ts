@@ -96,6 +96,14 @@ async function controlAndReplay(world, queue) {
   );
 }
 
+/** In the shape of the statement with which pg-boss sends what a schedule has due. */
+async function sendAsCron({ app, task }, schema = "pgboss") {
+  const { rows } = await app.getDb().executeSql(`
+    WITH due AS (UPDATE ${schema}.schedule SET cron = cron)
+    INSERT INTO ${schema}.job (name) VALUES ('shared') RETURNING id`);
+  expect(await task(rows[0].id)).toMatchObject({ intake: { source: "cron" } });
+}
+
 async function workWithSdk(world, listen) {
   const errors = [];
   const onError = (error) => errors.push(error);
@@ -136,6 +144,7 @@ it.each(CASES)("attaches, controls, works and uninstalls with $name", async (set
   const world = await unusualWorld(setUp);
   await controlAndReplay(world, "shared");
   await controlAndReplay(world, "partitioned");
+  await sendAsCron(world, setUp.schema);
   await workWithSdk(world, !setUp.isPooled);
   await readEveryRoute(world);
   expect(await world.hasGap()).toBe(false);
