@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { expect, inject, it, onTestFinished, vi } from "vitest";
+import { createControl } from "@/lib/controls/create-control";
 import { OWN_ENGINE } from "@/lib/engine/inspect";
 import { connect } from "@/lib/sdk";
 import manifest from "@/package.json";
@@ -124,4 +125,28 @@ it("refuses what would stop a start", async () => {
   onTestFinished(bouncer.remove);
   vi.stubEnv("DATABASE_URL", bouncer.url);
   expect(await fault()).toContain("SET array_nulls = on;");
+});
+
+it("shows each gate's fault, also while the cause lasts and a trigger is missing", async () => {
+  const world = await attachedWorld({ queues: { capped: {}, shed: {} } });
+  vi.stubEnv("DATABASE_URL", world.url);
+  const control = (queue, more) =>
+    world.run(createControl, { target: { queue }, reason: "Test", forSeconds: 600, ...more });
+  await control("capped", { kind: "override", limit: "concurrency", value: 1 });
+  await control("shed", { kind: "shed" });
+  await world.boss.send("capped", {});
+  const faults = async () => (await spillway("doctor")).stdout.match(/^note .*SQLSTATE/gm);
+  expect(await faults()).toBeNull();
+
+  await world.sql(`
+    DROP FUNCTION spillway.start_behind_holds;
+    DROP TRIGGER spillway_capture_delete ON pgboss.job`);
+  const holder = await world.begin();
+  await holder.query("LOCK spillway.cap_place, spillway.control");
+  await world.boss.fetch("capped");
+  await world.boss.send("shed", {});
+  expect(await faults()).toEqual([
+    expect.stringMatching(/gate for pauses and caps failed.*a table was locked/),
+    expect.stringMatching(/gate for sheds failed.*a function is missing/),
+  ]);
 });

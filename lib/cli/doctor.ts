@@ -7,6 +7,7 @@ import type { Database } from "@/lib/db/client";
 import { findEmbedded } from "@/lib/db/embedded/open-embedded";
 import { databaseNow } from "@/lib/db/sql";
 import { hasEngine, requireRightToCreateEngine } from "@/lib/engine/ensure-engine";
+import { readGateFaults } from "@/lib/engine/gates/faults";
 import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
 import { engineSchema } from "@/lib/engine/schema";
 import { faultyTriggers } from "@/lib/engine/triggers";
@@ -89,6 +90,10 @@ async function* examineEngine(database: Database): AsyncGenerator<Finding> {
 }
 
 async function* examineLedger(database: Database): AsyncGenerator<Finding> {
+  // First, because these can be read while what caused them blocks or fails the other checks.
+  for (const fault of await readGateFaults(database)) {
+    yield ["note", fault];
+  }
   const now = await databaseNow(database);
   const ledger = await readLedger(database);
   if (!ledger.attached || !(await hasEngine(database))) {
