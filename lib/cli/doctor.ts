@@ -12,7 +12,7 @@ import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
 import { engineSchema } from "@/lib/engine/schema";
 import { faultyTriggers } from "@/lib/engine/triggers";
 import { requireSameEngine } from "@/lib/ledger/attach";
-import { faultsOf } from "@/lib/ledger/read-faults";
+import { readFaults } from "@/lib/ledger/read-faults";
 import { readSetAside } from "@/lib/ledger/set-aside";
 import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
 import { readLedger } from "@/lib/ledger/with-ledger";
@@ -111,7 +111,7 @@ async function* examineLedger(database: Database): AsyncGenerator<Finding> {
   }
   yield ["ok", "Every trigger is in place."];
 
-  const faults = faultsOf(ledger, now);
+  const faults = await readFaults(database, ledger, now);
   for (const { message } of faults) {
     yield ["note", message];
   }

@@ -2,7 +2,7 @@ import { sharedQuery } from "@/lib/auth/operation";
 import { nothing } from "@/lib/core/fields.contract";
 import { databaseNow } from "@/lib/db/sql";
 import { freshness } from "./freshness.contract";
-import { faultsOf } from "./read-faults";
+import { readFaults } from "./read-faults";
 import { readSetAside } from "./set-aside";
 import type { Sweep } from "./sweep";
 import { readLedger } from "./with-ledger";
@@ -19,7 +19,7 @@ export const getFreshness = sharedQuery({
       isRechecking = false,
     } = (ledger.sweep as Sweep | null) ?? {};
     const now = await databaseNow(db);
-    const faults = faultsOf(ledger, now);
+    const faults = await readFaults(db, ledger, now);
     return {
       now,
       asOf: ledger.asOf,

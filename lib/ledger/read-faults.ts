@@ -1,6 +1,8 @@
 import { secondsBetween } from "@/lib/core/time";
 import { formatDuration } from "@/lib/core/words";
+import type { Db } from "@/lib/db/client";
 import type { Ledger } from "@/lib/db/generated/client";
+import { readGateFaults } from "@/lib/engine/gates/faults";
 import type { Fault } from "./freshness.contract";
 import { STALE_AFTER_SECONDS } from "./staleness.contract";
 
@@ -10,7 +12,7 @@ const DETACHED =
 const SEE_LOG = "Spillway's log has the error.";
 
 /** What is not working. None of it depends on a loop that may itself be stuck. */
-export function faultsOf(ledger: Ledger, now: Date): Fault[] {
+export async function readFaults(db: Db, ledger: Ledger, now: Date): Promise<Fault[]> {
   if (!ledger.attached) {
     return [{ part: "capture", message: DETACHED }];
   }
@@ -18,6 +20,7 @@ export function faultsOf(ledger: Ledger, now: Date): Fault[] {
     { part: "capture", message: ledger.problem },
     { part: "collector", message: collectorFault(ledger, now) },
     { part: "reconciler", message: reconcilerFault(ledger) },
+    ...(await readGateFaults(db)).map((message) => ({ part: "gates", message }) as const),
   ] as const;
   return faults.flatMap(({ part, message }) => (message === null ? [] : { part, message }));
 }
