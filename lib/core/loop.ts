@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isLockConflict } from "./error-code";
+import { LockShare } from "./lock-share";
 import { log } from "./log";
 
 export interface Loop {
@@ -18,15 +19,10 @@ export interface Step {
   lockedMs: number;
 }
 
-/**
- * pg-boss's `deleteQueue` never waits for a lock. It tries twelve times, at most 400 ms apart, so a
- * busy loop leaves the tables free for two thirds of the time, or for longer than that gap.
- */
-const FREE_MS_PER_LOCKED_MS = 2;
-const LONGEST_GAP_MS = 500;
 /** Giving way to another transaction is normal, unless it goes on for this long. */
 const QUIET_CONFLICT_MS = 60_000;
 
+const lockShare = new LockShare();
 const steps = new AsyncLocalStorage<Step>();
 
 /** Undefined outside a loop. */
@@ -63,9 +59,7 @@ export async function runLoop({ name, restSeconds, step, onError }: Loop, signal
       }
     }
 
-    const freeMs = performance.now() - began - taken.lockedMs;
-    const owedMs = taken.lockedMs * FREE_MS_PER_LOCKED_MS - freeMs;
-    restMs = Math.max(restMs, Math.min(owedMs, LONGEST_GAP_MS));
+    restMs = Math.max(restMs, lockShare.restAfter(taken.lockedMs, began, performance.now()));
     if (restMs > 0) {
       await sleep(restMs, undefined, { signal }).catch(() => undefined);
     }

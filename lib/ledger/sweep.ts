@@ -1,4 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { addSeconds, DAY, later, MINUTE, secondsBetween } from "@/lib/core/time";
+import { turnMs } from "@/lib/core/lock-share";
+import { currentStep } from "@/lib/core/loop";
 import { settings } from "@/lib/core/settings";
 import type { Database, Db } from "@/lib/db/client";
 import { type Ledger, Prisma } from "@/lib/db/generated/client";
@@ -33,6 +36,7 @@ export type Sweep = {
 /** Sweeps that nothing asked for take at most a twentieth of the time. */
 const REST_PER_SECOND_SWEPT = 19;
 const SHORTEST_REST_SECONDS = MINUTE / 2;
+const LOOK_AGAIN_MS = 50;
 
 /**
  * One page of the reconciler's sweep, which compares the whole ledger with the engine and repairs
@@ -40,12 +44,13 @@ const SHORTEST_REST_SECONDS = MINUTE / 2;
  */
 export async function sweepPage(database: Database): Promise<boolean> {
   // It is seldom due, and finding that out need not keep the collector from the lock.
-  if (!(await isDue(database, await readLedger(database)))) {
-    return false;
+  const seen = await readLedger(database);
+  if (!(await isDue(database, seen))) {
+    return waitForTurn(seen);
   }
   return showingFaults(database, "reconcilerFault", async (transaction, ledger) => {
     if (!(await isDue(transaction, ledger))) {
-      return false;
+      return isUnderWay(ledger);
     }
     await limitLockWait(transaction, 1000);
     const now = await databaseNow(transaction);
@@ -57,9 +62,11 @@ export async function sweepPage(database: Database): Promise<boolean> {
       ? sweep
       : await repairPage(transaction, sweep, retainedSince(ledger, now));
     const took = secondsBetween(new Date(sweep.startedAt), now);
+    // Other replicas take no page while this one rests.
+    const nextPageAt = addSeconds(now, turnMs(currentStep()?.lockedMs ?? 0) / 1000);
     await transaction.ledger.updateMany({
       data: next
-        ? { sweep: next, reconcilerFault: null }
+        ? { sweep: next, nextSweepAt: nextPageAt, reconcilerFault: null }
         : {
             sweep: Prisma.DbNull,
             reconcilerFault: null,
@@ -80,14 +87,25 @@ export function retainedSince(ledger: Ledger, now: Date): Date {
   return later(wanted, ledger.retainedSince ?? wanted);
 }
 
+function isUnderWay(ledger: Ledger): boolean {
+  return ledger.attached && ledger.sweep !== null;
+}
+
+/** The next page of a sweep is due within moments. */
+async function waitForTurn(ledger: Ledger): Promise<boolean> {
+  if (isUnderWay(ledger)) {
+    await sleep(LOOK_AGAIN_MS);
+  }
+  return isUnderWay(ledger);
+}
+
 async function isDue(db: Db, ledger: Ledger): Promise<boolean> {
   return (
     ledger.attached &&
-    (ledger.sweep !== null ||
-      ledger.reconcilerFault !== null ||
+    (ledger.reconcilerFault !== null ||
       ledger.nextSweepAt === null ||
       ledger.nextSweepAt <= (await databaseNow(db)) ||
-      ledger.sweepSignal !== (await readSignals(db)).sweepsWanted)
+      (ledger.sweep === null && ledger.sweepSignal !== (await readSignals(db)).sweepsWanted))
   );
 }
 
