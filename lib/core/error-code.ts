@@ -1,6 +1,7 @@
 import { z } from "zod";
 
 export const LOCK_NOT_AVAILABLE = "55P03";
+export const QUERY_CANCELED = "57014";
 export const DEADLOCK = "40P01";
 
 const adapterError = z.object({ cause: z.object({ originalCode: z.string() }) });

@@ -1,4 +1,7 @@
+import { setMaxListeners } from "node:events";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { createControl } from "@/lib/controls/create-control";
+import { settleControls } from "@/lib/controls/settle-controls";
 import { log } from "@/lib/core/log";
 import { runLoop } from "@/lib/core/loop";
 import { cancelJob } from "@/lib/engine/cancel-job";
@@ -8,6 +11,7 @@ import { findJobQueue } from "@/lib/engine/find-job-queue";
 import { readQueueNames } from "@/lib/engine/read-queue-names";
 import { engineTable } from "@/lib/engine/schema";
 import { syncQueues } from "@/lib/engine/sync-queues";
+import { faultyTriggers } from "@/lib/engine/triggers";
 import { respond } from "@/lib/http/respond";
 import { backgroundLoops } from "@/lib/ledger/loops";
 import { cancelTask } from "@/lib/tasks/cancel-task";
@@ -15,7 +19,8 @@ import { getPayload } from "@/lib/tasks/get-payload";
 import { nameOf, PG_BOSS_VERSIONS } from "@/test/databases";
 import { oneSharedConnection } from "@/test/lose-race";
 import { gate } from "@/test/sdk";
-import { attachedWorld } from "@/test/world";
+import { attachedWorld, bareWorld } from "@/test/world";
+import { accessOf } from "./giving-way-adapter";
 
 const queues = { work: {}, apart: { partition: true } };
 const LOCKS_ON_ENGINE = `
@@ -65,6 +70,33 @@ describe("a read of pg-boss's tables", () => {
   });
 });
 
+it("knows every function of ours that reaches pg-boss's tables", async () => {
+  const world = await attachedWorld();
+  const functions = await world.sql(`
+    WITH RECURSIVE ours AS (
+      SELECT proname, prosrc FROM pg_proc
+      WHERE pronamespace = 'spillway'::regnamespace AND prorettype <> 'trigger'::regtype
+    ),
+    reaching AS (
+      SELECT proname FROM ours WHERE prosrc ~ 'pgboss"?\\.'
+      UNION SELECT ours.proname FROM ours JOIN reaching ON strpos(prosrc, reaching.proname || '(') > 0
+    )
+    SELECT 'SELECT spillway.' || proname || '()' AS sql FROM reaching`);
+  expect(functions).not.toEqual([]);
+  expect(functions.filter((query) => accessOf(query) === "none")).toEqual([]);
+});
+
+it("attaches only once it has every lock, and holds none while it waits to try again", async () => {
+  const world = await bareWorld({ queues });
+  const theirs = await world.begin();
+  await theirs.query("SET deadlock_timeout = '1min'; LOCK pgboss.queue IN ROW EXCLUSIVE MODE");
+  const attaching = world.attach();
+  await world.untilLockIsAwaited();
+  await theirs.query("LOCK pgboss.job; COMMIT");
+  await attaching;
+  expect(await faultyTriggers(world.database)).toEqual([]);
+});
+
 describe("a write to pg-boss's tables", () => {
   it("loses a deadlock with a migration, and runs again after it", async () => {
     const world = await attachedWorld();
@@ -90,6 +122,24 @@ describe("a write to pg-boss's tables", () => {
     await theirs;
     expect(await ours).toBe(true);
     expect(await world.task(id)).toMatchObject({ state: "cancelled" });
+  });
+});
+
+describe("a release of deferred tasks", () => {
+  it("lets go of pg-boss's tables while it waits for one of ours, and then runs once", async () => {
+    const world = await attachedWorld();
+    const order = { kind: "shed", target: { queue: "work" }, reason: "a test" };
+    await world.run(createControl, order);
+    const id = await world.boss.send("work", {});
+    await world.sql("UPDATE spillway.control SET ended_at = now()");
+    const theirs = await world.begin();
+    await theirs.query("SET deadlock_timeout = '1min'; LOCK spillway.release IN SHARE MODE");
+
+    const releasing = settleControls(world.database);
+    await world.untilLockIsAwaited();
+    await theirs.query("LOCK pgboss.job; COMMIT");
+    await releasing;
+    expect(await world.boss.fetch("work")).toMatchObject([{ id }]);
   });
 });
 
@@ -163,6 +213,7 @@ describe("while pg-boss's tables are locked", () => {
 
     let failures = 0;
     const stopping = new AbortController();
+    setMaxListeners(0, stopping.signal);
     const running = backgroundLoops(world.database).map(({ step, ...loop }) => {
       const counted = () => step().catch((error) => ((failures += 1), Promise.reject(error)));
       return runLoop({ ...loop, step: counted }, stopping.signal);

@@ -5,9 +5,14 @@ import { repeatConflicted } from "./repeat-conflicted";
 
 /** As `engineName` writes a table. Prisma quotes both parts of a name, and our own SQL neither. */
 const NAMES_ENGINE_TABLE = /"\.[a-z]/;
+/** Our functions that reach those tables. A test keeps the lists complete. */
+const CALLS_READER =
+  /spillway\.(deferred_in|holds_copies|holds_of_ancestors|runs_under|snapshot_of|start_behind_holds|time_held)\(/;
+const CALLS_WRITER =
+  /spillway\.(note_full_cap|release_deferred|release_if_unattended|take_place)\(/;
 /** Whatever a rollback would undo. A function that writes unseen is refused, and not undone. */
 const HAS_EFFECTS = /\b(INSERT|UPDATE|DELETE|SHARE|LOCK|set_config|pg_notify|pg_\w*advisory\w*)\b/i;
-/** A change to triggers must wait for a gap in the traffic, so it sets its own `limitLockWait`. */
+/** Defining a function locks none of the tables that it names. A change to triggers locks them first. */
 const IS_DEFINITION = /^\s*(CREATE|DROP|ALTER)\b/i;
 
 /** Makes all of Prisma's statements on pg-boss's tables give way, as `give-way.ts` describes. */
@@ -63,11 +68,12 @@ function giveWay(transaction: Transaction): Transaction {
   return transaction;
 }
 
-function accessOf({ sql }: SqlQuery): Access {
-  if (!NAMES_ENGINE_TABLE.test(sql) || IS_DEFINITION.test(sql)) {
+export function accessOf({ sql }: Pick<SqlQuery, "sql">): Access {
+  const reaches = [NAMES_ENGINE_TABLE, CALLS_READER, CALLS_WRITER].some((sign) => sign.test(sql));
+  if (!reaches || IS_DEFINITION.test(sql)) {
     return "none";
   }
-  return HAS_EFFECTS.test(sql) ? "write" : "read";
+  return HAS_EFFECTS.test(sql) || CALLS_WRITER.test(sql) ? "write" : "read";
 }
 
 function statement(sql: string): SqlQuery {

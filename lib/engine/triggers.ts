@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { escapeLiteral } from "pg";
 import type { Db } from "@/lib/db/client";
 import { READ_AND_UNLOCK } from "@/lib/db/copy-from-engine";
+import { errorCode, isLockConflict, LOCK_NOT_AVAILABLE, QUERY_CANCELED } from "@/lib/db/errors";
 import { raw } from "@/lib/db/sql";
 import { CAPTURE_TRIGGERS, captureFunctions, PARTITION_TRIGGERS, QUEUE_TRIGGERS } from "./capture";
 import { eventFunctions } from "./event-functions";
@@ -26,6 +27,9 @@ export interface FaultyTrigger {
   /** It is there, but someone has turned it off. */
   disabled: boolean;
 }
+
+const LOCK_WAIT_MS = 200;
+const ALL_LOCKS_WAIT_MS = 400;
 
 /** `pg_trigger`'s marks for a trigger that is disabled, or fires only on a replica. */
 const TURNED_OFF = ["D", "R"];
@@ -73,8 +77,38 @@ export async function defineFunctions(db: Db): Promise<void> {
 }
 
 /** Drops our functions and with them every trigger: `DROP TRIGGER` would need the table's owner. */
-export function dropTriggers(db: Db): Promise<void> {
-  return onTriggerFunctions(db, "DROP FUNCTION %s CASCADE");
+export async function dropTriggers(transaction: Db): Promise<void> {
+  await lockForTriggers(transaction, "ACCESS EXCLUSIVE");
+  await onTriggerFunctions(transaction, "DROP FUNCTION %s CASCADE");
+}
+
+export async function createTriggers(transaction: Db, missing: FaultyTrigger[]): Promise<void> {
+  await lockForTriggers(transaction, "SHARE ROW EXCLUSIVE");
+  await transaction.$executeRawUnsafe(missing.map(({ cure }) => cure).join(";"));
+}
+
+/**
+ * A change to triggers waits behind open transactions, and producers then wait behind it. With many
+ * partitions, a limit on each wait would add up to the second after which PostgreSQL ends the user's
+ * side of a deadlock. So all locks are taken first, under one limit.
+ */
+async function lockForTriggers(transaction: Db, mode: "ACCESS EXCLUSIVE" | "SHARE ROW EXCLUSIVE") {
+  const tables = await transaction.$queryRaw<{ name: string }[]>`
+    SELECT name FROM unnest(${Object.keys(triggersByTable())}::text[]) name
+    WHERE has_table_privilege(to_regclass(name), 'UPDATE, DELETE')`;
+  try {
+    await transaction.$executeRawUnsafe(`
+      SET LOCAL lock_timeout = ${LOCK_WAIT_MS}; SET LOCAL statement_timeout = ${ALL_LOCKS_WAIT_MS};
+      LOCK ${tables.map(({ name }) => name).join()} IN ${mode} MODE;
+      SET LOCAL statement_timeout TO DEFAULT`);
+  } catch (error) {
+    // As a new error, so that it is not tried again at once: each try holds producers up.
+    throw isLockConflict(error) || errorCode(error) === QUERY_CANCELED
+      ? Object.assign(new Error("The tables for the triggers are in use."), {
+          code: LOCK_NOT_AVAILABLE,
+        })
+      : error;
+  }
 }
 
 /** True if another version of Spillway has installed triggers that differ from this one's. */

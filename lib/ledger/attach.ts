@@ -4,15 +4,15 @@ import { schemaSetting } from "@/lib/core/schema-name";
 import { settings } from "@/lib/core/settings";
 import { SetupError } from "@/lib/core/setup-error";
 import type { Database } from "@/lib/db/client";
-import { DEADLOCK, errorCode, LOCK_NOT_AVAILABLE } from "@/lib/db/errors";
-import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { isLockConflict } from "@/lib/db/errors";
+import { databaseNow } from "@/lib/db/sql";
 import { convertStamps } from "@/lib/engine/convert-stamps";
 import { publishRules } from "@/lib/engine/gates/rules";
 import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
 import { engineSchema } from "@/lib/engine/schema";
 import { syncQueues } from "@/lib/engine/sync-queues";
 import { defineFunctions, dropTriggers, hasOutdatedTriggers } from "@/lib/engine/triggers";
-import { repairCapture, restoreTriggers, TRIGGER_LOCK_WAIT_MS } from "./check-capture";
+import { repairCapture, restoreTriggers } from "./check-capture";
 import { readLedger, withLedger } from "./with-ledger";
 
 const LOCK_TRIES = 60;
@@ -20,7 +20,7 @@ const LOCK_TRIES = 60;
 /** Installs capture and the gates on a migrated database. Returns what will work less well there. */
 export async function attach(database: Database, signal?: AbortSignal): Promise<string[]> {
   await requireSameEngine(database);
-  const version = await requireUsableEngine(database);
+  const version = await betweenTransactions(() => requireUsableEngine(database), signal);
 
   await betweenTransactions(
     () =>
@@ -28,7 +28,6 @@ export async function attach(database: Database, signal?: AbortSignal): Promise<
         // Nothing gets past the triggers while they are replaced, since dropping them locks the tables.
         const isUpgrade = await hasOutdatedTriggers(transaction);
         if (isUpgrade) {
-          await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
           await dropTriggers(transaction);
         }
         await defineFunctions(transaction);
@@ -50,7 +49,7 @@ export async function attach(database: Database, signal?: AbortSignal): Promise<
       }),
     signal,
   );
-  await drain(() => convertStamps(database));
+  await betweenTransactions(() => drain(() => convertStamps(database)), signal);
   return engineCaveats(database, version);
 }
 
@@ -64,17 +63,16 @@ export async function requireSameEngine(database: Database): Promise<void> {
   }
 }
 
-/** Repeats a change to triggers until it finds a moment when no transaction holds the tables. */
-export async function betweenTransactions(
-  change: () => Promise<void>,
+/** Repeats a step until it finds a moment when no transaction holds the tables. */
+export async function betweenTransactions<Result>(
+  change: () => Promise<Result>,
   signal?: AbortSignal,
-): Promise<void> {
+): Promise<Result> {
   for (let tries = 0; tries < LOCK_TRIES; tries++) {
     try {
-      await change();
-      return;
+      return await change();
     } catch (error) {
-      if (errorCode(error) !== LOCK_NOT_AVAILABLE && errorCode(error) !== DEADLOCK) {
+      if (!isLockConflict(error)) {
         throw error;
       }
       await sleep(500 + Math.random() * 500, undefined, { signal });

@@ -1,16 +1,13 @@
 import { SetupError } from "@/lib/core/setup-error";
 import type { Database, Db } from "@/lib/db/client";
 import type { Ledger } from "@/lib/db/generated/client";
-import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { databaseNow } from "@/lib/db/sql";
 import { checkRules } from "@/lib/engine/gates/rules";
 import { requireEngine, requireUsableEngine } from "@/lib/engine/inspect";
 import { readSignals, signalFault } from "@/lib/engine/signals";
-import { faultyTriggers, restoreFunctions } from "@/lib/engine/triggers";
+import { createTriggers, faultyTriggers, restoreFunctions } from "@/lib/engine/triggers";
 import { restoreEventTable } from "./event-table";
 import { withLedger } from "./with-ledger";
-
-/** Creating a trigger waits behind open transactions, and producers then wait behind it. */
-export const TRIGGER_LOCK_WAIT_MS = 200;
 
 /** Puts back whatever part of capture has gone, and records any time in which events were lost. */
 export async function checkCapture(database: Database): Promise<void> {
@@ -60,9 +57,7 @@ export async function restoreTriggers(transaction: Db): Promise<boolean> {
     );
   }
 
-  await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
-  // Producers wait from the first of these until the commit, so all go in one round trip.
-  await transaction.$executeRawUnsafe(faulty.map(({ cure }) => cure).join(";"));
+  await createTriggers(transaction, faulty);
   return true;
 }
 

@@ -3,7 +3,6 @@ import type { Actor } from "@/lib/auth/roles.contract";
 import { endControl } from "@/lib/controls/end-control";
 import { drain } from "@/lib/core/loop";
 import type { Database } from "@/lib/db/client";
-import { limitLockWait } from "@/lib/db/sql";
 import { releaseDeferred, RELEASE_BATCH } from "@/lib/engine/gates/release";
 import { extendRetention } from "@/lib/engine/gates/retention-gate";
 import { convertStamps } from "@/lib/engine/convert-stamps";
@@ -12,7 +11,6 @@ import { readQueueNames } from "@/lib/engine/read-queue-names";
 import { engineSchema } from "@/lib/engine/schema";
 import { defineFunctions, dropTriggers } from "@/lib/engine/triggers";
 import { betweenTransactions, requireSameEngine } from "./attach";
-import { TRIGGER_LOCK_WAIT_MS } from "./check-capture";
 import { withLedger } from "./with-ledger";
 
 /** Leaves pg-boss as if Spillway had never been there. Safe to run again if it is interrupted. */
@@ -24,7 +22,6 @@ export async function uninstall(database: Database, actor: Actor, { dropData = f
     withLedger(database, async (transaction) => {
       // What follows calls them, and an earlier version may have been the last to attach.
       await defineFunctions(transaction);
-      await limitLockWait(transaction, TRIGGER_LOCK_WAIT_MS);
       await dropTriggers(transaction);
       for (const control of await transaction.control.findMany({ where: { endedAt: null } })) {
         await endControl(transaction, control, { actor, reason: "Spillway was uninstalled" });
