@@ -1,6 +1,9 @@
+import { once } from "node:events";
+import { request } from "node:http";
+import { runSql } from "../test/databases";
 import { expectAccessible } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
-import { signIn } from "./support/site";
+import { adminCredentials, signIn } from "./support/site";
 
 test("signing in leads to the page that was asked for, and signing out ends it", async ({
   page,
@@ -9,9 +12,55 @@ test("signing in leads to the page that was asked for, and signing out ends it",
 }) => {
   await open("/tasks?state=dead");
   await expect(page).toHaveURL(`${site.url}/tasks?state=dead`);
+  const cookies = await page.context().cookies();
+  const cookie = cookies.map(({ name, value }) => `${name}=${value}`).join("; ");
+  const withCopy = (path) =>
+    site.send("GET", path, undefined, { cookie, "cache-control": "max-age=1" });
+  expect((await withCopy("/api/v1/overview")).status).toBe(200);
+
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
   expect((await page.request.get(`${site.url}/api/v1/overview`)).status()).toBe(401);
+  expect((await withCopy("/api/v1/overview")).status).toBe(401);
+  expect((await withCopy("/tasks")).headers.get("location")).toContain("/sign-in");
+  expect((await withCopy("/api/auth/session")).body).toEqual({});
+});
+
+test("a sign-out that the database did not record says so, and can be tried again", async ({
+  page,
+  site,
+}) => {
+  const user = await site.user("viewer");
+  await signIn(page, site.url, user);
+  await runSql(
+    site.databaseUrl,
+    `CREATE TABLE public.pin (id uuid REFERENCES spillway.session);
+     INSERT INTO public.pin SELECT id FROM spillway.session WHERE user_id = '${user.id}'`,
+  );
+  await page.getByRole("button", { name: "Sign out" }).click();
+  const dialog = page.getByRole("dialog", { name: "You are still signed in" });
+  await expect(dialog).toBeVisible();
+
+  await runSql(site.databaseUrl, "DROP TABLE public.pin");
+  await dialog.getByRole("button", { name: "Try again" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+});
+
+test("a request whose body arrives after its token was revoked does nothing", async ({ site }) => {
+  const { id, token } = await site.api("POST", "/tokens", { name: "slow", role: "admin" });
+  const headers = { authorization: `Bearer ${token}` };
+  const upload = request(`${site.url}/api/v1/users`, { method: "POST", headers });
+  const answered = once(upload, "response");
+  await new Promise((sent) => upload.write('{"email":"late@example.com",', sent));
+  // By the time a later request is answered, the first has been let in.
+  expect((await site.send("GET", "/api/v1/overview", undefined, headers)).status).toBe(200);
+  const letInAt = Date.now();
+
+  await site.api("DELETE", `/tokens/${id}`);
+  await expect.poll(Date.now, "the body is late").toBeGreaterThan(letInAt + 50);
+  upload.end('"role":"admin"}');
+  const [response] = await answered;
+  expect(response.resume().statusCode).toBe(401);
 });
 
 test("a sign-in link cannot lead to another site", async ({ page, site, open }) => {
@@ -111,17 +160,45 @@ test("an admin adds a user and a token, and revokes the token", async ({
 
   await page.getByRole("button", { name: "Create token" }).click();
   await dialog.getByLabel("Name").fill("wallboard");
+  await dialog.getByLabel("Expires").selectOption("In 30 days");
   await dialog.getByRole("button", { name: "Create token" }).click();
   const token = await dialog.getByLabel("Token", { exact: true }).inputValue();
   await dialog.getByRole("button", { name: "Done" }).click();
   const read = () =>
     site.send("GET", "/api/v1/overview", undefined, { authorization: `Bearer ${token}` });
   expect((await read()).status).toBe(200);
+  await expect(page.getByRole("row", { name: "wallboard" })).toContainText(/Expires in (30|29)d/);
 
   await page.getByRole("button", { name: "Revoke: wallboard" }).click();
   await dialog.getByRole("button", { name: "Revoke token" }).click();
   await expect(dialog).toBeHidden();
   expect((await read()).status).toBe(401);
+});
+
+test("removing an admin lists their tokens, and offers to revoke those of services", async ({
+  page,
+  site,
+  visit,
+}) => {
+  const user = await site.user("admin");
+  const { token } = await adminCredentials(site.url, user);
+  const theirs = { authorization: `Bearer ${token}` };
+  const input = { name: "ocr-fleet", role: "worker", queues: ["ocr"] };
+  await site.send("POST", "/api/v1/tokens", input, theirs);
+
+  await visit("/users");
+  await page.getByRole("button", { name: `Remove: ${user.email}` }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("list", { name: "end with their account" })).toContainText("test");
+  await expect(dialog.getByRole("list", { name: "producer and worker" })).toContainText(
+    "ocr-fleet",
+  );
+  await expectAccessible(page);
+  await dialog.getByRole("checkbox", { name: "Revoke" }).check();
+  await dialog.getByRole("button", { name: "Remove user" }).click();
+  await expect(dialog).toBeHidden();
+  expect((await site.send("GET", "/api/v1/overview", undefined, theirs)).status).toBe(401);
+  expect((await site.api("GET", `/tokens?makerId=${user.id}`)).items).toEqual([]);
 });
 
 test("a user changes their password and stays signed in, until an admin resets it", async ({

@@ -3,8 +3,10 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { requireProgram } from "../scripts/test-programs.js";
+import { runSql } from "../test/databases";
 import { expect, test } from "./support/fixtures";
 import { bodyOf, faultOf, httpQueue } from "./support/http-tasks";
+import { adminCredentials } from "./support/site";
 
 const untilTask = (site, id, expected) =>
   expect.poll(() => site.api("GET", `/tasks/${id}`)).toMatchObject(expected);
@@ -37,6 +39,30 @@ test("a worker that hangs up strands no task and spends no attempt", async ({ si
   await site.untilState(id, "ready");
   bodyOf(await queue.report(await queue.claim(), "complete"));
   await untilTask(site, id, { state: "completed", attemptCount: 1 });
+});
+
+test("an open poll gets no task once its token is revoked or expired, or its maker demoted", async ({
+  site,
+}) => {
+  const queue = await httpQueue(site, { attempts: 1 });
+  const maker = await site.user("admin");
+  const create = (more) =>
+    site.api("POST", "/tokens", { name: "polling", role: "worker", ...more });
+  const tokens = [await create(), await create(), await adminCredentials(site.url, maker)];
+  const polls = tokens.map(({ token }, index) => {
+    const wanted = { queue: queue.name, worker: `worker ${index}`, waitSeconds: 60 };
+    return site.send("POST", "/api/v1/claims", wanted, { authorization: `Bearer ${token}` });
+  });
+  await expect.poll(queue.workers).toHaveLength(3);
+
+  await site.api("DELETE", `/tokens/${tokens[0].id}`);
+  await runSql(site.databaseUrl, "UPDATE spillway.api_token SET expires_at = now() WHERE id = $1", [
+    tokens[1].id,
+  ]);
+  await site.api("PATCH", `/users/${maker.id}`, { role: "operator" });
+  const taskId = await queue.send();
+  expect((await Promise.all(polls)).map(({ status }) => status)).toEqual([401, 401, 403]);
+  expect(await queue.claim()).toMatchObject({ taskId, attempt: 1 });
 });
 
 test("workers that ask at once never share a task", async ({ site }) => {

@@ -1,3 +1,4 @@
+import { runSql } from "../test/databases";
 import { expect, test } from "./support/fixtures";
 
 test("refreshes share an answer, but never a right to it, and other reads are fresh", async ({
@@ -21,15 +22,24 @@ test("refreshes share an answer, but never a right to it, and other reads are fr
   expect((await refresh({})).status).toBe(401);
 });
 
-test("a revoked token reads no error text from then on, and soon refreshes nothing", async ({
-  site,
-}) => {
+test("a revoked token refreshes nothing from then on", async ({ site }) => {
   const { id, token } = await site.api("POST", "/tokens", { name: "revoked", role: "operator" });
   const headers = { authorization: `Bearer ${token}`, "cache-control": "max-age=1" };
   const statusOf = async (path) => (await site.send("GET", path, undefined, headers)).status;
   expect(await statusOf("/api/v1/overview")).toBe(200);
 
   await site.api("DELETE", `/tokens/${id}`);
+  expect(await statusOf("/api/v1/dead-letters")).toBe(401);
+  expect(await statusOf("/api/v1/overview")).toBe(401);
+});
+
+test("a token that ends out of this process's sight soon refreshes nothing", async ({ site }) => {
+  const { id, token } = await site.api("POST", "/tokens", { name: "elsewhere", role: "viewer" });
+  const headers = { authorization: `Bearer ${token}`, "cache-control": "max-age=1" };
+  const statusOf = async (path) => (await site.send("GET", path, undefined, headers)).status;
+  expect(await statusOf("/api/v1/overview")).toBe(200);
+
+  await runSql(site.databaseUrl, "DELETE FROM spillway.api_token WHERE id = $1", [id]);
   expect(await statusOf("/api/v1/dead-letters")).toBe(401);
   await expect.poll(() => statusOf("/api/v1/overview")).toBe(401);
 });

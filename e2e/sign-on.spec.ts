@@ -65,6 +65,13 @@ test("groups decide who enters and as what, and a password works with the provid
     expect((await page.request.get(`${url}/api/v1/users`)).status()).toBe(200);
   });
 
+  await test.step("in too many groups she is told why, and her other session goes on", async () => {
+    Object.assign(ada, { groups: undefined, hasgroups: true, onlyInUserinfo: false });
+    await enterAfresh(otherPage, "ada");
+    await expect(refusal(otherPage)).toContainText("more groups than");
+    expect((await page.request.get(`${url}/api/v1/users`)).status()).toBe(200);
+  });
+
   await test.step("with no group she is told why, and her other session ends", async () => {
     ada.groups = ["sales"];
     await enterAfresh(otherPage, "ada");

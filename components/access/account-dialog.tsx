@@ -17,7 +17,7 @@ interface Props {
 
 export function AccountDialog({ actor, onClose }: Props) {
   const command = useMutation({ mutationFn: changePassword });
-  if (!actor.passwordSession) {
+  if (!actor.session?.hasPassword) {
     return (
       <Summary actor={actor} onClose={onClose}>
         <p className="text-muted">

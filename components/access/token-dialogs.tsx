@@ -2,22 +2,27 @@ import { useState } from "react";
 import { request } from "@/components/data/request";
 import { useCommand } from "@/components/data/use-command";
 import { FormDialog, type FormFields } from "@/components/ui/dialog";
-import { TextField } from "@/components/ui/field";
+import { SelectField, TextField } from "@/components/ui/field";
 import { SecretDialog } from "@/components/ui/secret-dialog";
-import { type ApiToken, type CreatedToken, takesQueues } from "@/lib/auth/access.contract";
-import { type Role, TOKEN_ROLES } from "@/lib/auth/roles.contract";
+import type { ApiToken, CreatedToken } from "@/lib/auth/access.contract";
+import { isConsoleRole, type Role, TOKEN_ROLES } from "@/lib/auth/roles.contract";
+import { DAY } from "@/lib/core/time";
 import type { Wire } from "@/lib/core/wire.contract";
+import { countOf } from "@/lib/core/words";
 import { ClassesField } from "./classes-field";
 import { RoleField } from "./role-field";
+
+const EXPIRY_DAYS = [1, 7, 30, 90, 365];
 
 export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
   const [role, setRole] = useState<Role>("viewer");
   const [classes, setClasses] = useState<string[]>([]);
-  const command = useCommand(({ queues, ...fields }: FormFields) =>
+  const command = useCommand(({ queues, forSeconds, ...fields }: FormFields) =>
     request<CreatedToken>("POST", "/api/v1/tokens", {
       ...fields,
       queues: queues?.split(/[\s,]+/).filter(Boolean),
       classes: role === "operator" ? classes : [],
+      forSeconds: forSeconds ? Number(forSeconds) : undefined,
     }),
   );
   if (command.data) {
@@ -50,7 +55,7 @@ export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
       />
       <RoleField roles={TOKEN_ROLES} role={role} onChange={setRole} />
       {role === "operator" && <ClassesField chosen={classes} onChange={setClasses} />}
-      {takesQueues(role) && (
+      {!isConsoleRole(role) && (
         <TextField
           name="queues"
           label="Queues (optional)"
@@ -60,6 +65,21 @@ export function CreateTokenDialog({ onClose }: { onClose: () => void }) {
           spellCheck={false}
         />
       )}
+      <SelectField
+        name="forSeconds"
+        label="Expires"
+        hint={
+          isConsoleRole(role) &&
+          "It also ends with your account, and never has more access than you."
+        }
+      >
+        <option value="">Never</option>
+        {EXPIRY_DAYS.map((days) => (
+          <option key={days} value={days * DAY}>
+            In {countOf(days, "day")}
+          </option>
+        ))}
+      </SelectField>
     </FormDialog>
   );
 }
@@ -87,7 +107,9 @@ export function RevokeTokenDialog({
       onClose={onClose}
     >
       <p className="-mt-3 text-muted">
-        Whatever uses this token is refused from its next request on. This cannot be undone.
+        Whatever uses this token is refused at once. This cannot be undone.
+        {token.role === "admin" &&
+          " Any viewer, operator and admin tokens that it created are revoked too."}
       </p>
     </FormDialog>
   );

@@ -1,6 +1,8 @@
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { useLive } from "@/components/data/use-live";
+import { useNow } from "@/components/shell/session";
+import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -10,7 +12,9 @@ import { Pager } from "@/components/ui/pager";
 import { Time } from "@/components/ui/time";
 import type { ApiToken } from "@/lib/auth/access.contract";
 import { describeRole } from "@/lib/auth/roles.contract";
+import { secondsBetween } from "@/lib/core/time";
 import type { List, Wire } from "@/lib/core/wire.contract";
+import { formatDuration } from "@/lib/core/words";
 import { CreateTokenDialog, RevokeTokenDialog } from "./token-dialogs";
 
 export function TokenSection() {
@@ -44,6 +48,7 @@ export function TokenSection() {
 
 function TokenTable({ tokens }: { tokens: Wire<ApiToken>[] }) {
   const openDialog = useOpenDialog();
+  const now = useNow();
   return (
     <div className="card">
       <table aria-label="API tokens" className="rows">
@@ -64,7 +69,13 @@ function TokenTable({ tokens }: { tokens: Wire<ApiToken>[] }) {
             .map((token) => (
               <tr key={token.id} className="wrap-anywhere">
                 <td className="col-span-full font-medium">
-                  <bdi>{token.name}</bdi>
+                  <bdi>{token.name}</bdi>{" "}
+                  {!token.actsAs && (
+                    <Badge
+                      tone="warn"
+                      label={token.expiresAt && token.expiresAt <= now ? "Expired" : "Suspended"}
+                    />
+                  )}
                   {token.queues.length > 0 && (
                     <p className="text-xs font-normal text-muted">
                       Only for {token.queues.join(", ")}
@@ -74,9 +85,22 @@ function TokenTable({ tokens }: { tokens: Wire<ApiToken>[] }) {
                 <td data-label="Created by" className="col-span-full">
                   <bdi>{token.author}</bdi>
                 </td>
-                <td data-label="Role">{describeRole(token)}</td>
+                <td data-label="Role">
+                  {describeRole(token)}
+                  {token.actsAs && describeRole(token.actsAs) !== describeRole(token) && (
+                    <p className="text-xs text-muted">
+                      Now limited to {describeRole(token.actsAs)}
+                    </p>
+                  )}
+                </td>
                 <td data-label="Created" className="text-muted">
                   <Time at={token.createdAt} />
+                  {token.expiresAt && token.expiresAt > now && (
+                    <p className="text-xs" title={token.expiresAt}>
+                      Expires in{" "}
+                      {formatDuration(secondsBetween(new Date(now), new Date(token.expiresAt)))}
+                    </p>
+                  )}
                 </td>
                 <td className="md:text-end">
                   <Button

@@ -120,29 +120,3 @@ export function ResetPasswordDialog({ user, onClose }: Props) {
     </FormDialog>
   );
 }
-
-export function RemoveUserDialog({ user, onClose }: Props) {
-  const command = useCommand<unknown, FormFields>(() =>
-    request("DELETE", `/api/v1/users/${user.id}`),
-  );
-  return (
-    <FormDialog
-      danger
-      title={
-        <>
-          Remove <bdi>{user.email}</bdi>
-        </>
-      }
-      confirm="Remove user"
-      command={command}
-      onClose={onClose}
-    >
-      <p className="-mt-3 text-muted">
-        They are signed out at once. Their controls, their audit entries and any tokens they created
-        stay.
-        {user.signsInWith === "oidc" &&
-          " They can sign in again for as long as one of their groups gives them a role."}
-      </p>
-    </FormDialog>
-  );
-}

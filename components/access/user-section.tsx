@@ -11,12 +11,8 @@ import { Time } from "@/components/ui/time";
 import type { User } from "@/lib/auth/access.contract";
 import { describeRole } from "@/lib/auth/roles.contract";
 import type { List, Wire } from "@/lib/core/wire.contract";
-import {
-  AddUserDialog,
-  ChangeRoleDialog,
-  RemoveUserDialog,
-  ResetPasswordDialog,
-} from "./user-dialogs";
+import { RemoveUserDialog } from "./remove-user-dialog";
+import { AddUserDialog, ChangeRoleDialog, ResetPasswordDialog } from "./user-dialogs";
 
 export function UserSection() {
   const [after, goTo] = useState<string | null>(null);
@@ -64,7 +60,9 @@ function UserTable({ users }: { users: Wire<User>[] }) {
                   <bdi>{user.email}</bdi>
                   {user.signsInWith === "oidc" && (
                     <p className="text-xs font-normal text-muted">
-                      Single sign-on. The role follows their groups.
+                      {user.suspended
+                        ? "Single sign-on. Suspended until their provider sends their groups again."
+                        : "Single sign-on. The role follows their groups."}
                     </p>
                   )}
                 </td>
@@ -86,7 +84,7 @@ function UserTable({ users }: { users: Wire<User>[] }) {
 function UserButtons({ user }: { user: Wire<User> }) {
   const openDialog = useOpenDialog();
   const hasPassword = user.signsInWith === "password";
-  const isMe = use(SignedIn).passwordSession?.userId === user.id;
+  const isMe = use(SignedIn).userId === user.id;
   const buttons = [
     { label: "Reset password", dialog: ResetPasswordDialog, offered: hasPassword && !isMe },
     { label: "Change role", dialog: ChangeRoleDialog, offered: hasPassword },

@@ -1,7 +1,9 @@
+import { useMutation } from "@tanstack/react-query";
 import { CircleUser, LogOut } from "lucide-react";
 import dynamic from "next/dynamic";
 import { askNextAuth } from "@/components/sign-in/ask-next-auth";
 import { Button } from "@/components/ui/button";
+import { FormDialog, type FormFields } from "@/components/ui/dialog";
 import { useOpenDialog } from "@/components/ui/dialog-host";
 import { type Actor, describeRole } from "@/lib/auth/roles.contract";
 import { withBasePath } from "@/lib/core/base-path.contract";
@@ -27,10 +29,33 @@ export function Account({ actor }: { actor: Actor }) {
           <bdi>{actor.name}</bdi> · {describeRole(actor)}
         </span>
       </Button>
-      <Button look="quiet" small onClick={() => void leave()}>
+      <Button
+        look="quiet"
+        small
+        onClick={() =>
+          void leave().catch(() => openDialog((close) => <StillSignedIn onClose={close} />))
+        }
+      >
         <LogOut aria-hidden /> <span className="max-sm:sr-only">Sign out</span>
       </Button>
     </div>
+  );
+}
+
+function StillSignedIn({ onClose }: { onClose: () => void }) {
+  const command = useMutation<unknown, Error, FormFields>({ mutationFn: leave });
+  return (
+    <FormDialog
+      staysOpen
+      title="You are still signed in"
+      confirm="Try again"
+      command={command}
+      onClose={onClose}
+    >
+      <p className="-mt-3 text-muted">
+        Spillway could not end your session. It or its database may be down.
+      </p>
+    </FormDialog>
   );
 }
 

@@ -1,4 +1,9 @@
-import { NO_ROLE, THROTTLED, UNAVAILABLE } from "@/lib/http/sign-in-errors.contract";
+import {
+  NO_ROLE,
+  THROTTLED,
+  TOO_MANY_GROUPS,
+  UNAVAILABLE,
+} from "@/lib/http/sign-in-errors.contract";
 
 const REFUSALS = new Map([
   [THROTTLED, "Too many wrong passwords. Try again in 15 minutes."],
@@ -6,6 +11,10 @@ const REFUSALS = new Map([
   [
     NO_ROLE,
     "None of your groups gives you a role in Spillway. Ask an admin to add you to one that does.",
+  ],
+  [
+    TOO_MANY_GROUPS,
+    "You are in more groups than your identity provider sends, so Spillway cannot tell your role. Ask an admin to have it send only the groups that Spillway uses.",
   ],
   [
     "OAuthSignin",

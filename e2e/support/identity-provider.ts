@@ -24,7 +24,11 @@ export async function startIdentityProvider(consoleUrl) {
     clients: [{ ...CLIENT, redirect_uris: [`${consoleUrl}/api/auth/callback/oidc`] }],
     jwks: { keys: [privateKey.export({ format: "jwk" })] },
     cookies: { keys: ["a key of the test's"] },
-    claims: { email: ["email", "email_verified"], profile: ["name"], groups: ["groups"] },
+    claims: {
+      email: ["email", "email_verified"],
+      profile: ["name", "hasgroups"],
+      groups: ["groups"],
+    },
     conformIdTokenClaims: false,
     pkce: { required: () => true },
     ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { id, name, text } from "@/lib/core/fields.contract";
+import { id, name, seconds, text } from "@/lib/core/fields.contract";
+import { DAY } from "@/lib/core/time";
 import { queueName } from "@/lib/policy/task-policy.contract";
-import { type Role, TOKEN_ROLES, USER_ROLES } from "./roles.contract";
+import { isConsoleRole, TOKEN_ROLES, USER_ROLES } from "./roles.contract";
 
 /** Looser than the RFC, so that `admin@localhost` is an address. */
 export const email = text(254)
@@ -36,6 +37,14 @@ export const roleChange = z
     error: "must be given, or else classes",
   });
 
+export const userRemoval = z.strictObject({
+  id,
+  revokeTokens: z
+    .union([z.boolean(), z.stringbool()], "must be true or false")
+    .default(false)
+    .describe("Also revoke their producer and worker tokens. Their other tokens always end."),
+});
+
 export const passwordReset = z.strictObject({ email });
 export const newPassword = z.object({ password: z.string() });
 
@@ -49,11 +58,6 @@ export const passwordChange = z
     error: "must differ from the current one",
   });
 
-/** The other roles read the console, which shows every queue. */
-export function takesQueues(role: Role): boolean {
-  return role === "producer" || role === "worker";
-}
-
 export const newToken = z
   .strictObject({
     name: text(100),
@@ -64,8 +68,11 @@ export const newToken = z
       .max(100, "must have at most 100 queues")
       .default([]),
     classes: classes.default([]),
+    forSeconds: seconds(365 * DAY)
+      .optional()
+      .describe("It expires after this long."),
   })
-  .refine(({ role, queues }) => queues.length === 0 || takesQueues(role), {
+  .refine(({ role, queues }) => queues.length === 0 || !isConsoleRole(role), {
     path: ["queues"],
     error: "can limit only a producer or worker token",
   });
@@ -77,6 +84,7 @@ export const user = z.object({
   /** Empty for every class. */
   classes: z.array(z.string()),
   signsInWith: z.enum(["password", "oidc"]),
+  suspended: z.boolean().describe("Their provider sent no groups at their last sign-in."),
   createdAt: z.date(),
 });
 /** `password` is there only when Spillway chose it, and is never shown again. */
@@ -91,12 +99,24 @@ export const apiToken = z.object({
   /** Empty for every class. */
   classes: z.array(z.string()),
   author: z.string(),
+  makerId: z.string().nullable().describe("The user who made it, directly or through tokens."),
+  parentId: z.string().nullable().describe("The token that made it, if it ends with that one."),
+  actsAs: z
+    .object({ role: tokenRole, classes: z.array(z.string()) })
+    .nullable()
+    .describe("What it may do now, within its maker's role. Null if it is refused."),
   createdAt: z.date(),
+  expiresAt: z.date().nullable(),
 });
 export const createdToken = apiToken.extend({ token: z.string() });
+export const removedUser = user.extend({
+  revokedTokens: z.array(apiToken),
+  keptTokens: z.array(apiToken),
+});
 
 export type User = z.infer<typeof user>;
 export type CreatedUser = z.infer<typeof createdUser>;
+export type RemovedUser = z.infer<typeof removedUser>;
 export type NewPassword = z.infer<typeof newPassword>;
 export type ApiToken = z.infer<typeof apiToken>;
 export type CreatedToken = z.infer<typeof createdToken>;

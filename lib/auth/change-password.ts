@@ -13,22 +13,23 @@ export const changePassword = commandInSteps({
   input: passwordChange,
   output: nothing,
   async run({ database, actor }, { currentPassword, newPassword }) {
-    const session = actor.passwordSession;
-    if (!session) {
+    const { session, userId } = actor;
+    if (!session?.hasPassword || !userId) {
       throw new Problem(403, "Only someone who signed in with a password can change it.");
     }
-    const checkedHash = await requirePassword(database, session.userId, currentPassword);
+    const checkedHash = await requirePassword(database, userId, currentPassword);
     const passwordHash = await hashPassword(newPassword);
 
     await database.$transaction(async (db) => {
       const { count } = await db.user.updateMany({
         // A reset made since the check must stand.
-        where: { id: session.userId, passwordHash: checkedHash },
-        data: { passwordHash, sessionVersion: { increment: 1 }, keptSession: session.id },
+        where: { id: userId, passwordHash: checkedHash },
+        data: { passwordHash },
       });
       if (count === 0) {
         throw wrongPassword();
       }
+      await db.session.deleteMany({ where: { userId, id: { not: session.id } } });
       await recordAudit(db, actor, {
         action: "user.change_password",
         targetKind: "user",

@@ -27,7 +27,7 @@ export const resetPasswordById = command({
     if (signsInWith === "oidc") {
       throw new Problem(409, `${email} signs in through the identity provider, with no password.`);
     }
-    if (id === actor.passwordSession?.userId) {
+    if (actor.session && id === actor.userId) {
       throw new Problem(409, "Change your own password instead. That needs the current one.");
     }
     return reset(db, actor, email);
@@ -39,11 +39,12 @@ async function reset(db: Db, actor: Actor, email: string) {
   const passwordHash = await hashPassword(password);
   const { count } = await db.user.updateMany({
     where: passwordIdentity(email),
-    data: { passwordHash, sessionVersion: { increment: 1 }, keptSession: null },
+    data: { passwordHash },
   });
   if (count === 0) {
     throw Problem.about(404, "email", "has no account with a password");
   }
+  await db.session.deleteMany({ where: { user: passwordIdentity(email) } });
   await recordAudit(db, actor, {
     action: "user.reset_password",
     targetKind: "user",

@@ -3,6 +3,17 @@ export const TOKEN_ROLES = [...USER_ROLES, "producer", "worker"] as const;
 
 export type Role = (typeof TOKEN_ROLES)[number];
 
+/** The roles that people have. Such a token reads every queue, and is bound to its maker. */
+export function isConsoleRole(role: Role): boolean {
+  return USER_ROLES.some((each) => each === role);
+}
+
+export interface Grant {
+  role: Role;
+  /** Empty for every class. */
+  classes: string[];
+}
+
 /** Each permission: the roles that have it, and its name in a refusal. */
 export const PERMISSIONS = {
   read: { roles: ["viewer", "operator", "admin"], to: "read the console" },
@@ -31,8 +42,10 @@ export interface Actor {
   queues?: string[];
   /** The only classes in which an operator is one. Empty or absent for all. */
   classes?: string[];
-  /** Present for someone who signed in with a password, and so can change it. */
-  passwordSession?: { id: string; userId: string };
+  /** Whoever is signed in, or the maker of the token. */
+  userId?: string;
+  session?: { id: string; hasPassword: boolean };
+  tokenId?: string;
 }
 
 export function isLimitedToClasses({ classes = [] }: Pick<Actor, "classes">): boolean {

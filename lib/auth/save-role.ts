@@ -1,9 +1,7 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import type { Db } from "@/lib/db/client";
 import type { User } from "./access.contract";
-import { type Actor, describeRole } from "./roles.contract";
-
-export type Grant = Pick<User, "role" | "classes">;
+import { type Actor, describeRole, type Grant } from "./roles.contract";
 
 /** Stores and audits a user's role and classes, if they differ from those that the user has. */
 export async function saveRole(db: Db, actor: Actor, user: User, grant: Grant, reason?: string) {

@@ -1,9 +1,13 @@
+import { DAY } from "@/lib/core/time";
 import type { Database } from "@/lib/db/client";
+import type { User as StoredUser } from "@/lib/db/generated/client";
 import { email as emailAddress } from "./access.contract";
 import { hashPassword, verifyPassword } from "./password";
-import { newSession, type SessionClaim } from "./session-claim";
+import { auditRefusal, type NewSession, startSession } from "./sessions";
 import { throttleGuesses } from "./throttle-guesses";
 import { passwordIdentity } from "./user-record";
+
+export const PASSWORD_SESSION_SECONDS = 7 * DAY;
 
 interface Credentials {
   email: string;
@@ -16,7 +20,7 @@ interface Credentials {
 export async function signIn(
   database: Database,
   { password, address, ...given }: Credentials,
-): Promise<SessionClaim | null> {
+): Promise<NewSession | null> {
   const email = emailAddress.safeParse(given.email).data;
   if (!email) {
     return null;
@@ -34,6 +38,22 @@ export async function signIn(
       await hashPassword(password);
       return null;
     }
-    return (await verifyPassword(password, user.passwordHash)) ? newSession(user) : null;
+    if (!(await verifyPassword(password, user.passwordHash))) {
+      await auditRefusal(database, email, "The password was wrong");
+      return null;
+    }
+    return admit(database, user);
+  });
+}
+
+/** Checking a password is slow. A reset or removal that was made meanwhile must not miss this session. */
+function admit(database: Database, user: StoredUser) {
+  return database.$transaction(async (db) => {
+    const unchanged = await db.$executeRaw`
+      SELECT FROM spillway."user"
+      WHERE id = ${user.id}::uuid AND password_hash = ${user.passwordHash} FOR SHARE`;
+    return unchanged > 0
+      ? startSession(db, user, { seconds: PASSWORD_SESSION_SECONDS, method: "a password" })
+      : null;
   });
 }

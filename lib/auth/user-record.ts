@@ -13,9 +13,10 @@ export function passwordIdentity(email: string) {
 }
 
 /** What may leave the server of a user. */
-export function userOf({ id, issuer, email, role, classes, createdAt }: StoredUser): User {
+export function userOf(stored: StoredUser): User {
+  const { id, issuer, email, role, classes, suspended, createdAt } = stored;
   const signsInWith = issuer === OWN_ISSUER ? "password" : "oidc";
-  return { id, email, role, classes, signsInWith, createdAt };
+  return { id, email, role, classes, signsInWith, suspended, createdAt };
 }
 
 export async function requireUser(db: Db, id: string): Promise<User> {

@@ -8,11 +8,13 @@ import { actorOfSession } from "./find-actor";
 import { listUsers } from "./list-users";
 import { removeUser } from "./remove-user";
 import { resetPassword } from "./reset-password";
+import { signIn } from "./sign-in";
 
 it("applies a demotion or a removal to a session at once", async () => {
   const world = await attachedWorld();
-  const { id } = await world.run(addUser, { email: "ada@example.com", role: "operator" });
-  const actor = () => actorOfSession(world.database, { id, sessionVersion: 1 });
+  const { id, ...ada } = await world.run(addUser, { email: "ada@example.com", role: "operator" });
+  const { sessionToken } = await signIn(world.database, { ...ada, address: "192.0.2.1" });
+  const actor = () => actorOfSession(world.database, sessionToken);
   expect(await actor()).toMatchObject({ role: "operator" });
 
   await world.run(changeRole, { id, role: "viewer" });
@@ -22,6 +24,7 @@ it("applies a demotion or a removal to a session at once", async () => {
   expect((await world.run(listAudit, { target: "ada" })).items).toMatchObject([
     { action: "user.remove" },
     { action: "user.change_role", summary: "Changed the role from operator to viewer" },
+    { action: "user.sign_in" },
     { action: "user.add" },
   ]);
 });
@@ -29,10 +32,14 @@ it("applies a demotion or a removal to a session at once", async () => {
 it("keeps an operator's classes until they are changed, or the role is", async () => {
   const world = await attachedWorld();
   const ada = { email: "ada@example.com", role: "operator" };
-  const { id } = await world.run(addUser, { ...ada, classes: ["experimental", "batch", "batch"] });
+  const { id, password } = await world.run(addUser, {
+    ...ada,
+    classes: ["experimental", "batch", "batch"],
+  });
+  const { sessionToken } = await signIn(world.database, { ...ada, password, address: "192.0.2.1" });
   async function classesAfter(change) {
     await world.run(changeRole, { id, ...change });
-    return (await actorOfSession(world.database, { id, sessionVersion: 1 })).classes;
+    return (await actorOfSession(world.database, sessionToken)).classes;
   }
   expect(await classesAfter({ role: "operator" })).toEqual(["batch", "experimental"]);
   await world.database.class.delete({ where: { name: "experimental" } });
@@ -41,6 +48,7 @@ it("keeps an operator's classes until they are changed, or the role is", async (
   expect((await world.run(listAudit)).items.map(({ summary }) => summary)).toEqual([
     "Changed the role from operator of experimental to admin",
     "Changed the role from operator of batch, experimental to operator of experimental",
+    "Signed in with a password",
     "Added as operator of batch, experimental",
   ]);
 });
@@ -67,6 +75,7 @@ it("keeps one admin, even when two demote each other at once", async () => {
     "id",
     "role",
     "signsInWith",
+    "suspended",
   ]);
   const { id } = users.find(({ role }) => role === "admin");
   await expect(world.run(removeUser, { id })).rejects.toMatchObject({ status: 409 });

@@ -14,6 +14,8 @@ export interface Wanted extends Destination {
   pollSeconds: number;
   /** Leaves tasks in the queue until they fill the room, or the oldest has waited this long. */
   gatherSeconds?: number | undefined;
+  /** Called after each wait. It throws if the worker may no longer take tasks. */
+  checkAccess?: () => Promise<void>;
 }
 
 /** Waits on one queue for one worker, and looks only when something may have changed. */
@@ -39,6 +41,7 @@ export class Claimer {
         if (signal.aborted) {
           return [];
         }
+        await this.wanted.checkAccess?.();
       }
       const claims = await this.look();
       if (claims.length > 0) {

@@ -1,11 +1,20 @@
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
+import type { ApiToken, RemovedUser } from "@/lib/auth/access.contract";
 import { addUser } from "@/lib/auth/add-user";
 import { createToken } from "@/lib/auth/create-token";
+import { listTokens } from "@/lib/auth/list-tokens";
+import { removeUser } from "@/lib/auth/remove-user";
 import { resetPassword } from "@/lib/auth/reset-password";
+import { revokeToken } from "@/lib/auth/revoke-token";
 import { COMMAND_LINE, describeRole, TOKEN_ROLES, USER_ROLES } from "@/lib/auth/roles.contract";
+import { userOf } from "@/lib/auth/user-record";
+import { byId } from "@/lib/core/fields.contract";
+import { Problem } from "@/lib/core/problem";
+import type { Database } from "@/lib/db/client";
 import { withMigratedDatabase } from "./open-database";
-import { repeated } from "./option-values";
+import { parseDuration, repeated } from "./option-values";
+import { inert, type OutputOptions, print, table } from "./terminal";
 
 const CLASS_HELP = "limit an operator to this class; repeat it for several";
 
@@ -20,10 +29,15 @@ interface TokenOptions {
   name: string;
   queue?: string[];
   class?: string[];
+  for?: number;
 }
 
 export function addAccountCommands(spillway: Command, root: string): void {
-  const user = spillway.command("user").description("manage accounts");
+  addUserCommands(spillway.command("user").description("manage accounts"), root);
+  addTokenCommands(spillway.command("token").description("manage API tokens"), root);
+}
+
+function addUserCommands(user: Command, root: string) {
   user
     .command("add <email>")
     .description("create an account")
@@ -50,10 +64,20 @@ export function addAccountCommands(spillway: Command, root: string): void {
       );
       console.log(password);
     });
+  user
+    .command("remove <email>")
+    .description("remove an account, and revoke the viewer, operator and admin tokens that it made")
+    .option("--revoke-tokens", "revoke its producer and worker tokens too", false)
+    .action(async (given: string, { revokeTokens }: { revokeTokens: boolean }) => {
+      const removed = await withMigratedDatabase(root, async (database) =>
+        removeUser(database, COMMAND_LINE, { id: await findUserId(database, given), revokeTokens }),
+      );
+      console.log(describeRemoval(removed).map(inert).join("\n"));
+    });
+}
 
-  spillway
-    .command("token")
-    .description("manage API tokens")
+function addTokenCommands(token: Command, root: string) {
+  token
     .command("create")
     .description("create an API token and print it")
     .requiredOption("--role <role>", TOKEN_ROLES.join(", "))
@@ -64,10 +88,78 @@ export function addAccountCommands(spillway: Command, root: string): void {
       repeated,
     )
     .option("--class <name>", CLASS_HELP, repeated)
-    .action(async ({ role, name, queue: queues, class: classes }: TokenOptions) => {
-      const { token } = await withMigratedDatabase(root, (database) =>
-        createToken(database, COMMAND_LINE, { role, name, queues, classes }),
+    .option("--for <duration>", "expire after this long, such as 30d", parseDuration)
+    .action(async (options: TokenOptions) => {
+      const { role, name, queue: queues, class: classes, for: forSeconds } = options;
+      const created = await withMigratedDatabase(root, (database) =>
+        createToken(database, COMMAND_LINE, { role, name, queues, classes, forSeconds }),
       );
-      console.log(token);
+      console.log(created.token);
     });
+  token
+    .command("list")
+    .description("list the API tokens")
+    .option("--json", "print JSON", false)
+    .action(async (options: OutputOptions) => {
+      const items = await withMigratedDatabase(root, listEveryToken);
+      print(options, { items }, items.length > 0 ? tokenTable(items) : ["There is no token."]);
+    });
+  token
+    .command("revoke <id>")
+    .description("revoke an API token")
+    .action(async (id: string) => {
+      const revoked = await withMigratedDatabase(root, (database) =>
+        revokeToken(database, COMMAND_LINE, { id }),
+      );
+      console.log(inert(`Revoked the ${revoked.role} token ${revoked.name}.`));
+    });
+}
+
+/** Accounts of different providers can share an email, so an id is taken too. */
+async function findUserId(database: Database, given: string): Promise<string> {
+  const where = byId.safeParse({ id: given }).data ?? {
+    email: { in: [given, given.toLowerCase()] },
+  };
+  const users = (await database.user.findMany({ where })).map(userOf);
+  const [user] = users;
+  if (!user) {
+    throw new Problem(404, `${given} has no account.`);
+  }
+  if (users.length > 1) {
+    const choices = users.map(({ id, role, signsInWith }) => `  ${id}  ${role}, ${signsInWith}`);
+    throw new Problem(
+      409,
+      [`${given} has several accounts. Give the id of one:`, ...choices].join("\n"),
+    );
+  }
+  return user.id;
+}
+
+async function listEveryToken(database: Database, after?: string): Promise<ApiToken[]> {
+  const { items, next } = await listTokens(database, COMMAND_LINE, { after, limit: 500 });
+  return next ? [...items, ...(await listEveryToken(database, next))] : items;
+}
+
+function describeRemoval({ email, revokedTokens, keptTokens }: RemovedUser): string[] {
+  const section = (heading: string, tokens: ApiToken[]) =>
+    tokens.length > 0 ? ["", heading, ...tokenTable(tokens)] : [];
+  return [
+    `Removed ${email}.`,
+    ...section("These tokens were revoked:", revokedTokens),
+    ...section("These tokens were kept. `spillway token revoke ID` ends one:", keptTokens),
+  ];
+}
+
+function tokenTable(tokens: ApiToken[]): string[] {
+  return table(
+    ["ID", "NAME", "ROLE", "ACTS AS", "EXPIRES", "CREATED BY"],
+    tokens.map((token) => [
+      token.id,
+      token.name,
+      describeRole(token),
+      token.actsAs ? describeRole(token.actsAs) : "nothing",
+      token.expiresAt?.toISOString() ?? "never",
+      token.author,
+    ]),
+  );
 }

@@ -2,6 +2,8 @@ import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
+import { actorOfToken } from "@/lib/auth/find-actor";
+import { hashToken } from "@/lib/auth/secret-token";
 import { signIn } from "@/lib/auth/sign-in";
 import { listControls } from "@/lib/controls/list-controls";
 import { assignCauses } from "@/lib/dead-letters/assign-causes";
@@ -68,6 +70,70 @@ it("only adds, so that a Spillway that is still running can go on", async () => 
     expect(demands.length > 0, `${name} requires ${demands}`).toBe(needAStop.includes(name));
     before = after;
   }
+});
+
+it("finds the makers of tokens that were stored with only their author's name", async () => {
+  const world = await bareWorld({ queues: {} });
+  await migrate(world.url, firstMigrations(11));
+  const day = (number) => new Date(Date.UTC(2020, 0, number));
+  for (const [email, role, added] of [
+    ["ada@x", "admin", 1],
+    ["demoted@x", "viewer", 1],
+    ["renamed@x", "admin", 1],
+    ["again@x", "admin", 9],
+  ]) {
+    await world.sql(
+      `INSERT INTO spillway."user" (issuer, subject, email, role, created_at) VALUES ('i', $1, $1, $2, $3)`,
+      [email, role, day(added)],
+    );
+  }
+  for (const [on, actor, action, target, summary] of [
+    [2, "demoted@x", "token.create", "rotated", "Created with the role admin"],
+    [7, "spillway", "user.rename", "middle@x", "Renamed from first@x by the identity provider"],
+    [8, "spillway", "user.rename", "renamed@x", "Renamed from middle@x by the identity provider"],
+    [8, "ada@x", "user.remove", "again@x", "Removed the admin account"],
+  ]) {
+    await world.sql(
+      `INSERT INTO spillway.audit (at, actor, action, target, summary, target_kind) VALUES ($1, $2, $3, $4, $5, '')`,
+      [day(on), actor, action, target, summary],
+    );
+  }
+  const tokens = [
+    // The name, role, author and day; then the maker and role after the upgrade.
+    ["deploy", "admin", "ada@x", 2, "ada@x", "admin"],
+    ["child", "viewer", "token:deploy", 3, "ada@x", "viewer"],
+    ["rotated", "admin", "token:rotated", 3, "demoted@x", "viewer"],
+    ["of-renamed", "operator", "first@x", 2, "renamed@x", "operator"],
+    ["of-removed", "admin", "again@x", 2, null, undefined],
+    ["its-child", "admin", "token:of-removed", 3, null, undefined],
+    ["service", "worker", "again@x", 2, null, "worker"],
+    ["of-added-again", "admin", "again@x", 10, "again@x", "admin"],
+    ["twin", "admin", "cli", 2, null, "admin"],
+    ["twin", "admin", "demoted@x", 3, "demoted@x", "viewer"],
+    ["twin", "admin", "ada@x", 4, "ada@x", "admin"],
+    ["of-a-twin", "admin", "token:twin", 5, "demoted@x", "viewer"],
+    ["of-long-gone", "viewer", "gone@x", 2, null, undefined],
+    ["setup", "admin", "cli", 2, null, "admin"],
+    ["of-setup", "operator", "token:setup", 3, null, "operator"],
+  ];
+  for (const [index, [name, role, author, made]] of tokens.entries()) {
+    await world.sql(
+      `INSERT INTO spillway.api_token (name, role, author, created_at, token_hash, queues) VALUES ($1, $2, $3, $4, $5, '{}')`,
+      [name, role, author, day(made), hashToken(String(index))],
+    );
+  }
+
+  await migrate(world.url, "prisma/migrations");
+  for (const [index, [name, , , , maker, role]] of tokens.entries()) {
+    const [{ email }] = await world.sql(
+      `SELECT email FROM spillway.api_token LEFT JOIN spillway."user" ON "user".id = maker_id WHERE token_hash = $1`,
+      [hashToken(String(index))],
+    );
+    const actor = await actorOfToken(world.database, String(index));
+    expect.soft([email, actor?.role], name).toEqual([maker, role]);
+  }
+  const children = await world.database.apiToken.findMany({ where: { parentId: { not: null } } });
+  expect(children.map(({ name }) => name).sort()).toEqual(["child", "its-child", "of-setup"]);
 });
 
 it("opens, whole, what a Spillway with three migrations stored", async () => {

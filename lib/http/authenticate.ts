@@ -1,4 +1,4 @@
-import { actorOfToken } from "@/lib/auth/find-actor";
+import { actorOfToken, invalidToken } from "@/lib/auth/find-actor";
 import type { Actor } from "@/lib/auth/roles.contract";
 import { Problem } from "@/lib/core/problem";
 import { consoleDatabase } from "@/lib/db/client";
@@ -9,7 +9,7 @@ export async function authenticate(request: Request): Promise<Actor> {
   if (token !== undefined) {
     const actor = await actorOfToken(consoleDatabase(), token);
     if (!actor) {
-      throw new Problem(401, "This API token is not valid. It may have been revoked.");
+      throw invalidToken();
     }
     return actor;
   }

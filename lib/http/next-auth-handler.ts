@@ -1,12 +1,11 @@
 import NextAuth, { type AuthOptions } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import { NextRequest } from "next/server";
-import { signIn } from "@/lib/auth/sign-in";
+import { PASSWORD_SESSION_SECONDS, signIn } from "@/lib/auth/sign-in";
 import { signOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
 import { withBasePath } from "@/lib/core/base-path.contract";
 import { log } from "@/lib/core/log";
 import { Problem } from "@/lib/core/problem";
-import { DAY } from "@/lib/core/time";
 import { consoleDatabase } from "@/lib/db/client";
 import { limitAddress } from "./limit-rate";
 import { oidcProvider } from "./oidc-provider";
@@ -15,21 +14,38 @@ import { unknownRoute } from "./public-routes";
 import { readBytes } from "./read-input";
 import { CLIENT_ADDRESS_HEADER } from "./request-headers";
 import { problemResponse } from "./respond";
-import { cookiesFor } from "./session";
+import { actorOfCookie, cookiesFor, signOut } from "./session";
+import { forgetActors } from "./share-answers";
 import { THROTTLED, UNAVAILABLE } from "./sign-in-errors.contract";
 
-export async function nextAuthHandler(
-  request: NextRequest,
-  context: { params: Promise<{ nextauth: string[] }> },
-) {
+interface Context {
+  params: Promise<{ nextauth: string[] }>;
+}
+
+export async function nextAuthHandler(request: NextRequest, context: Context) {
   // next-auth would let anyone write to the log.
   if ((await context.params).nextauth[0] === "_log") {
     return unknownRoute(request);
   }
-  return withinLimits(request).then(
-    (checked) => NextAuth(checked, context, optionsFor(request.headers)) as Promise<Response>,
-    problemResponse,
-  );
+  return withinLimits(request)
+    .then((checked) => answer(checked, context))
+    .catch(problemResponse);
+}
+
+async function answer(request: NextRequest, context: Context): Promise<Response> {
+  const [action, provider] = (await context.params).nextauth;
+  const startsSignOn = request.method === "POST" && action === "signin" && provider === "oidc";
+  let signingOut = Promise.resolve();
+  const response = (await NextAuth(request, context, {
+    ...(await optionsFor(request.headers, startsSignOn)),
+    events: { signOut: ({ token }) => (signingOut = signOut(token)) },
+  })) as Response;
+  // next-auth swallows a failure here, and would report as ended a session that still works.
+  await signingOut;
+  if (action === "signout" || action === "callback") {
+    forgetActors();
+  }
+  return response;
 }
 
 /** next-auth would read a body of any size. */
@@ -46,17 +62,20 @@ async function withinLimits(request: NextRequest): Promise<NextRequest> {
   return new NextRequest(url, { method, headers, body });
 }
 
-function optionsFor(headers: Headers): AuthOptions {
+async function optionsFor(headers: Headers, startsSignOn: boolean): Promise<AuthOptions> {
   const signOn = signOnSettings();
   const signInPage = withBasePath("/sign-in");
   return {
-    session: { strategy: "jwt", maxAge: 7 * DAY },
+    session: { strategy: "jwt", maxAge: PASSWORD_SESSION_SECONDS },
     cookies: cookiesFor(headers),
     pages: { signIn: signInPage, error: signInPage },
     callbacks: {
       signIn: ({ user }) =>
         "refusal" in user ? `${signInPage}?error=${String(user.refusal)}` : true,
       jwt: ({ token, user }) => ({ ...token, ...user }),
+      // An empty object is how next-auth says that nobody is signed in.
+      session: async ({ session, token }) =>
+        (await actorOfCookie(token)) ? session : ({} as typeof session),
     },
     logger: { error: logFailure },
     providers: [
@@ -69,7 +88,7 @@ function optionsFor(headers: Headers): AuthOptions {
             address: headers.get(CLIENT_ADDRESS_HEADER) ?? "unknown",
           }).catch(refuse),
       }),
-      ...(signOn ? [oidcProvider(signOn)] : []),
+      ...(signOn ? [await oidcProvider(signOn, startsSignOn)] : []),
     ],
   };
 }

@@ -1,16 +1,21 @@
 import type { OAuthConfig } from "next-auth/providers/oauth";
+import { scopesToAsk } from "@/lib/auth/sign-on/discovery";
 import { type Claims, type Identity, readIdentity } from "@/lib/auth/sign-on/read-identity";
 import { signOn } from "@/lib/auth/sign-on/sign-on";
 import type { SignOnSettings } from "@/lib/auth/sign-on/sign-on-settings";
 import { log } from "@/lib/core/log";
 import { consoleDatabase } from "@/lib/db/client";
-import { NO_ROLE, UNAVAILABLE } from "./sign-in-errors.contract";
+import { NO_ROLE, TOO_MANY_GROUPS, UNAVAILABLE } from "./sign-in-errors.contract";
 
 type Userinfo = Extract<OAuthConfig<Identity>["userinfo"], object>;
 type Exchange = Parameters<NonNullable<Userinfo["request"]>>[0];
 type TokenSet = Exclude<Parameters<Exchange["client"]["userinfo"]>[0], string>;
 
-export function oidcProvider(settings: SignOnSettings): OAuthConfig<Identity> {
+/** Only the request that `startsSignOn` needs the scopes, so no other waits for the provider to list them. */
+export async function oidcProvider(
+  settings: SignOnSettings,
+  startsSignOn: boolean,
+): Promise<OAuthConfig<Identity>> {
   return {
     id: "oidc",
     type: "oauth",
@@ -18,7 +23,7 @@ export function oidcProvider(settings: SignOnSettings): OAuthConfig<Identity> {
     wellKnown: settings.discoveryUrl,
     clientId: settings.clientId,
     clientSecret: settings.clientSecret,
-    authorization: { params: { scope: settings.scopes } },
+    authorization: { params: { scope: startsSignOn ? await scopesToAsk(settings) : undefined } },
     idToken: true,
     checks: ["pkce", "state", "nonce"],
     httpOptions: { timeout: 8000 },
@@ -51,13 +56,20 @@ async function admit(settings: SignOnSettings, identity: Identity) {
     }
     log.warn(
       { user: identity.name, groups: identity.groups },
-      identity.groups
-        ? "a sign-in was refused: none of these groups is in SPILLWAY_OIDC_ROLES"
-        : `a sign-in was refused: the provider sent no "${settings.groupsClaim}" claim. Check SPILLWAY_OIDC_GROUPS_CLAIM and SPILLWAY_OIDC_SCOPES`,
+      `a sign-in was refused: ${whyRefused(identity, settings.groupsClaim)}`,
     );
-    return { id: identity.subject, refusal: NO_ROLE };
+    return { id: identity.subject, refusal: identity.groupsWithheld ? TOO_MANY_GROUPS : NO_ROLE };
   } catch (error) {
     log.error({ err: error }, "a sign-in could not be checked");
     return { id: identity.subject, refusal: UNAVAILABLE };
   }
+}
+
+function whyRefused({ groups, groupsWithheld }: Identity, claim: string): string {
+  if (groupsWithheld) {
+    return "they are in more groups than the provider sends. Have it send only the groups assigned to the application, or use app roles with SPILLWAY_OIDC_GROUPS_CLAIM=roles";
+  }
+  return groups
+    ? "none of these groups is in SPILLWAY_OIDC_ROLES"
+    : `the provider sent no "${claim}" claim. Check SPILLWAY_OIDC_GROUPS_CLAIM and SPILLWAY_OIDC_SCOPES`;
 }

@@ -1,17 +1,10 @@
-import { getToken } from "next-auth/jwt";
+import { getToken, type JWT } from "next-auth/jwt";
 import { NextRequest } from "next/server";
-import { z } from "zod";
 import { actorOfSession } from "@/lib/auth/find-actor";
 import type { Actor } from "@/lib/auth/roles.contract";
+import { endSession } from "@/lib/auth/sessions";
 import { BASE_PATH } from "@/lib/core/base-path.contract";
 import { consoleDatabase } from "@/lib/db/client";
-
-const claim = z.object({
-  id: z.uuid(),
-  sessionVersion: z.int(),
-  sessionId: z.string(),
-  endsAt: z.number().optional(),
-});
 
 /**
  * Our own cookie names: cookies ignore ports, so next-auth's would clash with the user's app.
@@ -36,11 +29,20 @@ export function cookiesFor(headers: Headers) {
 
 /** Who the session cookie in `headers` belongs to, if anyone. */
 export async function signedInActor(headers: Headers): Promise<Actor | null> {
-  const token = await getToken({
+  const cookie = await getToken({
     req: new NextRequest("http://spillway", { headers: { cookie: headers.get("cookie") ?? "" } }),
     cookieName: cookiesFor(headers).sessionToken.name,
   });
-  // A cookie from before sessions had ids is known by next-auth's own.
-  const parsed = claim.safeParse({ sessionId: token?.jti, ...token });
-  return parsed.success ? actorOfSession(consoleDatabase(), parsed.data) : null;
+  return actorOfCookie(cookie);
+}
+
+export async function actorOfCookie(cookie: JWT | null): Promise<Actor | null> {
+  const token = cookie?.sessionToken;
+  return typeof token === "string" ? actorOfSession(consoleDatabase(), token) : null;
+}
+
+export async function signOut({ sessionToken }: JWT): Promise<void> {
+  if (typeof sessionToken === "string") {
+    await endSession(consoleDatabase(), sessionToken);
+  }
 }

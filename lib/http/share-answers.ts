@@ -8,7 +8,7 @@ import { authenticate } from "./authenticate";
  */
 
 const LONGEST_SECONDS = 60;
-/** How long someone who has lost access can still refresh figures. Those hold no payload or error text. */
+/** How long someone can still refresh figures if this process did not see them lose access. Those hold no payload or error text. */
 const ACTOR_SECONDS = 5;
 
 interface Answer {
@@ -23,17 +23,22 @@ function createCaches() {
       ttl: LONGEST_SECONDS * 1000,
       ttlAutopurge: true,
     }),
-    actors: new LRUCache<string, Actor, Request>({
-      max: 2000,
-      ttl: ACTOR_SECONDS * 1000,
-      fetchMethod: (_key, _stale, { context }) => authenticate(context),
-    }),
+    actors: createActorCache(),
   };
+}
+
+function createActorCache() {
+  return new LRUCache<string, Actor, Request>({
+    max: 2000,
+    ttl: ACTOR_SECONDS * 1000,
+    fetchMethod: (_key, _stale, { context }) => authenticate(context),
+  });
 }
 
 /** They are kept on `globalThis` because Next loads a module once per bundle. */
 const holder = globalThis as { spillwayShared?: ReturnType<typeof createCaches> };
-const { answers, actors } = (holder.spillwayShared ??= createCaches());
+const caches = (holder.spillwayShared ??= createCaches());
+const { answers } = caches;
 
 /** In seconds. */
 export function toleratedAge({ headers }: Request): number {
@@ -42,7 +47,12 @@ export function toleratedAge({ headers }: Request): number {
 
 export function recentActor(request: Request): Promise<Actor> {
   const credentials = ["authorization", "cookie"].map((name) => request.headers.get(name));
-  return actors.forceFetch(JSON.stringify(credentials), { context: request });
+  return caches.actors.forceFetch(JSON.stringify(credentials), { context: request });
+}
+
+/** For after a write that may have ended someone's access. Clearing the cache would fail the look-ups under way. */
+export function forgetActors(): void {
+  caches.actors = createActorCache();
 }
 
 /** A read that is still under way is joined, however long ago it began, so slow ones never pile up. */

@@ -2,3 +2,4 @@
 export const THROTTLED = "Throttled";
 export const UNAVAILABLE = "Unavailable";
 export const NO_ROLE = "NoRole";
+export const TOO_MANY_GROUPS = "TooManyGroups";

@@ -135,6 +135,8 @@ describe("retention", () => {
     await world.sql(`
       CREATE VIEW moment (name, at) AS VALUES ('old', now() - interval '401 days'), ('new', now() + interval '1 hour');
       INSERT INTO spillway.status_link SELECT name, gen_random_uuid(), at, at FROM moment;
+      INSERT INTO spillway."user" (issuer, subject, email, role) VALUES ('spillway', 'ada', 'ada', 'viewer');
+      INSERT INTO spillway.session (user_id, token_hash, expires_at) SELECT id, name, at FROM moment, spillway."user";
       INSERT INTO spillway.throttle SELECT name, 1, at FROM moment;
       INSERT INTO spillway.gap SELECT at, at FROM moment;
       INSERT INTO spillway.replay (author, reason, created_at) SELECT 'ada', name, at FROM moment;
@@ -147,6 +149,7 @@ describe("retention", () => {
     await retain(world);
     const { database } = world;
     expect(await database.statusLink.findMany()).toMatchObject([{ tokenHash: "new" }]);
+    expect(await database.session.findMany()).toMatchObject([{ tokenHash: "new" }]);
     expect(await database.throttle.findMany()).toMatchObject([{ key: "new" }]);
     expect(await database.replay.findMany()).toMatchObject([{ reason: "new" }]);
     expect(await database.audit.findMany()).toMatchObject([{ summary: "new" }]);

@@ -43,6 +43,7 @@ export function enforceRetention(database: Database): Promise<boolean> {
       await removeBefore(transaction, "price", "until", longAgo),
       await removeUnusedResources(transaction, addSeconds(now, -RESOURCE_DAYS * DAY)),
       await removeBefore(transaction, "status_link", "expires_at", now),
+      await removeBefore(transaction, "session", "expires_at", now),
       await removeBefore(transaction, "operation_key", "expires_at", now),
       await removeBefore(transaction, "worker", "alive_until", addSeconds(now, -HOUR)),
       await removeBefore(transaction, "throttle", "expire", now),

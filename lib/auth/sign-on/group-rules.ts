@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { USER_ROLES } from "../roles.contract";
-import type { Grant } from "../save-role";
+import { type Grant, USER_ROLES } from "../roles.contract";
 
 export interface GroupRule extends Grant {
   group: string;

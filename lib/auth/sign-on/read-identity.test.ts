@@ -23,6 +23,29 @@ it("fails with userinfo only when the groups depend on it", async () => {
 });
 
 it.each([
+  [{ _claim_names: { groups: "src1" } }, true],
+  [{ hasgroups: true }, true],
+  [{ hasgroups: true, groups: [] }, false],
+  [{ _claim_names: { address: "src1" } }, false],
+  [{}, false],
+])("tells from %j whether groups were withheld", async (claims, groupsWithheld) => {
+  expect(await read(claims)).toMatchObject({ groupsWithheld });
+  expect(await read({}, async () => claims)).toMatchObject({ groupsWithheld });
+});
+
+it("does not take withheld groups for withheld app roles", async () => {
+  const claims = {
+    iss: "https://a.example",
+    sub: "1",
+    hasgroups: true,
+    _claim_names: { groups: "src1" },
+  };
+  expect(await readIdentity(claims, "roles", async () => ({}))).toMatchObject({
+    groupsWithheld: false,
+  });
+});
+
+it.each([
   [{ email, email_verified: true }, {}, "ada@example.com"],
   [{ email }, { email, email_verified: "true" }, "ada@example.com"],
   [{ email, email_verified: false }, {}, `(unverified) ${email}`],

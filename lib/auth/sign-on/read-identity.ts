@@ -11,6 +11,8 @@ export interface Identity {
   name: string;
   /** Null if the provider sent no such claim. */
   groups: string[] | null;
+  /** The provider says that there are groups which it did not send, as Entra does above 200. */
+  groupsWithheld: boolean;
 }
 
 const identifiers = z.object({ iss: z.url(), sub: z.string().min(1).max(255) });
@@ -25,18 +27,28 @@ export async function readIdentity(
   const { iss: issuer, sub: subject } = identifiers.parse(idToken);
   const groups = groupsIn(idToken, groupsClaim);
   let userinfo: Claims = {};
-  if (groups === null) {
+  if (groups === null && !withholds(idToken, groupsClaim)) {
     // A failure here must fail the sign-in. It does not mean that they have left their groups.
     userinfo = await askUserinfo();
-  } else if (idToken.email_verified === undefined) {
+  } else if (groups === null || idToken.email_verified === undefined) {
     userinfo = await askUserinfo().catch(() => ({}));
   }
+  const found = groups ?? groupsIn(userinfo, groupsClaim);
   return {
     issuer,
     subject,
     name: nameIn([idToken, userinfo]) ?? `oidc:${subject}`,
-    groups: groups ?? groupsIn(userinfo, groupsClaim),
+    groups: found,
+    groupsWithheld: !found && [idToken, userinfo].some((claims) => withholds(claims, groupsClaim)),
   };
+}
+
+/** `_claim_names` is OpenID's way to say that a claim is kept elsewhere. `hasgroups` is Entra's own. */
+function withholds(claims: Claims, name: string): boolean {
+  const elsewhere = record.safeParse(claims._claim_names).data ?? {};
+  return (
+    Object.hasOwn(elsewhere, name) || (name === "groups" && String(claims.hasgroups) === "true")
+  );
 }
 
 /** A claim's own name may have dots (`https://example.com/groups`). If none does, they are a path. */

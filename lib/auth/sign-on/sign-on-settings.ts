@@ -20,7 +20,7 @@ const environment = z.object({
   SPILLWAY_OIDC_SCOPES: z
     .string()
     .regex(/(^| )openid( |$)/, "must include openid, with spaces between the scopes")
-    .default("openid email profile groups"),
+    .optional(),
   SPILLWAY_OIDC_NAME: z.string().default("single sign-on"),
   SPILLWAY_OIDC_SESSION_HOURS: wholeNumber
     .min(1, "must be at least 1")

@@ -3,7 +3,8 @@ import { listAudit } from "@/lib/audit/list-audit";
 import { attachedWorld } from "@/test/world";
 import { addUser } from "../add-user";
 import { changeRole } from "../change-role";
-import { actorOfSession } from "../find-actor";
+import { createToken } from "../create-token";
+import { actorOfSession, actorOfToken } from "../find-actor";
 import { removeUser } from "../remove-user";
 import { resetPasswordById } from "../reset-password";
 import { groupRules } from "./group-rules";
@@ -18,7 +19,7 @@ async function worldWithProvider() {
     world,
     enter: (groups, change = {}, sessionSeconds = 3600) =>
       signOn(world.database, { rules, sessionSeconds }, { ...ADA, groups, ...change }),
-    actorOf: (session) => actorOfSession(world.database, session),
+    actorOf: (session) => actorOfSession(world.database, session.sessionToken),
   };
 }
 
@@ -26,23 +27,52 @@ it("makes one account, whose role follows the groups until there are none", asyn
   const { world, enter, actorOf } = await worldWithProvider();
   expect(await enter(["sales"])).toBeNull();
   const [first] = await Promise.all([1, 2, 3].map(() => enter(["staff", "data"])));
-  expect(await actorOf(first)).toEqual({ name: ADA.name, role: "operator", classes: ["batch"] });
+  expect(await actorOf(first)).toMatchObject({
+    name: ADA.name,
+    role: "operator",
+    classes: ["batch"],
+  });
 
   const name = "lovelace@example.com";
   await enter(["platform"], { name });
-  expect(await actorOf(first)).toEqual({ name, role: "admin", classes: [] });
+  expect(await actorOf(first)).toMatchObject({ name, role: "admin", classes: [] });
   expect(await actorOf(await enter(["platform"], { name }, 0))).toBeNull();
 
-  expect(await enter(null)).toBeNull();
+  expect(await enter([])).toBeNull();
   expect(await actorOf(first)).toBeNull();
   expect((await world.run(listAudit)).items.map(({ summary }) => summary)).toEqual([
     "Removed the admin account",
+    ...Array(2).fill("Signed in with single sign-on"),
     "Changed the role from operator of batch to admin",
     "Renamed from ada@example.com by the identity provider",
+    ...Array(3).fill("Signed in with single sign-on"),
     "Added as operator of batch",
   ]);
   await enter(["staff"]);
   expect(await actorOf(first)).toBeNull();
+});
+
+it("deletes an account and its tokens only when the provider lists its groups", async () => {
+  const { world, enter, actorOf } = await worldWithProvider();
+  const session = await enter(["platform"]);
+  const input = { name: "deploy", role: "admin" };
+  const { token } = await world.run(createToken, input, await actorOf(session));
+  const standing = async () => ({
+    accounts: await world.database.user.count(),
+    session: (await actorOf(session))?.role,
+    token: (await actorOfToken(world.database, token))?.role,
+  });
+
+  expect(await enter(null, { groupsWithheld: true })).toBeNull();
+  expect(await standing()).toEqual({ accounts: 1, session: "admin", token: "admin" });
+  expect(await enter(null)).toBeNull();
+  expect(await standing()).toEqual({ accounts: 1 });
+  await enter(["staff"]);
+  expect(await standing()).toEqual({ accounts: 1, token: "viewer" });
+  expect(await enter(["sales"])).toBeNull();
+  await enter(["platform"]);
+  expect(await standing()).toEqual({ accounts: 1 });
+  expect(await world.database.apiToken.count()).toBe(0);
 });
 
 it("joins no accounts by their email, and counts no provider's admin as the last", async () => {

@@ -1,9 +1,10 @@
 import { recordAudit } from "@/lib/audit/record-audit";
 import type { Database, Db } from "@/lib/db/client";
 import type { User as StoredUser } from "@/lib/db/generated/client";
-import { describeRole, SPILLWAY_ITSELF } from "../roles.contract";
-import { type Grant, saveRole } from "../save-role";
-import { newSession, type SessionClaim } from "../session-claim";
+import { deleteUser } from "../remove-user";
+import { describeRole, type Grant, SPILLWAY_ITSELF } from "../roles.contract";
+import { saveRole } from "../save-role";
+import { auditRefusal, type NewSession, startSession } from "../sessions";
 import { userOf } from "../user-record";
 import { grantOf } from "./group-rules";
 import type { Identity } from "./read-identity";
@@ -20,7 +21,7 @@ export function signOn(
   database: Database,
   { rules, sessionSeconds }: Pick<SignOnSettings, "rules" | "sessionSeconds">,
   identity: Identity,
-): Promise<SessionClaim | null> {
+): Promise<NewSession | null> {
   const { issuer, subject } = identity;
   const grant = grantOf(rules, identity.groups ?? []);
   return database.$transaction(async (db) => {
@@ -29,12 +30,12 @@ export function signOn(
     const known = await db.user.findFirst({ where: { issuer, subject } });
     if (!grant) {
       if (known) {
-        await dismiss(db, known);
+        await refuse(db, known, identity);
       }
       return null;
     }
     const user = await (known ? update(db, known, identity, grant) : enrol(db, identity, grant));
-    return { ...newSession(user), endsAt: Date.now() + sessionSeconds * 1000 };
+    return startSession(db, user, { seconds: sessionSeconds, method: "single sign-on" });
   });
 }
 
@@ -50,7 +51,10 @@ async function enrol(db: Db, { issuer, subject, name }: Identity, grant: Grant) 
 }
 
 async function update(db: Db, known: StoredUser, { name }: Identity, grant: Grant) {
-  const user = await db.user.update({ where: { id: known.id }, data: { email: name } });
+  const user = await db.user.update({
+    where: { id: known.id },
+    data: { email: name, suspended: false },
+  });
   if (name !== known.email) {
     await recordAudit(db, SPILLWAY_ITSELF, {
       action: "user.rename",
@@ -63,14 +67,28 @@ async function update(db: Db, known: StoredUser, { name }: Identity, grant: Gran
   return user;
 }
 
-/** Their sessions end with the account. */
-async function dismiss(db: Db, { id, email, role }: StoredUser) {
-  await db.user.delete({ where: { id } });
+async function refuse(db: Db, known: StoredUser, { groups, groupsWithheld }: Identity) {
+  if (groupsWithheld) {
+    await auditRefusal(db, known.email, "They are in more groups than the identity provider sends");
+  } else if (groups) {
+    await deleteUser(db, SPILLWAY_ITSELF, userOf(known), { reason: BY_GROUPS });
+  } else {
+    await suspend(db, known);
+  }
+}
+
+/**
+ * Many providers send no claim for someone who is in no group, but so does one that is set up
+ * wrongly. So all their access stops, and nothing is deleted that a later sign-in could not restore.
+ */
+async function suspend(db: Db, { id, email }: StoredUser) {
+  await db.user.update({ where: { id }, data: { suspended: true } });
+  await db.session.deleteMany({ where: { userId: id } });
   await recordAudit(db, SPILLWAY_ITSELF, {
-    action: "user.remove",
+    action: "user.suspend",
     targetKind: "user",
     target: email,
-    summary: `Removed the ${role} account`,
-    reason: BY_GROUPS,
+    summary: "Suspended until their next sign-in",
+    reason: "The identity provider sent no groups",
   });
 }

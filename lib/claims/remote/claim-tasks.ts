@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { engineCommand } from "@/lib/auth/operation";
+import { refreshActor } from "@/lib/auth/find-actor";
+import { engineCommand, requirePermission } from "@/lib/auth/operation";
 import { requireQueue } from "@/lib/auth/require-queue";
 import { derivedId } from "@/lib/core/derived-id";
 import { jsonText } from "@/lib/core/json-text";
@@ -19,7 +20,8 @@ export const claimTasks = engineCommand({
   permission: "work",
   input: claimRequest,
   output: z.object({ items: z.array(claimedTask) }),
-  async run({ engine, actor, caller }, { queue, worker: name, version, slots, max, waitSeconds }) {
+  async run({ engine, database, actor, caller }, input) {
+    const { queue, worker: name, version, slots, max, waitSeconds } = input;
     requireQueue(actor, queue);
     const policy = await readTaskPolicy(engine, queue);
     const id = derivedId(actor.name, name);
@@ -27,21 +29,26 @@ export const claimTasks = engineCommand({
     await meetHttpWorker(engine, worker);
     await seeHttpWorker(engine, worker, { aliveSeconds: waitSeconds + LEEWAY_SECONDS });
 
+    const checkAccess = async () => requirePermission(await refreshActor(database, actor), "work");
     const claimer = new Claimer(engine, {
       queue,
       policy,
       room: () => max,
       pollSeconds: POLL_SECONDS,
+      checkAccess,
     });
-    const claims = await longPoll(caller.signal, waitSeconds, (signal) =>
-      claimer.next(signal),
-    ).finally(claimer.close);
+    let claims: Claim[] = [];
     try {
+      claims = await longPoll(caller.signal, waitSeconds, (signal) => claimer.next(signal)).finally(
+        claimer.close,
+      );
       const items = await Promise.all(claims.map((claim) => describe(engine, claim, id)));
       if (claims.length > 0) {
         const claimed = claims.map(({ lease }) => lease.id);
         const aliveSeconds = policy.heartbeatSeconds + LEEWAY_SECONDS;
         await seeHttpWorker(engine, worker, { aliveSeconds, claimed });
+        // Taking them can itself wait for a lock.
+        await checkAccess();
       }
       // Last of all, so that a worker has as little time as can be in which to hang up unnoticed.
       if (caller.signal.aborted || isStopping()) {
