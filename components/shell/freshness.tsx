@@ -17,7 +17,7 @@ const HEADINGS = {
   capture: "Spillway is not seeing everything.",
   collector: "What you see is out of date.",
   reconciler: "Spillway cannot check its numbers.",
-  gates: "A gate has failed.",
+  gates: "Controls may not work as they should.",
 };
 
 export function FreshnessDot({ trust: { state, ageSeconds } }: { trust: Trust }) {
@@ -41,10 +41,9 @@ export function FreshnessNotices({
   freshness: Wire<Freshness> | undefined;
 }) {
   const { backfill, faults = [], setAside } = freshness ?? {};
-  const isExplained = trust.state === "stale" && faults.some(({ part }) => part === "collector");
   return (
     <>
-      {trust.cause && !isExplained && (
+      {trust.cause && (
         <Notice tone="bad">
           <strong className="font-semibold">{trust.cause}</strong> What you see is out of date. The
           page keeps trying, and will catch up by itself.

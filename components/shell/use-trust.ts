@@ -18,12 +18,16 @@ export interface Trust {
 export function useTrust(freshness: Live<Freshness>): Trust {
   const error = useLastingError(freshness);
   const sinceAnswer = useSecondsSinceOldestAnswer();
-  const { now, asOf } = freshness.data ?? {};
+  const { now, asOf, faults } = freshness.data ?? {};
   const collectorLag = now && asOf ? Math.max(0, secondsFrom(asOf, now)) : 0;
   const ageSeconds = collectorLag + sinceAnswer;
 
   if (error) {
     return { state: "offline", ageSeconds, cause: error.message };
+  }
+  // The fault has a notice of its own.
+  if (faults?.some(({ part }) => part === "collector")) {
+    return { state: "stale", ageSeconds, cause: "" };
   }
   if (ageSeconds > STALE_AFTER_SECONDS) {
     const cause =
