@@ -1,6 +1,6 @@
 import { bindsQueue } from "../controls-in-force";
 import { isDeferred } from "../deferral";
-import { HOLDS_PLACE } from "../gates/caps";
+import { HOLDS_PLACE } from "../gates/holds-place";
 import { PARKED_UNTIL } from "../notes";
 import { URGENT_PRIORITY } from "../urgent";
 import type { Engine } from "./engine";

@@ -3,7 +3,7 @@ import { raw } from "@/lib/db/sql";
 import { inspectTable } from "../inspect-table";
 import { ALIVE_UNTIL, INSTANCE_NAME } from "../plain-workers";
 import { engineTable } from "../schema";
-import { HOLDS_PLACE } from "./caps";
+import { HOLDS_PLACE } from "./holds-place";
 
 export interface Run {
   queue: string;
