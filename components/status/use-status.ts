@@ -7,7 +7,7 @@ const SOONEST_MS = 1500;
 const LATEST_MS = 30_000;
 const MS_PER_PLACE = 20;
 
-/** A long line has many watchers and is slow to count, so those far back in it ask less often. */
+/** A long line has many watchers, so those far back in it ask less often. */
 export function useStatus(token: string): Live<PublicStatus> {
   return useQuery({
     queryKey: ["status", token],

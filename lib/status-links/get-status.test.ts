@@ -72,6 +72,19 @@ it("tells of a failure, a cancellation or a pause, and of nothing behind them", 
   expect(JSON.stringify(answers)).not.toMatch(/Lovelace|work|admin|gpt/);
 });
 
+it("shares what it reads of a line between polls, but never places a task by a line from before it", async () => {
+  const world = await attachedWorld();
+  const first = await linkTo(world, await world.boss.send("work", {}));
+  expect(await follow(world, first)).toMatchObject({ position: 1 });
+  await world.sendMany(3);
+  const last = await linkTo(world, await world.boss.send("work", {}));
+  expect(await follow(world, last)).toMatchObject({ position: 5 });
+
+  await world.boss.fetch("work", { batchSize: 2 });
+  await world.run(createControl, { kind: "pause", target: { queue: "work" }, reason: "Deploy" });
+  await expect.poll(() => follow(world, last)).toMatchObject({ position: 3, delay: "pause" });
+});
+
 it("answers alike for an expired, a revoked and a wrong link, and keeps the others", async () => {
   const world = await attachedWorld();
   const id = await world.boss.send("work", {});

@@ -1,24 +1,22 @@
 import { hashToken } from "@/lib/auth/secret-token";
 import { Problem } from "@/lib/core/problem";
-import type { Db } from "@/lib/db/client";
-import { databaseNow } from "@/lib/db/sql";
-import { readStatus } from "./read-status";
+import type { Database } from "@/lib/db/client";
+import { sql } from "@/lib/db/sql";
+import { readFacts } from "./read-facts";
+import { statusOf } from "./read-status";
 import type { PublicStatus } from "./status.contract";
 
-const NO_SUCH_LINK = "This link has expired, or was never valid.";
-
-/** Needs no actor: the token is the permission. An expired one looks the same as a wrong one. */
-export async function getStatus(db: Db, token: string): Promise<PublicStatus> {
-  const link = await db.statusLink.findUnique({
-    where: { tokenHash: hashToken(token), expiresAt: { gt: await databaseNow(db) } },
-  });
-  if (!link) {
-    throw new Problem(404, NO_SUCH_LINK);
+/** Needs no actor: the token is the permission. An expired one, or one that outlived its task, looks the same as a wrong one. */
+export async function getStatus(database: Database, token: string): Promise<PublicStatus> {
+  const facts = await readFacts(
+    database,
+    sql`
+      SELECT task_id FROM spillway.status_link
+      WHERE token_hash = ${hashToken(token)} AND expires_at > clock_timestamp()`,
+  );
+  const status = facts && (await statusOf(database, facts, { isShared: true }));
+  if (!status) {
+    throw new Problem(404, "This link has expired, or was never valid.");
   }
-  try {
-    return await readStatus(db, link.taskId);
-  } catch (error) {
-    // A link can outlive its task.
-    throw error instanceof Problem && error.status === 404 ? new Problem(404, NO_SUCH_LINK) : error;
-  }
+  return status;
 }

@@ -1,25 +1,11 @@
 import type { Db } from "@/lib/db/client";
-import type { Task } from "@/lib/db/generated/client";
 import { queryOne, sql } from "@/lib/db/sql";
 
 const RECENT_ATTEMPTS = 20;
 const ENOUGH_LIMITED = 3;
 
-/** Whether it is backing off from a rate limit, or waits in a queue that keeps meeting one. */
-export async function isRateLimited(db: Db, task: Task): Promise<boolean> {
-  if (task.state === "retrying") {
-    const last = await db.attempt.findFirst({
-      where: { taskId: task.id },
-      orderBy: { number: "desc" },
-      select: { errorKind: true },
-    });
-    return last?.errorKind === "rate_limit";
-  }
-  return task.state === "ready" && isQueueRateLimited(db, task.queue);
-}
-
-/** Attempts have no index by time, so they are reached through the tasks that changed last. */
-async function isQueueRateLimited(db: Db, queue: string): Promise<boolean> {
+/** Whether it keeps meeting one. Attempts have no index by time, so they are reached through the tasks that changed last. */
+export async function isQueueRateLimited(db: Db, queue: string): Promise<boolean> {
   const { attempts, limited } = await queryOne<{ attempts: number; limited: number }>(
     db,
     sql`

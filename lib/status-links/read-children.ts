@@ -1,5 +1,4 @@
 import type { Db } from "@/lib/db/client";
-import type { Task } from "@/lib/db/generated/client";
 import { queryOne, sql } from "@/lib/db/sql";
 
 const MOST_COUNTED = 10_000;
@@ -9,7 +8,7 @@ export interface Children {
   /** None can go on by itself, and some have not completed. */
   needAPerson: boolean;
   /** One that is running or, failing that, waiting to. */
-  next: Task | null;
+  nextId: string | null;
 }
 
 interface Counts {
@@ -44,6 +43,6 @@ export async function readChildren(db: Db, joinId: string): Promise<Children | n
   return {
     completedShare: Math.min(1, completed / total),
     needAPerson: moving === 0 && completed < total,
-    next: nextId ? await db.task.findUnique({ where: { id: nextId } }) : null,
+    nextId,
   };
 }

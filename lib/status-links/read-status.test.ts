@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, it } from "vitest";
 import { createControl } from "@/lib/controls/create-control";
 import { SET_NOTE } from "@/lib/engine/notes";
+import { PG_BOSS_VERSIONS } from "@/test/databases";
 import { giveBack, park } from "@/test/parking";
 import { attachedWorld } from "@/test/world";
 import { readStatus } from "./read-status";
@@ -77,31 +78,33 @@ it("accepts a task that only its intake knows of, and no other", async () => {
   await expect(readStatus(world.database, randomUUID())).rejects.toMatchObject({ status: 404 });
 });
 
-it("gives the positions in which workers then take the tasks", async () => {
-  const world = await attachedWorld({ queues: QUEUES });
-  await send(world, "ocr", { priority: 9 });
-  await world.boss.send("work", {}, { startAfter: 600 });
-  const ids = [await world.boss.send("work", {})];
-  for (const priority of [-1, 0, 5, 0, 5, 9]) {
-    // The ledger keeps milliseconds, and cannot order two sends within one.
-    await world.sql("SELECT pg_sleep(0.002)");
-    ids.push(await send(world, "work", { priority }));
-  }
+it.each(Object.keys(PG_BOSS_VERSIONS))(
+  "gives the positions in which workers of pg-boss %s then take the tasks",
+  async (version) => {
+    const world = await attachedWorld({ version, queues: QUEUES });
+    await send(world, "ocr", { priority: 9 });
+    await world.boss.send("work", {}, { startAfter: 600 });
+    const ids = [await world.boss.send("work", {})];
+    for (const priority of [-1, 0, 5, 0, 5, 9]) {
+      ids.push(await world.boss.send("work", {}, { priority }));
+    }
 
-  const line = [];
-  for (const id of ids) {
-    line[(await statusOf(world, id)).position - 1] = id;
-  }
-  const taken = [];
-  while (taken.length < ids.length) {
-    taken.push((await world.boss.fetch("work"))[0].id);
-  }
-  expect(line).toEqual(taken);
-  expect(await statusOf(world, ids[0])).toMatchObject({ position: null });
-});
+    const line = [];
+    for (const id of ids) {
+      line[(await statusOf(world, id)).position - 1] = id;
+    }
+    const taken = [];
+    while (taken.length < ids.length) {
+      taken.push((await world.boss.fetch("work"))[0].id);
+    }
+    expect(line).toEqual(taken);
+    expect(await statusOf(world, ids[0])).toMatchObject({ position: null });
+  },
+);
 
 it("stops counting a very long line, but still finds who is at its front", async () => {
   const world = await attachedWorld();
+  const humble = await world.boss.send("work", {}, { priority: -1 });
   const first = await send(world);
   await world.sendMany(10_050);
   const last = await send(world);
@@ -109,7 +112,13 @@ it("stops counting a very long line, but still finds who is at its front", async
 
   expect(await statusOf(world, urgent)).toMatchObject({ position: 1, positionIsCapped: false });
   expect(await statusOf(world, first)).toMatchObject({ position: 2, positionIsCapped: false });
-  expect(await statusOf(world, last)).toMatchObject({ position: 10_002, positionIsCapped: true });
+  for (const id of [last, humble]) {
+    expect(await statusOf(world, id)).toMatchObject({ position: 10_001, positionIsCapped: true });
+  }
+
+  // The ledger has yet to see that it was taken.
+  await world.boss.fetch("work");
+  expect(await readStatus(world.database, urgent)).toMatchObject({ position: 1 });
 });
 
 it("estimates once the queue has finished some work, and longer further back", async () => {

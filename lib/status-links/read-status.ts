@@ -1,18 +1,20 @@
 import { Problem } from "@/lib/core/problem";
 import { secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
-import type { Task } from "@/lib/db/generated/client";
-import { databaseNow, queryOne, sql } from "@/lib/db/sql";
-import { readLedger } from "@/lib/ledger/with-ledger";
-import { readPlaceInLine } from "@/lib/tasks/place-in-line";
+import { readFrontOfLine } from "@/lib/engine/ready-jobs";
+import { findPlace, type Place, readSituation } from "@/lib/tasks/place-in-line";
 import { isFinished } from "@/lib/tasks/task-states.contract";
-import { followSuccessors } from "./follow-successors";
 import { NO_OUTLOOK, type Outlook, outlookOf } from "./outlook";
+import { isQueueRateLimited } from "./rate-limited";
 import { readChildren } from "./read-children";
-import { isRateLimited } from "./rate-limited";
+import { type Facts, type KnownTask, readFacts, theTask } from "./read-facts";
+import { SharedReads } from "./shared-reads";
 import type { PublicStatus } from "./status.contract";
 
 type Standing = Pick<PublicStatus, "status"> & Partial<PublicStatus>;
+
+const MOST_SUCCESSORS = 25;
+const NO_PLACE: Place = { ahead: 0, aheadIsCapped: false };
 
 const UNKNOWN = {
   ...NO_OUTLOOK,
@@ -22,43 +24,71 @@ const UNKNOWN = {
   finishedAt: null,
 };
 
-/** What an end user may know of a task. The caller checks the permission. An unknown task is a 404. */
+/** What an end user may know of a task, read afresh. The caller checks the permission. An unknown task is a 404. */
 export async function readStatus(db: Db, taskId: string): Promise<PublicStatus> {
-  const now = await databaseNow(db);
-  const { asOf, backfilledAt } = await readLedger(db);
-  const ageSeconds = secondsBetween(asOf ?? now, now);
-  const task = await db.task.findUnique({ where: { id: taskId } });
-  if (!task) {
-    const acceptedAt = await requireUnseenTask(db, taskId, backfilledAt && asOf);
-    return { status: "accepted", ...UNKNOWN, acceptedAt, ageSeconds };
+  const facts = await readFacts(db, theTask(taskId));
+  const status = facts && (await statusOf(db, facts, { isShared: false }));
+  if (!status) {
+    throw Problem.about(404, "id", "is not a task in the ledger");
+  }
+  return status;
+}
+
+/** Null for an unknown task. */
+export async function statusOf(
+  db: Db,
+  task: Facts,
+  { isShared }: { isShared: boolean },
+): Promise<PublicStatus | null> {
+  const { now, asOf } = task;
+  const ledgerAge = secondsBetween(asOf ?? now, now);
+  if (task.state === null) {
+    const unseen = await findUnseenTask(db, task);
+    return unseen && { status: "accepted", ...UNKNOWN, ...unseen, ageSeconds: ledgerAge };
   }
 
+  const reads = new SharedReads(db, now, isShared);
   const current = await followSuccessors(db, task);
   const { status, ...standing }: Standing = current
-    ? await readStanding(db, current, now)
+    ? await readStanding(reads, current)
     : { status: "in_progress" };
   return {
     status: status === "accepted" && current?.id !== task.id ? "in_progress" : status,
     ...UNKNOWN,
     ...standing,
     acceptedAt: task.acceptedAt,
-    startedAt: await readFirstStart(db, task),
-    ageSeconds,
+    startedAt: task.firstStartedAt,
+    ageSeconds: Math.max(ledgerAge, secondsBetween(reads.oldest, now)),
   };
 }
 
-/** When a task that the ledger has yet to see was accepted, if that is known. */
-async function requireUnseenTask(db: Db, taskId: string, seenUntil: Date | null) {
+/** A task that the ledger has yet to see, with when it was accepted if that is known. */
+async function findUnseenTask(db: Db, { id: taskId, asOf, isBackfilled }: Facts) {
   const intake = await db.intake.findUnique({ where: { taskId } });
-  const fresh = { taskId, ...(seenUntil && { createdAt: { gte: seenUntil } }) };
-  if (!intake && !(await db.statusLink.findFirst({ where: fresh }))) {
-    throw Problem.about(404, "id", "is not a task in the ledger");
-  }
-  return intake?.at ?? null;
+  const fresh = { taskId, ...(isBackfilled && asOf && { createdAt: { gte: asOf } }) };
+  const isKnown = intake ?? (await db.statusLink.findFirst({ where: fresh }));
+  return isKnown && { acceptedAt: intake?.at ?? null };
 }
 
-async function readStanding(db: Db, task: Task, now: Date): Promise<Standing> {
-  const { state } = task;
+/**
+ * The task that now carries this one's work: itself, its fallback or its join, and so on.
+ * Null if the ledger has yet to see that task, or if it is too far along the chain.
+ */
+async function followSuccessors(db: Db, first: KnownTask): Promise<KnownTask | null> {
+  let task: KnownTask | null = first;
+  for (let followed = 0; task?.successorId && followed < MOST_SUCCESSORS; followed += 1) {
+    task = await readKnownTask(db, task.successorId);
+  }
+  return task?.successorId ? null : task;
+}
+
+async function readKnownTask(db: Db, id: string): Promise<KnownTask | null> {
+  const facts = await readFacts(db, theTask(id));
+  return facts?.state ? facts : null;
+}
+
+async function readStanding(reads: SharedReads, task: KnownTask): Promise<Standing> {
+  const { state, progress } = task;
   if (isFinished(state)) {
     return {
       status: state === "completed" ? "done" : "failed",
@@ -67,19 +97,18 @@ async function readStanding(db: Db, task: Task, now: Date): Promise<Standing> {
     };
   }
   if (state === "blocked") {
-    return readJoinStanding(db, task, now);
+    return readJoinStanding(reads, task);
   }
-  const progress = await readProgress(db, task);
   if (state === "needs_action") {
     return { status: state, progress };
   }
   const status = task.attempts > 0 || task.carriedRun > 0 ? "in_progress" : "accepted";
-  return { status, progress, ...(await readOutlook(db, task, now)) };
+  return { status, progress, ...(await readOutlook(reads, task, await readPlace(reads, task))) };
 }
 
 /** A join is as far along as its children are, and held up by what holds them up. */
-async function readJoinStanding(db: Db, join: Task, now: Date): Promise<Standing> {
-  const children = await readChildren(db, join.id);
+async function readJoinStanding(reads: SharedReads, join: KnownTask): Promise<Standing> {
+  const children = await reads.get(readChildren, "children", join.id);
   if (!children) {
     return { status: "accepted", note: "blocked" };
   }
@@ -87,36 +116,30 @@ async function readJoinStanding(db: Db, join: Task, now: Date): Promise<Standing
   if (children.needAPerson) {
     return { status: "needs_action", progress };
   }
-  const { delay } = children.next ? await readOutlook(db, children.next, now) : NO_OUTLOOK;
+  const next = children.nextId && (await readKnownTask(reads.db, children.nextId));
+  const isWaiting = next && !isFinished(next.state);
+  const { delay } = isWaiting ? await readOutlook(reads, next, NO_PLACE) : NO_OUTLOOK;
   return { status: "in_progress", delay, progress };
 }
 
-async function readOutlook(db: Db, task: Task, now: Date): Promise<Outlook> {
-  const place = await readPlaceInLine(db, task);
-  const rateLimited = await isRateLimited(db, task);
-  return place ? outlookOf(task, { ...place, rateLimited }, now) : NO_OUTLOOK;
+async function readPlace(reads: SharedReads, task: KnownTask): Promise<Place> {
+  const { state, queue, at } = task;
+  if (state === "running" || state === "deferred") {
+    return NO_PLACE;
+  }
+  const placeIn = (since?: Date) =>
+    findPlace(reads.db, task, (most) =>
+      reads.get((db) => readFrontOfLine(db, queue, most), `first ${most}`, queue, since),
+    );
+  const place = await placeIn();
+  // A line from before the task joined it lacks others that joined ahead of it.
+  return state === "ready" && !place.aheadIsCapped && reads.oldest < at ? placeIn(at) : place;
 }
 
-async function readProgress(db: Db, task: Task): Promise<PublicStatus["progress"]> {
-  const progress = await db.progress.findUnique({
-    where: { taskId: task.id },
-    select: { share: true, label: true },
-  });
-  return progress && (progress.share !== null || progress.label) ? progress : null;
-}
-
-/** A run that ended in parking is no attempt, so its start is known only from what it left behind. */
-async function readFirstStart(db: Db, task: Task): Promise<Date | null> {
-  const { at } = await queryOne<{ at: Date | null }>(
-    db,
-    sql`
-      SELECT least(
-        (SELECT min(started_at) FROM spillway.attempt WHERE task_id = ${task.id}::uuid),
-        (SELECT min(run_started_at) FROM spillway.step WHERE task_id = ${task.id}::uuid),
-        (SELECT min(run_started_at) FROM spillway.effect WHERE task_id = ${task.id}::uuid),
-        (SELECT min(asked_at) FROM spillway.action WHERE task_id = ${task.id}::uuid AND kind = 'approval'),
-        ${task.carriedRun > 0 ? task.startedAt : null}::timestamptz
-      ) AS at`,
-  );
-  return at;
+async function readOutlook(reads: SharedReads, task: KnownTask, place: Place): Promise<Outlook> {
+  const situation = await reads.get(readSituation, "situation", task.queue);
+  const rateLimited =
+    task.backsOffFromRateLimit ||
+    (task.state === "ready" && (await reads.get(isQueueRateLimited, "rate limit", task.queue)));
+  return situation ? outlookOf(task, { ...place, situation, rateLimited }, reads.now) : NO_OUTLOOK;
 }

@@ -1,63 +1,54 @@
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
-import { queryOne, sql } from "@/lib/db/sql";
+import { type JobInLine, readFrontOfLine, readWaitingJob } from "@/lib/engine/ready-jobs";
 import type { Situation } from "@/lib/metrics/judge";
 import { readSituations } from "@/lib/metrics/read-situations";
 import { readAsOf } from "@/lib/metrics/read-window";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
 
+const FRONT = 200;
 const MOST_COUNTED = 10_000;
 
-export interface PlaceInLine {
-  situation: Situation;
-  /** Ready tasks that a worker would take first. A priority is known only from a task's intake. */
+export interface Place {
+  /** Ready tasks that a worker would take first. */
   ahead: number;
-  /** There are more than were counted. */
+  /** There may be more than were counted. */
   aheadIsCapped: boolean;
 }
 
+export type PlaceInLine = Place & { situation: Situation };
+
 export async function readPlaceInLine(db: Db, task: Task): Promise<PlaceInLine | undefined> {
-  const [found] = await readSituations(
-    db,
-    await queuesInScope(db, { queue: task.queue }),
-    await readAsOf(db),
-  );
-  return found && { situation: found.situation, ...(await countAhead(db, task)) };
+  const situation = await readSituation(db, task.queue);
+  const readLine = (most: number) => readFrontOfLine(db, task.queue, most);
+  return situation && { situation, ...(await findPlace(db, task, readLine)) };
+}
+
+export async function readSituation(db: Db, queue: string): Promise<Situation | undefined> {
+  const [found] = await readSituations(db, await queuesInScope(db, { queue }), await readAsOf(db));
+  return found?.situation;
 }
 
 /**
- * pg-boss takes the highest priority first, and then the first sent. Urgent tasks do not stay long,
- * so of a line too long to read, those that matter are the newest and those just before this one.
+ * The line comes from pg-boss, as the ledger knows no job's priority. A task that is not in it has the
+ * place at which it would join, or none ahead if a worker has just taken it.
  */
-async function countAhead(db: Db, task: Task) {
-  const intake = await db.intake.findUnique({ where: { taskId: task.id } });
-  const line = sql`
-    SELECT id, at, engine_id, engine_created_at FROM spillway.task
-    WHERE state = 'ready' AND queue = ${task.queue}`;
-  const place = sql`(${task.at}, ${task.id}::uuid)`;
-  return queryOne<Omit<PlaceInLine, "situation">>(
-    db,
-    sql`
-      WITH earlier AS (${line} AND (at, id) < ${place} ORDER BY at DESC, id DESC LIMIT ${MOST_COUNTED}),
-      later AS (${line} AND (at, id) > ${place} ORDER BY at DESC, id DESC LIMIT ${MOST_COUNTED}),
-      others AS (
-        SELECT *, row_number() OVER (ORDER BY at DESC, id DESC) AS distance FROM earlier
-        UNION ALL
-        SELECT *, 0 FROM later
-      ),
-      ahead AS (
-        SELECT distance FROM others
-        WHERE (
-          -coalesce((SELECT priority FROM spillway.intake WHERE task_id = others.id), 0)::bigint,
-          engine_created_at,
-          engine_id
-        ) < (${-(intake?.priority ?? 0)}::bigint, ${task.engineCreatedAt}, ${task.engineId}::uuid)
-      )
-      SELECT count(*)::int AS ahead,
-        count(*) >= ${MOST_COUNTED} OR (
-          (SELECT count(*) FROM earlier) = ${MOST_COUNTED}
-          AND coalesce(max(distance), 0) > ${MOST_COUNTED / 2}
-        ) AS "aheadIsCapped"
-      FROM ahead`,
-  );
+export async function findPlace(
+  db: Db,
+  { queue, engineId }: Pick<Task, "queue" | "engineId">,
+  readLine: (most: number) => Promise<JobInLine[]>,
+): Promise<Place> {
+  const isIt = ([id]: JobInLine) => id === engineId;
+  const front = await readLine(FRONT);
+  const line = front.length < FRONT || front.some(isIt) ? front : await readLine(MOST_COUNTED);
+  let ahead = line.findIndex(isIt);
+  if (ahead < 0) {
+    const job = line.length > 0 && (await readWaitingJob(db, queue, engineId));
+    ahead = job ? line.findLastIndex((other) => goesBefore(other, job)) + 1 : 0;
+  }
+  return { ahead, aheadIsCapped: ahead === MOST_COUNTED };
+}
+
+function goesBefore([, priority, sentAt]: JobInLine, [, itsPriority, itsSentAt]: JobInLine) {
+  return priority === itsPriority ? sentAt <= itsSentAt : priority > itsPriority;
 }
