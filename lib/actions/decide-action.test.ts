@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { listAudit } from "@/lib/audit/list-audit";
 import { channelOf } from "@/lib/engine/channel";
+import { URGENT_PRIORITY } from "@/lib/engine/urgent";
 import { PG_BOSS_VERSIONS } from "@/test/databases";
-import { parkNew } from "@/test/parking";
+import { park, parkNew } from "@/test/parking";
 import { ADMIN, attachedWorld, VIEWER } from "@/test/world";
 import { decideAction } from "./decide-action";
 
@@ -155,4 +156,24 @@ it("wakes the queue's workers even on a rejection, which frees its quota", async
 
   await world.run(decideAction, { id: action.id, decision: "reject" });
   await expect.poll(() => heard).toEqual(["work"]);
+});
+
+it.each([
+  ["ahead of all but urgent tasks", {}, [URGENT_PRIORITY, 10]],
+  ["no higher where workers have lanes", { maxPriority: 0 }, [URGENT_PRIORITY, 9]],
+])("puts an approved task under a quota %s", async (_, lane, priorities) => {
+  const world = await attachedWorld();
+  await world.database.definition.create({
+    data: { queue: "work", policy: { maxPendingApprovals: 1 } },
+  });
+  const id = await world.boss.send("work", {});
+  await world.boss.fetch("work", lane);
+  const action = await park(world, id);
+  for (const priority of [9, URGENT_PRIORITY]) {
+    await world.boss.send("work", {}, { priority });
+  }
+  await decide(world, action, "approve");
+  expect(await world.sql("SELECT priority FROM pgboss.job ORDER BY 1 DESC LIMIT 2")).toEqual(
+    priorities.map((priority) => ({ priority })),
+  );
 });

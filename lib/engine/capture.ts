@@ -1,8 +1,10 @@
 import { escapeLiteral } from "pg";
 import { EVENT_COLUMNS, eventValues, taskJobs } from "./job-rows";
+import { noteLanedFetch } from "./lanes";
 import { CURRENT_NOTE, SENDS_CRON } from "./notes";
 import { engineName, engineSchema } from "./schema";
 import { triggerFunction } from "./trigger-function";
+import { keepCompletedCopies } from "./worked-copies";
 
 /** Statement triggers fire only on the table that a statement names, so every partition has these. */
 export const CAPTURE_TRIGGERS = {
@@ -51,6 +53,7 @@ export function captureFunctions(): string[] {
       "capture_update",
       `IF (SELECT min(state) FROM changed) > (SELECT max(state) FROM before) THEN
          ${append(allOf("changed"))}
+         ${noteLanedFetch("changed")}
        ELSE
          ${append(`${allOf("changed")} EXCEPT ${allOf("before")} WHERE ${CURRENT_NOTE} IS NULL`)}
        END IF;`,
@@ -64,7 +67,7 @@ export function captureFunctions(): string[] {
          WHERE job.state < 'completed' AND (
            SELECT true FROM ${engineName("job")} kept WHERE kept.name = job.name AND kept.id = job.id
          ) IS NULL`,
-      ),
+      ) + keepCompletedCopies("changed"),
     ),
 
     failOpen("want_sweep", "PERFORM spillway.signal(fault => false);"),

@@ -1,6 +1,7 @@
 import type { Db } from "@/lib/db/client";
 import { empty, type Sql, sql } from "@/lib/db/sql";
 import { type Note, PARKED_UNTIL, SET_NOTE } from "./notes";
+import { putSdkJobFirst } from "./raise-priority";
 import { engineTable } from "./schema";
 import { wakeWorkers } from "./wake-workers";
 
@@ -15,11 +16,12 @@ export function releaseParked(transaction: Db, job: ParkedJob): Promise<boolean>
 }
 
 /** For a queue under a quota, where the room that an approval frees must go to the approved task. */
-export function releaseParkedFirst(transaction: Db, job: ParkedJob): Promise<boolean> {
-  const first = sql`, priority = greatest(priority, (
-    SELECT max(priority) + 1 FROM ${engineTable("job")}
-    WHERE name = ${job.queue} AND state < 'active' AND NOT blocked AND start_after <= now()))`;
-  return unpark(transaction, job, first);
+export async function releaseParkedFirst(transaction: Db, job: ParkedJob): Promise<boolean> {
+  const wasParked = await releaseParked(transaction, job);
+  if (wasParked) {
+    await putSdkJobFirst(transaction, job.queue, job.engineId);
+  }
+  return wasParked;
 }
 
 export function cancelParked(transaction: Db, job: ParkedJob): Promise<boolean> {

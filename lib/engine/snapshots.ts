@@ -32,7 +32,9 @@ export async function keepSnapshots(db: Db, deaths: Death[]): Promise<void> {
       cause_id = excluded.cause_id,
       -- A canary's place at the front of its queue was for that run alone.
       snapshot = CASE WHEN dead_letter.replay_id IS NULL THEN excluded.snapshot ELSE jsonb_set(
-        excluded.snapshot, '{job,priority}', coalesce(dead_letter.snapshot #> '{job,priority}', '0')) END,
+        excluded.snapshot, '{job}', (excluded.snapshot -> 'job') || jsonb_strip_nulls(jsonb_build_object(
+          'priority', coalesce(dead_letter.snapshot #> '{job,priority}', '0'),
+          'created_on', dead_letter.snapshot #> '{job,created_on}'))) END,
       replay_id = NULL`;
 }
 

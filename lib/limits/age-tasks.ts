@@ -7,8 +7,8 @@ import { readLimits } from "./limits";
 const BATCH = 500;
 
 /**
- * A task that has been ready for its class's `ageAfter` is passed by nothing but urgent ones. A plain
- * pg-boss queue keeps its priorities unless its class asks for this.
+ * A task that has been ready for its class's `ageAfter` is passed by nothing in its lane but urgent
+ * ones. A plain pg-boss queue keeps its priorities unless its class asks for this.
  */
 export async function ageTasks(database: Database): Promise<void> {
   const limits = await readLimits(joinTransaction(database));
@@ -35,6 +35,7 @@ export async function ageTasks(database: Database): Promise<void> {
           transaction,
           queue,
           aged.map(({ engineId }) => engineId),
+          isDefined,
         );
       });
     }

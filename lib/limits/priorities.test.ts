@@ -3,7 +3,10 @@ import { z } from "zod";
 import { isUnreachable } from "@/lib/db/errors";
 import { applyPolicy } from "@/lib/policy/apply-policy";
 import { defineTask } from "@/lib/sdk";
+import { PG_BOSS_VERSIONS } from "@/test/databases";
+import { registerLane } from "@/test/lanes";
 import { gate, sdkWorld } from "@/test/sdk";
+import { attachedWorld } from "@/test/world";
 import { ageTasks } from "./age-tasks";
 import { lockDispatch } from "./slots/take-turn";
 
@@ -98,5 +101,64 @@ describe("ageing", () => {
     await world.spillway.work(define("work"), (name) => order.push(name));
     await expect.poll(() => order).toEqual(["urgent", "old", "important", "young"]);
     expect((await world.boss.fetch("plain"))[0].data.name).toBe("important");
+  });
+
+  /** A plain queue with a task that has waited too long, and two each of priorities 9 and 4. */
+  async function agedWorld(version, lane = undefined) {
+    const world = await attachedWorld({ version });
+    if (lane) {
+      await registerLane(world, lane);
+    }
+    await world.run(applyPolicy, { policy: { classes: { operational: { ageAfterSeconds: 60 } } } });
+    const old = await world.boss.send("work", {});
+    await world.collect();
+    await world.sql("UPDATE spillway.task SET at = at - interval '2 minutes'");
+    for (const priority of [9, 9, 4, 4]) {
+      await world.boss.send("work", {}, { priority });
+    }
+    return Object.assign(world, { old });
+  }
+
+  it("raises a task to the front of a lane that pg-boss lists, and no further", async () => {
+    const world = await agedWorld("current", { maxPriority: 5 });
+    await world.boss.fetch("work", { minPriority: 6 });
+    await world.collect();
+    await ageTasks(world.database);
+    expect(await world.boss.fetch("work", { maxPriority: 5 })).toMatchObject([{ id: world.old }]);
+  });
+
+  it.each(["12.27", "current"])(
+    "leaves a task in its lane while only another lane's worker fetches, on pg-boss %s",
+    async (version) => {
+      const world = await agedWorld(version);
+      await world.boss.fetch("work", { minPriority: 6 });
+      await world.collect();
+      await ageTasks(world.database);
+      expect(await world.boss.fetch("work", { maxPriority: 0 })).toMatchObject([{ id: world.old }]);
+    },
+  );
+
+  it.each(Object.keys(PG_BOSS_VERSIONS))(
+    "raises a task for plain workers that have no lane, on pg-boss %s",
+    async (version) => {
+      const world = await agedWorld(version);
+      await world.boss.fetch("work");
+      await world.collect();
+      await ageTasks(world.database);
+      expect(await world.boss.fetch("work")).toMatchObject([{ id: world.old }]);
+    },
+  );
+
+  it("never puts a task in front whose key a failed task holds", async () => {
+    const queues = { work: { policy: "key_strict_fifo", retryLimit: 0 } };
+    const world = await attachedWorld({ version: "12.27", queues });
+    await world.run(applyPolicy, { policy: { classes: { operational: { ageAfterSeconds: 60 } } } });
+    await world.kill("work", { options: { singletonKey: "a", priority: 9 } });
+    await world.boss.send("work", {}, { singletonKey: "a" });
+    await world.collect();
+    await world.sql("UPDATE spillway.task SET at = at - interval '2 minutes'");
+    const other = await world.boss.send("work", {}, { singletonKey: "b", priority: 9 });
+    await ageTasks(world.database);
+    expect(await world.boss.fetch("work")).toMatchObject([{ id: other }]);
   });
 });
