@@ -11,7 +11,9 @@ import { locks } from "./locks";
 import { queues } from "./many-queues";
 import { peer } from "./peer";
 import { planner } from "./planner";
+import { replay } from "./replay-pace";
 import { soak } from "./soak";
+import { status } from "./status-poll";
 import { throughput } from "./throughput";
 import { triggers } from "./triggers";
 
@@ -30,6 +32,8 @@ const BENCHMARKS = {
   peer,
   growth,
   dashboards,
+  replay,
+  status,
 };
 
 const asked = process.argv.slice(2);

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { runSql } from "../test/databases";
+import { runSql, uniqueName } from "../test/databases";
 import { expectAccessible } from "./support/accessibility";
 import { expect, test } from "./support/fixtures";
 import { sendDoomed, startWorker } from "./support/incident";
@@ -82,4 +82,30 @@ test("an operator corrects a payload, and then records the task as handled by ha
     /handled it by hand, for \$4\.50.*Typed it in/,
     /corrected its payload.*The SKU changed/,
   ]);
+});
+
+test("a task whose copy a worker completed is replayed only if the operator includes it", async ({
+  page,
+  site,
+  visit,
+}) => {
+  const graveyard = uniqueName("dead");
+  await site.boss.createQueue(graveyard);
+  const queue = await site.queue({ deadLetter: graveyard });
+  const id = await site.deadLetter(queue);
+  const [copy] = await site.boss.fetch(graveyard);
+  await site.boss.complete(graveyard, copy.id);
+  const dialog = page.getByRole("dialog");
+  await visit(`/tasks/${id}`);
+
+  await page.getByRole("button", { name: "Correct payload" }).click();
+  await expect(dialog.getByLabel("although a worker has taken its copy")).toBeVisible();
+  await page.keyboard.press("Escape");
+
+  await page.getByRole("button", { name: "Replay", exact: true }).click();
+  await expect(dialog).toContainText("a worker completed the copy");
+  await dialog.getByLabel("whose copy a worker has taken").check();
+  await dialog.getByLabel("Reason").fill("That worker only logs");
+  await dialog.getByRole("button", { name: "Replay 1 dead letter" }).click();
+  await expect.poll(() => site.boss.fetch(queue)).toMatchObject([{ id }]);
 });

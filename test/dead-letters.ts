@@ -69,7 +69,7 @@ export async function triageWorld(options = {}) {
 
     /** As if the pace had been unused for a while. */
     async rest() {
-      await world.database.replay.updateMany({ data: { usedUntil: 0 } });
+      await world.database.replay.updateMany({ data: { usedUntil: 0, steppedAt: null } });
       await tick();
     },
   });

@@ -7,6 +7,7 @@ import { Skeleton } from "@/components/ui/loaded";
 import { Notice } from "@/components/ui/notice";
 import type { Wire } from "@/lib/core/wire.contract";
 import type { DeadLetter } from "@/lib/dead-letters/dead-letter.contract";
+import { type ReplayPreview, skipsWorkedCopies } from "@/lib/replays/replay.contract";
 import type { TaskPayload } from "@/lib/tasks/task.contract";
 
 export function CorrectDialog({
@@ -18,10 +19,18 @@ export function CorrectDialog({
 }) {
   const { data, error } = useOnce<TaskPayload>("GET", `/v1/tasks/${letter.taskId}/payload`);
   const isTooLarge = data?.payload?.truncated ?? false;
-  const command = useCommand(async ({ payload = "", reason, includeUnknown }: FormFields) => {
+  const { data: preview } = useOnce<ReplayPreview>("POST", "/v1/replays/preview", {
+    taskIds: [letter.taskId],
+    includeUnknown: true,
+  });
+  const command = useCommand(async ({ payload = "", reason, ...choices }: FormFields) => {
     requireJson(payload);
     // The text goes as it was typed: parsed and written again, a long number would be rounded.
-    const rest = JSON.stringify({ reason, includeUnknown: includeUnknown !== undefined });
+    const rest = JSON.stringify({
+      reason,
+      includeUnknown: "includeUnknown" in choices,
+      includeWorkedCopies: "includeWorkedCopies" in choices,
+    });
     await request(
       "POST",
       `/api/v1/dead-letters/${letter.taskId}/correct`,
@@ -69,6 +78,15 @@ export function CorrectDialog({
           name="includeUnknown"
           label="Run it although a write has an unknown outcome"
           hint="It checks whether the write happened, or asks a person, before it goes on."
+          required
+        />
+      )}
+      {preview && skipsWorkedCopies(preview.skippedCounts) && (
+        <Choice
+          type="checkbox"
+          name="includeWorkedCopies"
+          label="Run it although a worker has taken its copy"
+          hint="If your dead-letter queue’s worker does its work, it is done twice."
           required
         />
       )}

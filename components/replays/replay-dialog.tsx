@@ -10,7 +10,12 @@ import { Choice, ReasonField } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { countOf } from "@/lib/core/words";
 import { needsCanary } from "@/lib/replays/pace.contract";
-import { DEFAULTS, type Replay, type ReplayPreview } from "@/lib/replays/replay.contract";
+import {
+  DEFAULTS,
+  type Replay,
+  type ReplayPreview,
+  skipsWorkedCopies,
+} from "@/lib/replays/replay.contract";
 import { PlanFields } from "./plan-fields";
 import { PreviewFacts } from "./preview-facts";
 
@@ -23,10 +28,12 @@ interface Props {
 export function ReplayDialog({ chosen, onDone, onClose }: Props) {
   const router = useRouter();
   const [includeUnknown, setIncludeUnknown] = useState(false);
+  const [includeWorkedCopies, setIncludeWorkedCopies] = useState(false);
   const [plan, setPlan] = useState(DEFAULTS);
   const { data: preview, error } = useOnce<ReplayPreview>("POST", "/v1/replays/preview", {
     ...chosen.selection,
     includeUnknown,
+    includeWorkedCopies,
   });
   const command = useCommand(async ({ reason }: FormFields) => {
     const replay = await request<Replay>("POST", "/api/v1/replays", {
@@ -42,7 +49,8 @@ export function ReplayDialog({ chosen, onDone, onClose }: Props) {
 
   const count = preview?.count ?? chosen.count;
   const title = `Replay ${countOf(count, "dead letter")}`;
-  const hasUnknown = preview?.skippedCounts.some(({ because }) => because === "outcome_unknown");
+  const skipped = preview?.skippedCounts ?? [];
+  const hasUnknown = skipped.some(({ because }) => because === "outcome_unknown");
   return (
     <FormDialog
       title={title}
@@ -68,6 +76,15 @@ export function ReplayDialog({ chosen, onDone, onClose }: Props) {
           hint="Each checks whether its write happened, or asks a person, before it goes on."
           checked={includeUnknown}
           onChange={() => setIncludeUnknown(!includeUnknown)}
+        />
+      )}
+      {(skipsWorkedCopies(skipped) || includeWorkedCopies) && (
+        <Choice
+          type="checkbox"
+          label="Also run those whose copy a worker has taken"
+          hint="If your dead-letter queue’s worker does their work, it is done twice."
+          checked={includeWorkedCopies}
+          onChange={() => setIncludeWorkedCopies(!includeWorkedCopies)}
         />
       )}
       <ReasonField />

@@ -31,6 +31,8 @@ const SKIP_LABELS: Record<SkipReason, string> = {
   already_handled: "already handled, or in another replay",
   past_deadline: "past the deadline",
   outcome_unknown: "a write’s outcome is unknown",
+  copy_completed: "a worker completed the copy in the dead-letter queue",
+  copy_running: "a worker is running the copy in the dead-letter queue",
   conflict: "a live task has the same key",
   queue_deleted: "the queue has been deleted",
   rejected: "rejected by pg-boss’s table",

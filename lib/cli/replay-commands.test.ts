@@ -3,8 +3,8 @@ import { json, refusal, spillway } from "@/test/command-line";
 import { triageWorld } from "@/test/dead-letters";
 import { FAULTS } from "@/test/faults";
 
-async function terminalWorld() {
-  const world = await triageWorld();
+async function terminalWorld(options = {}) {
+  const world = await triageWorld(options);
   vi.stubEnv("DATABASE_URL", world.url);
   return world;
 }
@@ -73,4 +73,15 @@ it("replays tasks by id, stops, and says when no process is there to move it on"
   expect(replay).toMatchObject({ state: "canary", canary: 1, perMinute: 30, pending: 2 });
   expect(await spillway(`replay show ${id} --wait`)).toMatchObject({ code: 1, stderr: unattended });
   expect(await json(`replay stop ${id}`)).toMatchObject({ state: "stopped" });
+});
+
+it("leaves out a task whose copy was completed, and names the option that includes it", async () => {
+  const world = await terminalWorld({ queues: { dead: {}, work: { deadLetter: "dead" } } });
+  const [id] = await world.killMany(1);
+  await world.work(() => false, "dead");
+  const { stdout } = await spillway(`replay ${id} --dry-run`);
+  expect(stdout).toMatch(/Skipped 1: .*a worker has completed\.\n.*--include-worked-copies/);
+  expect(await json(`replay ${id} --reason Fixed --include-worked-copies`)).toMatchObject({
+    replayed: 1,
+  });
 });

@@ -26,6 +26,7 @@ interface StartOptions extends FollowOptions {
   perMinute?: number;
   haltAfter?: number;
   includeUnknown?: boolean;
+  includeWorkedCopies?: boolean;
   dryRun?: boolean;
 }
 
@@ -64,6 +65,10 @@ export function addReplayCommands(spillway: Command, root: string): void {
       parseCount,
     )
     .option("--include-unknown", "also run tasks with a write whose outcome is unknown")
+    .option(
+      "--include-worked-copies",
+      "also run tasks whose copy in the dead-letter queue a worker has completed or is running",
+    )
     .addOption(
       new Option("--dry-run", "say what would run, and start nothing").conflicts([
         "preview",

@@ -6,6 +6,7 @@ import {
   type ReplayPreview,
   type ReplaySummary,
   SKIPPED_BECAUSE,
+  skipsWorkedCopies,
 } from "@/lib/replays/replay.contract";
 import { table } from "./terminal";
 
@@ -78,6 +79,9 @@ function describeSkips({ skippedCounts, isCapped }: Replay | ReplayPreview): str
     ...skippedCounts.map(
       ({ because, count }) => `Skipped ${formatCount(count)}: each ${SKIPPED_BECAUSE[because]}.`,
     ),
+    ...(skipsWorkedCopies(skippedCounts)
+      ? ["If the dead-letter queue's worker does not do their work, add --include-worked-copies."]
+      : []),
     ...(isCapped ? ["More dead letters match than one replay takes. These are the oldest."] : []),
   ];
 }

@@ -5,14 +5,15 @@ import { makeStorable, toJson } from "@/lib/core/json-text";
 import { Problem } from "@/lib/core/problem";
 import type { Db } from "@/lib/db/client";
 import { limitLockWait } from "@/lib/db/sql";
-import { removeRemains } from "@/lib/engine/dead-remains";
+import { lockRemains, removeRemains } from "@/lib/engine/dead-remains";
 import { readKeptPayload, replaceKeptPayload } from "@/lib/engine/snapshots";
+import { findWorkedCopies } from "@/lib/engine/worked-copies";
 import { PayloadTooLargeError } from "@/lib/intake/refusals";
 import { lockLedger } from "@/lib/ledger/with-ledger";
 import type { TaskPolicy } from "@/lib/policy/task-policy.contract";
 import { beginReplay } from "@/lib/replays/begin-replay";
 import { freezeSet } from "@/lib/replays/freeze-set";
-import { replay, SKIPPED_BECAUSE } from "@/lib/replays/replay.contract";
+import { replay, SKIPPED_BECAUSE, type SkipReason } from "@/lib/replays/replay.contract";
 import { requireTask } from "@/lib/tasks/require-task";
 import { keepSecrets } from "./keep-secrets";
 import { correction } from "./triage.contract";
@@ -22,7 +23,7 @@ export const correctPayload = command({
   permission: "operate",
   input: correction,
   output: replay,
-  async run({ db, actor }, { id, payload, reason, includeUnknown }) {
+  async run({ db, actor }, { id, payload, reason, includeUnknown, includeWorkedCopies }) {
     await lockLedger(db);
     await limitLockWait(db, 5000);
     const { queue, state } = await requireTask(db, id);
@@ -35,6 +36,9 @@ export const correctPayload = command({
     const corrected = keepSecrets(makeStorable(toJson(payload)), original);
     await requireFit(db, queue, corrected);
     // First, as an older pg-boss's copy can be told only by its payload.
+    if (!includeWorkedCopies) {
+      await requireUnworkedCopy(db, id);
+    }
     await removeRemains(db, [id]);
     if (!(await replaceKeptPayload(db, id, corrected))) {
       throw Problem.about(
@@ -55,15 +59,31 @@ export const correctPayload = command({
       reason,
     });
 
-    const frozen = await freezeSet(db, actor, { taskIds: [id], includeUnknown });
+    const frozen = await freezeSet(db, actor, {
+      taskIds: [id],
+      includeUnknown,
+      includeWorkedCopies: true,
+    });
     const started = await beginReplay(db, actor, frozen, { reason, canary: 0 });
     const [skipped] = started.skipped;
     if (skipped) {
-      throw new Problem(409, `This task ${SKIPPED_BECAUSE[skipped.because]}. Nothing was changed.`);
+      throw cannotReplay(skipped.because);
     }
     return started;
   },
 });
+
+function cannotReplay(because: SkipReason): Problem {
+  return new Problem(409, `This task ${SKIPPED_BECAUSE[because]}. Nothing was changed.`);
+}
+
+async function requireUnworkedCopy(db: Db, id: string) {
+  const { copies } = await lockRemains(db, [id]);
+  const [worked] = await findWorkedCopies(db, [id], copies);
+  if (worked) {
+    throw cannotReplay(worked.obstacle);
+  }
+}
 
 async function requireFit(db: Db, queue: string, payload: string) {
   const definition = await db.definition.findUnique({ where: { queue } });

@@ -39,6 +39,7 @@ export const correction = z.strictObject({
     .describe("The whole new payload. A value left masked keeps the real one."),
   reason,
   includeUnknown: z.boolean("must be true or false").default(false),
+  includeWorkedCopies: z.boolean("must be true or false").default(false),
 });
 
 export type Note = z.infer<typeof note>;

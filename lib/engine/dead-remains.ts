@@ -45,7 +45,7 @@ export async function lockRemains(transaction: Db, taskIds: string[]) {
         WHERE source_root_id = ANY(${taskIds}::uuid[]) AND source_id IS NULL AND state <= 'completed'`
     : [];
   const revived = [...originals.filter(({ isFailed }) => !isFailed), ...redriven];
-  return { columns, copies, revived: new Set(revived.map(({ id }) => id)) };
+  return { copies, revived: new Set(revived.map(({ id }) => id)) };
 }
 
 export async function removeOriginals(transaction: Db, taskIds: string[]): Promise<void> {

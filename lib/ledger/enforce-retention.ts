@@ -3,6 +3,7 @@ import { DIMENSIONS } from "@/lib/cost/dimensions.contract";
 import type { Database, Db } from "@/lib/db/client";
 import type { TaskState } from "@/lib/db/generated/client";
 import { databaseNow, raw } from "@/lib/db/sql";
+import { forgetCompletedCopies } from "@/lib/engine/worked-copies";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { PREVIEW_SECONDS } from "@/lib/replays/replay.contract";
 import { Changes } from "./changes";
@@ -48,6 +49,7 @@ export function enforceRetention(database: Database): Promise<boolean> {
       await removeBefore(transaction, "worker", "alive_until", addSeconds(now, -HOUR)),
       await removeBefore(transaction, "throttle", "expire", now),
       await removeBefore(transaction, "audit", "at", longAgo),
+      await forgetCompletedCopies(transaction, since, BATCH),
       await removeReplays(transaction, now, longAgo),
       await removeOfOldCauses(transaction, "triage", "changed_at", longAgo),
       await removeOfOldCauses(transaction, "note", "at", longAgo),

@@ -21,6 +21,11 @@ const always = () => true;
 const actionsOf = async (world) =>
   (await world.run(listAudit)).items.map(({ action }) => action).reverse();
 
+function registerSdkWorker({ database }) {
+  const worker = { id: "1", queue: "work", name: "worker", kind: "sdk", slots: 1, busy: 0 };
+  return database.worker.create({ data: { ...worker, utilisation: 0, aliveUntil: new Date() } });
+}
+
 async function workToTheEnd(world, replay) {
   const ran = [];
   while (["canary", "running"].includes((await world.progress(replay)).state)) {
@@ -35,6 +40,7 @@ describe.each(Object.keys(PG_BOSS_VERSIONS))("a canary on pg-boss %s", (version)
     const world = await triageWorld({ version, queues: { work: { retryLimit: 2 } } });
     const ids = await world.killMany(12, { options: { priority: 1 } });
     await world.boss.insert("work", Array(20).fill({ data: {}, priority: 50 }));
+    await registerSdkWorker(world);
     const replay = await world.replay({ causeId: (await world.causes())[0].id });
     expect(replay).toMatchObject({ state: "canary", total: 12, pending: 7, unfinished: 5 });
 

@@ -1,12 +1,11 @@
 import { SPILLWAY_ITSELF } from "@/lib/auth/roles.contract";
-import { releasePace } from "@/lib/controls/release-pace";
 import { countOf, formatCount } from "@/lib/core/words";
 import type { Database, Db } from "@/lib/db/client";
 import type { Replay as StoredReplay } from "@/lib/db/generated/client";
-import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { limitLockWait } from "@/lib/db/sql";
 import { withLedger } from "@/lib/ledger/with-ledger";
 import { changeState } from "./change-state";
-import { planStep, type Step } from "./plan-step";
+import { paceOfStep, planStep, type Step } from "./plan-step";
 import { readHolds } from "./read-holds";
 import { readStanding } from "./read-standing";
 import { readSummary } from "./read-summaries";
@@ -16,14 +15,6 @@ import { startMembers } from "./start-members";
 
 /** One tick of the replay loop. All that it knows is in the database. Returns true if there is more to do at once. */
 export async function advanceReplays(database: Database): Promise<boolean> {
-  if (
-    await database.replayMember.findFirst({ where: { state: "started" }, select: { taskId: true } })
-  ) {
-    await withLedger(
-      database,
-      async (transaction, { attached }) => attached && settleMembers(transaction),
-    );
-  }
   const active = await database.replay.findMany({
     where: { state: { in: ["canary", "running"] } },
     select: { id: true },
@@ -33,12 +24,29 @@ export async function advanceReplays(database: Database): Promise<boolean> {
   const outcomes = [];
   for (const { id } of active) {
     const advancing = withLedger(database, async (transaction, { attached }) => {
+      if (!attached) {
+        return false;
+      }
       await limitLockWait(transaction, 1000);
+      await settleMembers(transaction);
       const replay = await transaction.replay.findUnique({ where: { id } });
-      return attached && replay !== null && isActive(replay) && advanceReplay(transaction, replay);
+      return replay !== null && isActive(replay) && advanceReplay(transaction, replay);
     });
     // One that is in trouble must not hold up the others.
     outcomes.push(...(await Promise.allSettled([advancing])));
+  }
+  // The members of a halted or stopped replay end too.
+  if (
+    outcomes.every(({ status }) => status === "rejected") &&
+    (await database.replayMember.findFirst({
+      where: { state: "started" },
+      select: { taskId: true },
+    }))
+  ) {
+    await withLedger(
+      database,
+      async (transaction, { attached }) => attached && settleMembers(transaction),
+    );
   }
   const failure = outcomes.find((outcome) => outcome.status === "rejected");
   if (failure) {
@@ -66,25 +74,19 @@ export async function advanceReplay(transaction: Db, replay: StoredReplay): Prom
     await conclude(transaction, replay, step);
     return step.to === "running";
   }
-  if (step.start === 0) {
-    return false;
-  }
 
   const batch = { count: step.start, heldQueues, goesFirst };
-  const { started, skipped } = await startMembers(transaction, replay, batch);
-  if (started + skipped === 0) {
-    return false;
-  }
-  const pace =
-    replay.perMinute !== null && releasePace(replay.perMinute, replay.usedUntil, standing.now);
-  await transaction.replay.update({
-    where: { id: replay.id },
-    data: {
-      movedAt: await databaseNow(transaction),
-      usedUntil: pace && replay.state === "running" ? pace.usedUntilAfter(started) : undefined,
-    },
-  });
-  return skipped > 0 || !pace;
+  const { started, skipped } =
+    step.start > 0 ? await startMembers(transaction, replay, batch) : { started: 0, skipped: 0 };
+  const pace = replay.perMinute !== null && paceOfStep(replay.perMinute, standing);
+  const usedUntil =
+    pace && replay.state === "running" && started > 0 ? pace.usedUntilAfter(started) : null;
+  await transaction.$executeRaw`
+    UPDATE spillway.replay SET stepped_at = to_timestamp(${standing.now}::float8),
+      moved_at = CASE WHEN ${started + skipped > 0} THEN clock_timestamp() ELSE moved_at END,
+      used_until = coalesce(${usedUntil}::float8, used_until)
+    WHERE id = ${replay.id}::uuid`;
+  return skipped > 0 || (started > 0 && !pace);
 }
 
 async function conclude(db: Db, replay: StoredReplay, step: Exclude<Step, { start: number }>) {

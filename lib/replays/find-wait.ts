@@ -2,9 +2,11 @@ import { secondsBetween } from "@/lib/core/time";
 import { countOf } from "@/lib/core/words";
 import type { Db } from "@/lib/db/client";
 import { databaseNow } from "@/lib/db/sql";
+import { jobStanding } from "@/lib/engine/replay-job";
 import { readRestraints } from "@/lib/limits/report/read-restraints";
 import { describeRestraint } from "@/lib/limits/report/restraint";
 import { readBacklogs } from "@/lib/metrics/read-backlogs";
+import { describeBlocked } from "./plan-step";
 import { type Hold, readHolds } from "./read-holds";
 import { isActive, type ReplaySummary } from "./replay.contract";
 
@@ -17,6 +19,7 @@ interface Line {
   retrying: number;
   running: number;
   parked: number;
+  blocked: number;
 }
 
 /** What keeps a replay under way from going at its pace, if anything does. */
@@ -25,12 +28,14 @@ export async function findWait(db: Db, replay: ReplaySummary): Promise<Hold | nu
     return null;
   }
   const lines = await db.$queryRaw<Line[]>`
-    SELECT member.queue, count(*) FILTER (WHERE task.state = 'ready')::int AS ready,
+    SELECT member.queue, count(*) FILTER (WHERE task.state = 'ready' AND job.is_blocked IS NOT TRUE)::int AS ready,
       count(*) FILTER (WHERE task.state = 'retrying' AND task.carried_run = 0)::int AS retrying,
       count(*) FILTER (WHERE task.state = 'running')::int AS running,
-      count(*) FILTER (WHERE task.state = 'needs_action')::int AS parked
+      count(*) FILTER (WHERE task.state = 'needs_action')::int AS parked,
+      count(*) FILTER (WHERE job.is_blocked)::int AS blocked
     FROM spillway.replay_member member
     LEFT JOIN spillway.task ON task.id = member.task_id AND member.state = 'started'
+    LEFT JOIN LATERAL (${jobStanding()}) job ON true
     WHERE member.replay_id = ${replay.id}::uuid AND member.state IN ('pending', 'started')
     GROUP BY member.queue ORDER BY member.queue`;
   const [hold] = await readHolds(
@@ -55,6 +60,11 @@ export async function findWait(db: Db, replay: ReplaySummary): Promise<Hold | nu
   if (asking) {
     const text = `${countOf(asking.parked, "task needs", "tasks need")} a person to decide.`;
     return { kind: "person", queue: asking.queue, text };
+  }
+
+  const stuck = lines.find(({ blocked }) => blocked > 0);
+  if (stuck) {
+    return { kind: "key", queue: stuck.queue, text: describeBlocked(stuck.blocked) };
   }
 
   const isStill = secondsBetween(replay.movedAt, await databaseNow(db)) >= PATIENCE_SECONDS;

@@ -1,6 +1,8 @@
 import { IS_OVERDUE } from "@/lib/claims/claim";
+import type { Db } from "@/lib/db/client";
 import { raw, type Sql, sql } from "@/lib/db/sql";
 import { IS_OUTCOME_UNKNOWN } from "@/lib/dead-letters/read-dead-letters";
+import type { SkipReason } from "./replay.contract";
 
 /** SQL for why a `task`, with its dead `letter` if it has one, cannot be replayed. Null if it can. */
 export function obstacleTo({ includeUnknown }: { includeUnknown: boolean }, isTaken: Sql): Sql {
@@ -20,3 +22,19 @@ export const AWAITED_BY_REPLAYS = sql`
   SELECT task_id FROM spillway.replay_member
   WHERE state = 'pending'
     AND replay_id = ANY(ARRAY(SELECT id FROM spillway.replay WHERE state IN ('canary', 'running')))`;
+
+export interface Skip {
+  taskId: string;
+  obstacle: SkipReason;
+}
+
+/** Returns how many of them were pending. */
+export async function skipMembers(db: Db, replayId: string, skips: Skip[]): Promise<number> {
+  if (skips.length === 0) {
+    return 0;
+  }
+  return db.$executeRaw`
+    UPDATE spillway.replay_member SET state = 'skipped', skipped = obstacle
+    FROM json_to_recordset(${JSON.stringify(skips)}::json) AS skip ("taskId" uuid, obstacle text)
+    WHERE replay_id = ${replayId}::uuid AND task_id = "taskId" AND state = 'pending'`;
+}

@@ -10,10 +10,12 @@ const FRESH = {
   haltAfter: 5,
   usedUntil: 0,
   now: 1000,
+  stepSeconds: 0.5,
   stillSeconds: 0,
   pending: 100,
   unfinished: 0,
   inLine: 0,
+  blocked: 0,
   canaries: { unfinished: 0, completed: 0, failed: 0, diverted: 0 },
   latest: { ended: 0, failed: 0 },
 };
@@ -43,7 +45,23 @@ it.each([
   ["keeps to its pace", { usedUntil: 999.65 }, { start: 3 }],
   ["keeps the line short", { unfinished: 18, inLine: 18 }, { start: 2 }],
   ["is not held up by those that are running", { unfinished: 80 }, { start: 11 }],
-  ["with no pace, starts a transaction's worth", { perMinute: null, pending: 900 }, { start: 500 }],
+  [
+    "with no pace, starts a transaction's worth",
+    { perMinute: null, pending: 9000 },
+    { start: 2000 },
+  ],
+  ["starts all that is due after a slow step", { stepSeconds: 3, inLine: 20 }, { start: 31 }],
+  ["does not make up for an outage", { stepSeconds: 600 }, { start: 51 }],
+  ["goes on past members whose key is blocked", { unfinished: 30, blocked: 30 }, { start: 11 }],
+  [
+    "halts when only those are left",
+    { pending: 0, unfinished: 2, blocked: 2 },
+    {
+      to: "halted",
+      because:
+        "2 tasks wait behind a failed task with the same key, until that is replayed or discarded.",
+    },
+  ],
   ["bears four failures", { latest: { ended: 20, failed: 4 } }, { start: 11 }],
   [
     "halts at five",

@@ -1,28 +1,41 @@
 import { secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
 import type { Replay as StoredReplay } from "@/lib/db/generated/client";
-import { databaseNow, queryOne, sql } from "@/lib/db/sql";
+import { queryOne, sql } from "@/lib/db/sql";
+import { jobStanding } from "@/lib/engine/replay-job";
 import type { Standing } from "./plan-step";
 import { JUDGED } from "./replay.contract";
 
-type Counts = Pick<Standing, "pending" | "unfinished" | "inLine" | "canaries" | "latest">;
+type Counts = Pick<
+  Standing,
+  "pending" | "unfinished" | "inLine" | "blocked" | "canaries" | "latest"
+>;
 
 /**
- * SQL that is true for the `task` of a started member that no worker has. It is still dead until the
- * collector has seen it start. One that its handler has parked has had its turn.
+ * SQL that is true for the `task` and `job` of a started member that waits for a worker. One that its
+ * handler has parked has had its turn. A failure keeps its place until the ledger has it, so that a
+ * replay never runs far ahead of what would halt it.
  */
-const IS_IN_LINE = sql`task.state NOT IN ('running', 'needs_action') AND task.carried_run = 0`;
+const IS_IN_LINE = sql`
+  (job.has_failed OR (job.waits AND NOT job.is_blocked AND task.state <> 'needs_action' AND task.carried_run = 0))`;
 
 export async function readStanding(
   db: Db,
   replay: StoredReplay,
   heldQueues: string[],
 ): Promise<Standing> {
-  const counts = await queryOne<Counts>(
+  const { now, ...counts } = await queryOne<Counts & { now: Date }>(
     db,
     sql`
       WITH members AS NOT MATERIALIZED (
         SELECT * FROM spillway.replay_member WHERE replay_id = ${replay.id}::uuid
+      ),
+      line AS (
+        SELECT count(*) FILTER (WHERE job.is_blocked)::int AS blocked,
+          count(DISTINCT (members.queue, coalesce(fifo_key, task_id::text))) FILTER (
+            WHERE members.queue <> ALL(${heldQueues}::text[]) AND ${IS_IN_LINE})::int AS size
+        FROM members JOIN spillway.task ON task.id = task_id, LATERAL (${jobStanding()}) job
+        WHERE members.state = 'started'
       ),
       latest AS (
         SELECT state FROM members
@@ -30,12 +43,9 @@ export async function readStanding(
         -- Of those that were seen to end together, the failures count as the latest.
         ORDER BY ended_at DESC, state DESC LIMIT ${JUDGED}
       )
-      SELECT count(*) FILTER (WHERE state = 'pending')::int AS pending,
+      SELECT clock_timestamp() AS now, count(*) FILTER (WHERE state = 'pending')::int AS pending,
         count(*) FILTER (WHERE state = 'started')::int AS unfinished,
-        (
-          SELECT count(*)::int FROM members JOIN spillway.task ON task.id = task_id
-          WHERE members.state = 'started' AND members.queue <> ALL(${heldQueues}::text[]) AND ${IS_IN_LINE}
-        ) AS "inLine",
+        (SELECT size FROM line) AS "inLine", (SELECT blocked FROM line) AS blocked,
         json_build_object(
           'unfinished', count(*) FILTER (WHERE is_judged AND state = 'started'),
           'completed', count(*) FILTER (WHERE is_judged AND state = 'completed'),
@@ -48,12 +58,12 @@ export async function readStanding(
         ) AS latest
       FROM members, LATERAL (SELECT is_canary AND round = ${replay.round} AS is_judged) canary`,
   );
-  const now = await databaseNow(db);
   return {
     ...replay,
     ...counts,
     state: replay.state === "canary" ? "canary" : "running",
     now: now.getTime() / 1000,
+    stepSeconds: secondsBetween(replay.steppedAt ?? now, now),
     stillSeconds: secondsBetween(replay.movedAt, now),
   };
 }

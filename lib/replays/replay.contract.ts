@@ -21,6 +21,8 @@ const SKIP_REASONS = [
   "already_handled",
   "past_deadline",
   "outcome_unknown",
+  "copy_completed",
+  "copy_running",
   "conflict",
   "queue_deleted",
   "rejected",
@@ -34,6 +36,8 @@ export const SKIPPED_BECAUSE: Record<SkipReason, string> = {
   already_handled: "has been handled already, or is in another replay",
   past_deadline: "is past its deadline",
   outcome_unknown: "began a write whose outcome is unknown",
+  copy_completed: "has a copy in the dead-letter queue that a worker has completed",
+  copy_running: "has a copy in the dead-letter queue that a worker is running now",
   conflict: "has the same key as a live task in its queue",
   queue_deleted: "belongs to a queue that has been deleted",
   rejected: "was rejected by pg-boss's table",
@@ -42,6 +46,13 @@ export const SKIPPED_BECAUSE: Record<SkipReason, string> = {
 const skipReason = z.enum(SKIP_REASONS);
 const STATES = ["canary", "running", "halted", "stopped", "done"] as const;
 const MEMBER_STATES = ["pending", "started", "completed", "failed", "diverted", "skipped"] as const;
+
+/** Whether `includeWorkedCopies` would run some of those that were skipped. */
+export function skipsWorkedCopies(skippedCounts: { because: SkipReason }[]): boolean {
+  return skippedCounts.some(
+    ({ because }) => because === "copy_completed" || because === "copy_running",
+  );
+}
 
 const plan = {
   canary: whole(0, MOST.canary)
@@ -57,25 +68,38 @@ const plan = {
     ),
 };
 
-const set = {
-  ...selectionFields,
+const inclusions = {
   includeUnknown: z
     .boolean("must be true or false")
     .optional()
     .describe(
       "Also runs tasks with a write of unknown outcome, which check it or ask a person first.",
     ),
+  includeWorkedCopies: z
+    .boolean("must be true or false")
+    .optional()
+    .describe(
+      "Also runs tasks whose copy in the dead-letter queue a worker has completed or is running, which may do their work twice.",
+    ),
 };
 
+const set = { ...selectionFields, ...inclusions };
+
 export const newPreview = z.strictObject({ ...set, ...plan }).refine(...ONE_SELECTION);
+
+function notWithPreview(field: keyof Inclusions) {
+  return [
+    (order: Inclusions & { previewId?: string | undefined }) =>
+      !order.previewId || order[field] === undefined,
+    { path: [field] as string[], error: "belongs in the preview, which has frozen the set" },
+  ] as const;
+}
 
 export const newReplay = z
   .strictObject({ ...set, previewId: id.optional(), ...plan, reason })
   .refine(...exactlyOneOf("taskIds", "causeId", "matching", "previewId"))
-  .refine(({ previewId, includeUnknown }) => !previewId || includeUnknown === undefined, {
-    path: ["includeUnknown"],
-    error: "belongs in the preview, which has frozen the set",
-  });
+  .refine(...notWithPreview("includeUnknown"))
+  .refine(...notWithPreview("includeWorkedCopies"));
 
 export const replayOrder = z.strictObject({ id, reason: reason.optional() });
 
@@ -132,7 +156,7 @@ export const replay = replaySummary.extend({
   costUsd: z.string().nullable(),
   waitingOn: z
     .object({
-      kind: z.enum(["pause", "budget", "cap", "resource", "person", "backoff", "workers"]),
+      kind: z.enum(["pause", "budget", "cap", "resource", "person", "key", "backoff", "workers"]),
       queue: z.string(),
       text: z.string(),
     })
@@ -161,6 +185,7 @@ export const member = z.object({
 });
 
 export type Plan = z.output<z.ZodObject<typeof plan>>;
+export type Inclusions = z.output<z.ZodObject<typeof inclusions>>;
 export type Replay = z.infer<typeof replay>;
 export type ReplaySummary = z.infer<typeof replaySummary>;
 export type ReplayPreview = z.infer<typeof replayPreview>;

@@ -1,20 +1,15 @@
 import type { Db } from "@/lib/db/client";
 import type { Replay as StoredReplay } from "@/lib/db/generated/client";
-import { databaseNow, sql } from "@/lib/db/sql";
+import { sql } from "@/lib/db/sql";
 import { putFirst } from "@/lib/engine/raise-priority";
-import { replayJobs } from "@/lib/engine/replay-job";
+import { type DeadJob, replayJobs } from "@/lib/engine/replay-job";
 import { findBehindMembers } from "@/lib/engine/snapshots";
 import { wakeWorkers } from "@/lib/engine/wake-workers";
-import { obstacleTo } from "./obstacles";
+import { obstacleTo, type Skip, skipMembers } from "./obstacles";
 import type { SkipReason } from "./replay.contract";
 import { skipElsewhere } from "./skip-elsewhere";
 
-interface Candidate {
-  taskId: string;
-  queue: string;
-  obstacle: SkipReason | null;
-  mayHaveZombie: boolean;
-}
+type Candidate = DeadJob & { obstacle: SkipReason | null };
 
 interface Batch {
   count: number;
@@ -32,29 +27,33 @@ export async function startMembers(transaction: Db, replay: StoredReplay, batch:
   if (candidates.length === 0) {
     return { started: 0, skipped: 0 };
   }
-  const isCanary = replay.state === "canary";
-  const startedAt = await databaseNow(transaction);
-  const obstacles = await replayJobs(
+  const asCanaries = replay.state === "canary";
+  const { obstacles, behind } = await replayJobs(
     transaction,
-    candidates
-      .filter(({ obstacle }) => obstacle === null)
-      .map((candidate) => ({ ...candidate, hasOneAttempt: isCanary })),
+    candidates.filter(({ obstacle }) => obstacle === null),
+    { asCanaries, includeWorkedCopies: replay.includeWorkedCopies },
   );
-  const tried = candidates.map((one) => ({
-    ...one,
-    obstacle: one.obstacle ?? obstacles.get(one.taskId),
-  }));
-  const started = tried.filter(({ obstacle }) => !obstacle);
-  const ids = started.map(({ taskId }) => taskId);
-  const where = { taskId: { in: ids } };
-  await transaction.replayMember.updateMany({
-    where: { replayId: replay.id, ...where },
-    data: { state: "started", isCanary, round: replay.round, startedAt },
+  const skips = candidates.flatMap(({ taskId, obstacle: known }) => {
+    const obstacle = known ?? obstacles.get(taskId);
+    return obstacle ? { taskId, obstacle } : [];
   });
-  await transaction.deadLetter.updateMany({ where, data: { replayId: replay.id } });
-  // The time that a task may spend retrying starts afresh, like its attempts.
+  const started = candidates.filter(({ taskId, obstacle }) => !obstacle && !obstacles.has(taskId));
+  const ids = started.map(({ taskId }) => taskId);
+  const areCanaries = ids.map((id) => asCanaries && !behind.has(id));
   await transaction.$executeRaw`
-    INSERT INTO spillway.progress (task_id, is_canary) SELECT unnest(${ids}::uuid[]), ${isCanary}
+    WITH started AS (
+      SELECT * FROM unnest(${ids}::uuid[], ${areCanaries}::boolean[]) AS given (task_id, is_canary)
+    ),
+    members AS (
+      UPDATE spillway.replay_member member
+      SET state = 'started', is_canary = started.is_canary, round = ${replay.round}, started_at = clock_timestamp()
+      FROM started WHERE replay_id = ${replay.id}::uuid AND member.task_id = started.task_id
+    ),
+    letters AS (
+      UPDATE spillway.dead_letter SET replay_id = ${replay.id}::uuid WHERE task_id = ANY(${ids}::uuid[])
+    )
+    -- The time that a task may spend retrying starts afresh, like its attempts.
+    INSERT INTO spillway.progress (task_id, is_canary) SELECT * FROM started
     ON CONFLICT (task_id) DO UPDATE SET failing_since = NULL, is_canary = excluded.is_canary`;
   await skipElsewhere(transaction, ids);
 
@@ -63,29 +62,33 @@ export async function startMembers(transaction: Db, replay: StoredReplay, batch:
     await putFirst(transaction, queue, ids);
   }
   await wakeWorkers(transaction, queues);
-  return { started: started.length, skipped: await skip(transaction, replay.id, tried) };
+  return { started: started.length, skipped: await skip(transaction, replay.id, skips) };
 }
 
 /** Returns how many it skipped. One whose key another member holds just now waits for its turn instead. */
-async function skip(
-  db: Db,
-  replayId: string,
-  tried: { taskId: string; obstacle: SkipReason | undefined }[],
-) {
-  const conflicting = tried
+async function skip(db: Db, replayId: string, skips: Skip[]) {
+  const conflicting = skips
     .filter(({ obstacle }) => obstacle === "conflict")
     .map(({ taskId }) => taskId);
-  const waiting = await findBehindMembers(db, replayId, conflicting);
-  const skipped = tried.filter(({ taskId, obstacle }) => obstacle && !waiting.has(taskId));
-  return db.$executeRaw`
-    UPDATE spillway.replay_member SET state = 'skipped', skipped = obstacle
-    FROM json_to_recordset(${JSON.stringify(skipped)}::json) AS tried ("taskId" uuid, obstacle text)
-    WHERE replay_id = ${replayId}::uuid AND task_id = "taskId"`;
+  const waiting =
+    conflicting.length > 0 ? await findBehindMembers(db, replayId, conflicting) : new Set();
+  return skipMembers(
+    db,
+    replayId,
+    skips.filter(({ taskId }) => !waiting.has(taskId)),
+  );
 }
 
+/** The next members, and with them all that share a FIFO key with one: left for later, those would be passed. */
 function readCandidates(db: Db, replay: StoredReplay, { count, heldQueues }: Batch) {
   return db.$queryRaw<Candidate[]>`
-    SELECT member.task_id AS "taskId", member.queue,
+    WITH pending AS NOT MATERIALIZED (
+      SELECT * FROM spillway.replay_member WHERE state = 'pending' AND replay_id = ${replay.id}::uuid
+    ),
+    next AS (
+      SELECT * FROM pending WHERE queue <> ALL(${heldQueues}::text[]) ORDER BY position LIMIT ${count}
+    )
+    SELECT member.task_id AS "taskId", member.queue, member.fifo_key AS "fifoKey",
       ${obstacleTo(replay, sql`task.replays <> member.replays`)} AS obstacle,
       EXISTS (
         SELECT FROM spillway.attempt
@@ -95,9 +98,10 @@ function readCandidates(db: Db, replay: StoredReplay, { count, heldQueues }: Bat
             OR EXISTS (SELECT FROM spillway.definition WHERE queue = member.queue))))
       ) AS "mayHaveZombie"
     FROM (
-      SELECT * FROM spillway.replay_member
-      WHERE state = 'pending' AND replay_id = ${replay.id}::uuid AND queue <> ALL(${heldQueues}::text[])
-      ORDER BY position LIMIT ${count}
+      SELECT * FROM next WHERE fifo_key IS NULL
+      UNION ALL
+      SELECT * FROM pending
+      WHERE fifo_key IS NOT NULL AND (queue, fifo_key) IN (SELECT queue, fifo_key FROM next)
     ) member
     LEFT JOIN spillway.task ON task.id = member.task_id
     LEFT JOIN spillway.dead_letter letter ON letter.task_id = member.task_id
