@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { createControl } from "@/lib/controls/create-control";
+import { liftControl } from "@/lib/controls/lift-control";
 import { discardDeadLetters } from "@/lib/dead-letters/close-dead-letters";
 import { PG_BOSS_VERSIONS } from "@/test/databases";
 import { triageWorld } from "@/test/dead-letters";
@@ -135,6 +136,37 @@ describe.each(WITH_LANES_AND_FIFO)("a replay in a strict FIFO queue on pg-boss %
       expect(ofKey(ran, "b")).toEqual(["b1", "b2", "b3"]);
       expect(await world.progress(replay)).toMatchObject({ state: "done", completed: 6 });
       expect(await world.counts()).toEqual({ completed: 8 });
+    },
+  );
+
+  it.each(["during a shed", "during its release"])(
+    "runs a key's dead letters before its deferred tasks when replayed %s",
+    async (moment) => {
+      const world = await fifoWorld(["a1", "a2", "b1"]);
+      const shed = { kind: "shed", target: { queue: "work" }, reason: "Busy" };
+      const { id } = await world.run(createControl, shed);
+      for (const name of ["a3", "b2", "a4"]) {
+        await world.send(name);
+      }
+      async function lift() {
+        await world.run(liftControl, { id });
+        await world.send("a5");
+      }
+
+      if (moment === "during its release") {
+        await lift();
+        await world.sql("SELECT spillway.release_deferred('work', 1)");
+      }
+      const replay = await world.replay({ matching: {}, canary: 1 });
+      const ran = await runAll(world, replay);
+      if (moment === "during a shed") {
+        expect(ran.toSorted()).toEqual(["a1", "a2", "b1"]);
+        await lift();
+      }
+      await world.sql("SELECT spillway.release_deferred('work', 10)");
+      ran.push(...(await runAll(world, replay)));
+      expect(ofKey(ran, "a")).toEqual(["a1", "a2", "a3", "a4", "a5"]);
+      expect(ofKey(ran, "b")).toEqual(["b1", "b2"]);
     },
   );
 

@@ -48,7 +48,7 @@ it.each([
   [
     "with no pace, starts a transaction's worth",
     { perMinute: null, pending: 9000 },
-    { start: 2000 },
+    { start: 1000 },
   ],
   ["starts all that is due after a slow step", { stepSeconds: 3, inLine: 20 }, { start: 31 }],
   ["does not make up for an outage", { stepSeconds: 600 }, { start: 51 }],

@@ -3,8 +3,8 @@ import { DAY, MINUTE } from "@/lib/core/time";
 import { countOf, formatDuration } from "@/lib/core/words";
 import { JUDGED } from "./replay.contract";
 
-/** Each step is one transaction, which holds the ledger's lock and keeps `deleteQueue` waiting. */
-const MOST_IN_A_STEP = 2000;
+/** These bound a step, which holds the ledger's lock and keeps `deleteQueue` waiting. */
+const MOST_WITHOUT_PACE = 1000;
 const LONGEST_STEP_SECONDS = 5;
 const FEWEST_IN_LINE = 10;
 export const STUCK_SECONDS = DAY;
@@ -85,10 +85,10 @@ function stepOfRest(standing: Standing): Step {
     return { to: "halted", because: `${latest.failed} of the last ${ended} failed.` };
   }
   if (perMinute === null) {
-    return { start: Math.min(pending, MOST_IN_A_STEP) };
+    return { start: Math.min(pending, MOST_WITHOUT_PACE) };
   }
   const { allowed, mostInLine } = paceOfStep(perMinute, standing);
-  return { start: Math.max(0, Math.min(pending, MOST_IN_A_STEP, mostInLine - inLine, allowed)) };
+  return { start: Math.max(0, Math.min(pending, mostInLine - inLine, allowed)) };
 }
 
 /**
