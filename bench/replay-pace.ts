@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { COMMAND_LINE } from "../lib/auth/roles.contract";
 import { drain, runLoop } from "../lib/core/loop";
@@ -45,6 +46,7 @@ async function measure(clusterUrl, perMinute, milliseconds) {
   const distant = await distantDatabase(stage.url, milliseconds);
   const database = connect(distant.url);
   const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
   const loops = backgroundLoops(database).map((loop) => runLoop(loop, stopping.signal));
   const order = { matching: {}, perMinute, reason: "Benchmark" };
   const { canary } = await startReplay(database, COMMAND_LINE, order);
