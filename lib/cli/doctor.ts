@@ -112,7 +112,7 @@ async function* examineLedger(database: Database): AsyncGenerator<Finding> {
   yield ["ok", "Every trigger is in place."];
 
   const faults = await readFaults(database, ledger, now);
-  for (const { message } of faults) {
+  for (const { message } of faults.filter(({ part }) => part !== "gates")) {
     yield ["note", message];
   }
   const setAside = await readSetAside(database, now);

@@ -24,5 +24,5 @@ it("shows a gate's fault in /freshness and doctor, with no loop running", async 
   await holder.query("COMMIT");
 
   vi.stubEnv("DATABASE_URL", world.url);
-  expect((await spillway("doctor")).stdout).toEqual(message);
+  expect((await spillway("doctor")).stdout.match(/.*SQLSTATE/g)).toEqual([message]);
 });
