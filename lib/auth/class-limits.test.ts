@@ -56,6 +56,7 @@ const CHECKED_ELSEWHERE = [
   "POST /alerts/[id]/acknowledge",
   "POST /silences",
   "DELETE /silences/[id]",
+  "POST /limits/holders/release",
   "POST /plans",
   "DELETE /plans/[id]",
 ];

@@ -7,6 +7,7 @@ import { uninstall } from "@/lib/ledger/uninstall";
 import { cureIn } from "@/test/databases";
 import { schemaDrift } from "@/test/schema-drift";
 import { ADMIN, attachedWorld } from "@/test/world";
+import { eventsIn } from "./packed-events";
 
 const PAUSE = { kind: "pause", target: { queue: "work" }, reason: "Provider is down" };
 const AFTER_TRAFFIC = { completed: 1, dead: 1, running: 1, ready: 1 };
@@ -158,7 +159,7 @@ describe("while the collector is down", () => {
       await world.sendMany(10);
     }
     // The statement that crosses the ceiling is written whole.
-    expect(await world.database.event.count()).toBe(30);
+    expect(await world.sql(`SELECT FROM ${eventsIn()} events`)).toHaveLength(30);
 
     await world.reconcile();
     expect(await world.counts()).toEqual({ ready: 100 });

@@ -3,6 +3,7 @@ import { copyFromEngine } from "@/lib/db/copy-from-engine";
 import { isolateFaults, tryInput } from "@/lib/db/isolate-faults";
 import { empty, queryOne, raw, type Sql, sql } from "@/lib/db/sql";
 import { EVENT_COLUMNS, eventValues, ledgerTime, TASK_STATE, taskJobs } from "./job-rows";
+import { eventsIn } from "./packed-events";
 import { engineName, engineTable } from "./schema";
 
 /**
@@ -18,7 +19,7 @@ const LINES = 120;
 /** How long a difference whose event was set aside is left alone. */
 const TRY_AGAIN_AFTER = raw("interval '1 hour'");
 const HAS_NO_EVENT_WAITING = (id: string) =>
-  raw(`${id} NOT IN (SELECT engine_id FROM spillway.event)`);
+  raw(`${id} NOT IN (SELECT engine_id FROM ${eventsIn()} event)`);
 
 export interface Page<Key> {
   /** The last key of a full page; null at the end. */
@@ -202,5 +203,5 @@ export async function estimateJobs(db: Db): Promise<number> {
 export function hasVanished(): Sql {
   return sql`
     NOT EXISTS (SELECT FROM ${engineTable("job")} job WHERE job.name = task.queue AND job.id = task.engine_id)
-    AND NOT EXISTS (SELECT FROM spillway.event WHERE event.engine_id = task.engine_id)`;
+    AND NOT EXISTS (SELECT FROM ${raw(eventsIn())} event WHERE event.engine_id = task.engine_id)`;
 }

@@ -25,10 +25,10 @@ export const CURRENT_NOTE = "nullif(current_setting('spillway.note', true), '')"
 
 /**
  * SQL that is true inside the statement with which pg-boss sends what its schedules have due. The
- * pattern is dear, so it is tried once a statement, and only where it may match. It has no
- * backslash, whose meaning would depend on the session's `standard_conforming_strings`.
+ * pattern is slow, so it is tried only where it may match. It has no backslash, whose
+ * meaning would depend on the session's `standard_conforming_strings`.
  */
-export const SENDS_CRON = `(SELECT
+export const SENDS_CRON = `(
   strpos(current_query(), '.schedule') > 0 AND current_query() ~ 'UPDATE ("[^"]+"|[^ ]+)[.]schedule')`;
 
 /** The start time of a task that waits for a person. */

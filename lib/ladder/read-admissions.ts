@@ -1,4 +1,5 @@
 import type { Session } from "@/lib/engine/client/session";
+import { eventsIn } from "@/lib/engine/packed-events";
 import type { Limits } from "@/lib/limits/limits";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import type { Admission } from "./admission";
@@ -50,7 +51,7 @@ function measure(session: Session, groups: string[][]) {
        SELECT queue, sum(CASE
          WHEN state = 'running' THEN -1 WHEN state = 'scheduled' AND start_after <= at THEN 1 ELSE 0
        END) AS change
-       FROM (SELECT queue, state, start_after, at FROM spillway.event ORDER BY id DESC LIMIT ${MOST_EVENTS}) newest
+       FROM ${eventsIn(`id > (SELECT max(id) FROM spillway.event) - ${MOST_EVENTS}`)} newest
        GROUP BY queue
      )
      SELECT greatest(0,

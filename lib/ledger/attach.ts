@@ -10,6 +10,7 @@ import { convertStamps } from "@/lib/engine/convert-stamps";
 import { publishRules } from "@/lib/engine/gates/rules";
 import { engineCaveats, requireUsableEngine } from "@/lib/engine/inspect";
 import { engineSchema } from "@/lib/engine/schema";
+import { raiseEventCeiling } from "@/lib/engine/signals";
 import { syncQueues } from "@/lib/engine/sync-queues";
 import { defineFunctions, dropTriggers, hasOutdatedTriggers } from "@/lib/engine/triggers";
 import { repairCapture, restoreTriggers } from "./check-capture";
@@ -33,6 +34,7 @@ export async function attach(database: Database, signal?: AbortSignal): Promise<
         await defineFunctions(transaction);
         await publishRules(transaction);
         await (isUpgrade ? restoreTriggers(transaction) : repairCapture(transaction, ledger));
+        await raiseEventCeiling(transaction, settings().SPILLWAY_MAX_EVENTS);
         await syncQueues(transaction);
         await transaction.ledger.updateMany({
           data: {
@@ -42,7 +44,6 @@ export async function attach(database: Database, signal?: AbortSignal): Promise<
             watchedSince: ledger.watchedSince ?? (await databaseNow(transaction)),
             collectedAt: ledger.collectedAt ?? (await databaseNow(transaction)),
             checkedAt: ledger.checkedAt ?? (await databaseNow(transaction)),
-            eventCeiling: ledger.eventCeiling || settings().SPILLWAY_MAX_EVENTS,
             nextSweepAt: null,
           },
         });

@@ -4,6 +4,7 @@ import type { Database, Db } from "@/lib/db/client";
 import type { Ledger, TaskState } from "@/lib/db/generated/client";
 import { databaseNow, limitLockWait, raw } from "@/lib/db/sql";
 import { isDeferred } from "@/lib/engine/deferral";
+import { raiseEventCeiling } from "@/lib/engine/signals";
 import { readBacklogs } from "@/lib/metrics/read-backlogs";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import { Changes } from "./changes";
@@ -40,9 +41,8 @@ export function collect(database: Database, pastMoment?: Date): Promise<boolean>
       UPDATE spillway.ledger SET
         as_of = greatest(as_of, ${moreAreDue ? null : asOf}::timestamptz),
         collected_at = clock_timestamp(), collector_fault = NULL,
-        sampled_at = coalesce(${sampled ? asOf : null}::timestamptz, sampled_at),
-        event_ceiling = ${settings().SPILLWAY_MAX_EVENTS}::bigint
-          + coalesce(${stoppedAt?.id}::bigint, pg_sequence_last_value('spillway.event_id_seq'), 0)`;
+        sampled_at = coalesce(${sampled ? asOf : null}::timestamptz, sampled_at)`;
+    await raiseEventCeiling(transaction, settings().SPILLWAY_MAX_EVENTS, stoppedAt?.id);
     return behind;
   });
 }

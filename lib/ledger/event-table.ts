@@ -13,7 +13,7 @@ export async function restoreEventTable(db: Db): Promise<boolean> {
   if (!missing) {
     return false;
   }
-  await db.$executeRaw`
+  await db.$executeRawUnsafe(`
     CREATE TABLE spillway.event (
       id bigserial PRIMARY KEY,
       at timestamptz(3) NOT NULL,
@@ -29,7 +29,9 @@ export async function restoreEventTable(db: Db): Promise<boolean> {
       retry_count integer NOT NULL,
       result jsonb,
       snapshot jsonb,
-      note text
-    )`;
+      note text,
+      packed spillway.packed_event[]
+    );
+    ALTER TABLE spillway.event ALTER packed SET STORAGE EXTERNAL`);
   return true;
 }

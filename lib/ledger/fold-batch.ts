@@ -17,6 +17,7 @@ import {
   readEvents,
   stateOnly,
   timesOf,
+  unpackEvents,
 } from "./ledger-event";
 import {
   countReports,
@@ -38,16 +39,15 @@ const BATCH = 5000;
 export async function foldOldest(transaction: Db) {
   // Reports are read first, so that the start of each one's attempt is among the events.
   const reports = await readReports(transaction, BATCH);
-  const ids = await findOldestEvents(transaction, BATCH);
+  const { ids, hasMore } = await findOldestEvents(transaction, BATCH);
   // Events need not wait while pg-boss migrates or deletes a queue.
   await syncQueues(transaction).catch((error: unknown) => {
     if (!gaveWay(error)) {
       throw error;
     }
   });
-  const { count, reached } = await foldOrSetAside(transaction, ids);
-  const lastId = count === BATCH || count < ids.length ? ids[count - 1] : undefined;
-  const stoppedAt = lastId === undefined ? undefined : { id: lastId, at: reached };
+  const { lastId, isWhole, reached } = await foldOrSetAside(transaction, ids);
+  const stoppedAt = hasMore || !isWhole ? { id: lastId, at: reached } : undefined;
 
   const due = reports.filter(
     ({ at }) => !stoppedAt || !isStorable(at) || (reached !== undefined && at <= reached),
@@ -66,7 +66,7 @@ export async function foldOldest(transaction: Db) {
  * Folds events into the ledger and deletes them. Both happen in the caller's transaction, which
  * holds the ledger's lock, so each event counts exactly once whenever the process dies.
  *
- * Returns how many of the first it dealt with, and when the last that a trigger wrote happened.
+ * Returns the last that it dealt with, whether that was all, and when the last that a trigger wrote happened.
  */
 export async function foldOrSetAside(transaction: Db, ids: bigint[]) {
   let reached = undefined as Date | undefined;
@@ -92,8 +92,12 @@ export async function foldOrSetAside(transaction: Db, ids: bigint[]) {
     await setEventAside(transaction, id, fault);
   }
 
-  const count = await isolateFaults(transaction, ids, fold, reject);
-  return { count, reached };
+  if (ids.length === 0 || "result" in (await tryInput(transaction, () => fold(ids)))) {
+    return { lastId: ids.at(-1), isWhole: true, reached };
+  }
+  const each = await unpackEvents(transaction, ids);
+  const count = await isolateFaults(transaction, each, fold, reject);
+  return { lastId: each[count - 1], isWhole: count === each.length, reached };
 }
 
 async function foldBatch(transaction: Db, events: LedgerEvent[]): Promise<void> {

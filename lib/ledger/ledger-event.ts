@@ -1,8 +1,10 @@
 import { readRows, type Shape } from "@/lib/db/bulk-rows";
 import type { Db } from "@/lib/db/client";
 import { type Event, Prisma } from "@/lib/db/generated/client";
-import { queryOne, sql } from "@/lib/db/sql";
+import { queryOne, raw, sql } from "@/lib/db/sql";
+import { CHANGE_COLUMNS, ledgerTime } from "@/lib/engine/job-rows";
 import type { Note } from "@/lib/engine/notes";
+import { eventsIn } from "@/lib/engine/packed-events";
 import type { ReportedError } from "@/lib/tasks/classify-error";
 import { isStorable } from "./fault-reason";
 
@@ -18,31 +20,53 @@ const EVENT: Shape<Omit<LedgerEvent, "id"> & { id: number }> = {
 };
 
 /**
- * The ids of the oldest events. One task's events are always in order: a job's row lock is held from
- * before its event gets an id until that event is committed.
+ * The ids of the rows that hold about `limit` of the oldest events, and whether there are more. One
+ * task's events are always in order: a job's row lock is held from before its event gets an id until
+ * that event is committed.
  */
-export async function findOldestEvents(db: Db, limit: number): Promise<bigint[]> {
-  const { ids } = await queryOne<{ ids: string | null }>(
+export async function findOldestEvents(db: Db, limit: number) {
+  const { ids, hasMore } = await queryOne<{ ids: string | null; hasMore: boolean }>(
     db,
     sql`
-      SELECT string_agg(id::text, ',' ORDER BY id) AS ids
-      FROM (SELECT id FROM spillway.event ORDER BY id LIMIT ${limit}) oldest`,
+      WITH batch AS (SELECT min(id) + ${limit} AS past FROM spillway.event)
+      SELECT string_agg(id::text, ',' ORDER BY id) AS ids,
+        (SELECT max(id) FROM spillway.event) >= (TABLE batch) AS "hasMore"
+      FROM spillway.event WHERE id < (TABLE batch)`,
   );
-  return ids?.split(",").map(BigInt) ?? [];
+  return { ids: ids?.split(",").map(BigInt) ?? [], hasMore };
 }
 
+/** The events of the rows with these ids, packed ones too. */
 export async function readEvents(db: Db, ids: bigint[]): Promise<LedgerEvent[]> {
-  const events = await readRows(db, EVENT, sql`spillway.event WHERE ${hasId(ids)}`);
+  const events = await readRows(
+    db,
+    EVENT,
+    raw(`(
+      SELECT id, at, found, note, queue, engine_id, root_id, state, started_at, retry_count, result,
+        ${["created_at", "start_after", "keep_until"].map((time) => `${ledgerTime(time)} AS ${time}`).join()}
+      FROM ${eventsIn(hasId(ids))} events
+    ) events`),
+  );
   return events.map((event) => Object.assign(event, { id: BigInt(event.id) }));
 }
 
+/** Gives each event that is packed in these rows a row of its own. Returns the ids of all, in order. */
+export async function unpackEvents(db: Db, ids: bigint[]): Promise<bigint[]> {
+  const added = await db.$queryRawUnsafe<{ id: bigint }[]>(`
+    WITH emptied AS (UPDATE spillway.event SET packed = NULL WHERE packed IS NOT NULL AND ${hasId(ids)})
+    INSERT INTO spillway.event (at, note, id, ${CHANGE_COLUMNS})
+    SELECT at, note, member.* FROM (SELECT * FROM spillway.event WHERE ${hasId(ids)}) pack, unnest(packed) member
+    RETURNING id`);
+  return [...ids, ...added.map(({ id }) => id)].sort((one, other) => Number(one - other));
+}
+
 export async function deleteEvents(db: Db, ids: bigint[]): Promise<void> {
-  await db.$executeRaw`DELETE FROM spillway.event WHERE ${hasId(ids)}`;
+  await db.$executeRawUnsafe(`DELETE FROM spillway.event WHERE ${hasId(ids)}`);
 }
 
 /** As one text, because Prisma's handling of each value is slow. */
-function hasId(ids: bigint[]) {
-  return sql`id = ANY(${`{${ids.join()}}`}::bigint[])`;
+function hasId(ids: bigint[]): string {
+  return `id = ANY('{${ids.join()}}'::bigint[])`;
 }
 
 export function timesOf({ at, createdAt, startAfter, startedAt, keepUntil }: LedgerEvent) {

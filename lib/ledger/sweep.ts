@@ -141,6 +141,6 @@ async function repair<Key>(db: Db, page: Page<Key>) {
   for (const job of page.unreadable ?? []) {
     await setJobAside(db, job);
   }
-  const { count } = await foldOrSetAside(db, page.eventIds);
-  return { ...page, isFolded: count === page.eventIds.length };
+  const { isWhole } = await foldOrSetAside(db, page.eventIds);
+  return { ...page, isFolded: isWhole };
 }

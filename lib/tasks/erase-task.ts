@@ -6,10 +6,11 @@ import { byIdWithReason } from "@/lib/core/fields.contract";
 import { Problem } from "@/lib/core/problem";
 import type { Db } from "@/lib/db/client";
 import { Prisma, type Task } from "@/lib/db/generated/client";
-import { databaseNow, limitLockWait } from "@/lib/db/sql";
+import { databaseNow, limitLockWait, type Sql, sql } from "@/lib/db/sql";
 import { markDiscarded } from "@/lib/dead-letters/mark-discarded";
 import { canStillRun, eraseJobs, lockJobsOf } from "@/lib/engine/erase-jobs";
 import { foldOrSetAside } from "@/lib/ledger/fold-batch";
+import { unpackEvents } from "@/lib/ledger/ledger-event";
 import { lockLedger } from "@/lib/ledger/with-ledger";
 import { readErasedAt } from "./read-erased-at";
 import { requireTask } from "./require-task";
@@ -91,13 +92,21 @@ async function eraseRecords(db: Db, taskId: string) {
   await db.note.updateMany({ where: { subjectId: taskId }, data: { payload: Prisma.DbNull } });
 }
 
+/** Those that share a row with other tasks' events are given rows of their own first. */
 async function findEvents(db: Db, taskId: string): Promise<bigint[]> {
-  const events = await db.$queryRaw<{ id: bigint }[]>`
-    SELECT id FROM spillway.event
-    WHERE ${taskId}::uuid IN (engine_id, root_id)
-      OR engine_id = (SELECT engine_id FROM spillway.task WHERE id = ${taskId}::uuid)
-    ORDER BY id`;
-  return events.map(({ id }) => id);
+  const isOfTask = sql`${taskId}::uuid IN (engine_id, root_id)
+    OR engine_id = (SELECT engine_id FROM spillway.task WHERE id = ${taskId}::uuid)`;
+  const findRows = async (condition: Sql) => {
+    const rows = await db.$queryRaw<
+      { id: bigint }[]
+    >`SELECT id FROM spillway.event WHERE ${condition} ORDER BY id`;
+    return rows.map(({ id }) => id);
+  };
+  await unpackEvents(
+    db,
+    await findRows(sql`${isOfTask} OR EXISTS (SELECT FROM unnest(packed) WHERE ${isOfTask})`),
+  );
+  return findRows(isOfTask);
 }
 
 /** The other tasks that a fallback has handed this one's payload to, or that it came from. */

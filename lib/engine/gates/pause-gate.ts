@@ -2,13 +2,13 @@ import { bindsQueue } from "../controls-in-force";
 import { taskJobs } from "../job-rows";
 import { triggerFunction } from "../trigger-function";
 import { noteFault } from "./faults";
-import { hasRule, READ_RULES } from "./rules";
+import { hasRule, isBoundBy, READ_RULES } from "./rules";
 import { remember, remembers } from "./statement-memo";
 
 export const PAUSE_TRIGGERS = {
   spillway_pause_gate: `
     BEFORE UPDATE ON %s FOR EACH ROW
-    WHEN (NEW.state = 'active' AND OLD.state < 'active' AND NOT ${remembers("may_start")})
+    WHEN (NEW.state = 'active' AND OLD.state < 'active' AND ${isBoundBy("pause")})
     EXECUTE FUNCTION spillway.pause_gate()`,
 };
 
@@ -27,10 +27,6 @@ export function pauseGate(): string {
      BEGIN
        ${READ_RULES};
        is_bound := ${hasRule("rules", "pause")} OR ${hasRule("rules", "cap")} OR ${hasRule("rules", "override")};
-       IF NOT is_bound THEN
-         ${remember("may_start")};
-         RETURN NEW;
-       END IF;
        IF ${remembers("may_not_start")} THEN
          RETURN NULL;
        END IF;

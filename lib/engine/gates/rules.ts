@@ -41,7 +41,32 @@ const RULES_OF = `
   SELECT coalesce(%1$L::jsonb -> ('queue ' || queue), '[]')
     || coalesce(%1$L::jsonb -> coalesce(%2$L::jsonb ->> queue, 'class operational'), '[]')`;
 
-/** Says whether the function had to change. */
+/** The kinds of rule that each gate acts on. */
+const GATES = { pause: ["pause", "cap", "override"], shed: ["deferring"] };
+
+/**
+ * For each gate that has any rule, whether it binds each queue. A queue that is left out goes by the
+ * entry with the empty name, which is that of the default class.
+ */
+const BOUND_QUEUES = `
+  WITH scopes AS (
+    SELECT gate.key AS gate, scope.key AS scope
+    FROM jsonb_each('${JSON.stringify(GATES)}') gate, jsonb_each(by_scope) scope
+    WHERE EXISTS (SELECT FROM jsonb_array_elements(scope.value) rule WHERE gate.value ? (rule ->> 'kind'))
+  ),
+  queues (name, class) AS (
+    SELECT name, coalesce(classes ->> name, 'class operational') FROM (
+      SELECT jsonb_object_keys(classes) AS name
+      UNION SELECT substr(scope, length('queue ') + 1) FROM scopes WHERE starts_with(scope, 'queue ')
+      UNION SELECT ''
+    ) named
+  )
+  SELECT jsonb_object_agg(gate, (
+    SELECT jsonb_object_agg(name, (gate, class) IN (TABLE scopes) OR (gate, 'queue ' || name) IN (TABLE scopes))
+    FROM queues))
+  FROM (SELECT DISTINCT gate FROM scopes) gates`;
+
+/** Says whether the functions had to change. */
 const PUBLISH_RULES = `
   CREATE OR REPLACE FUNCTION spillway.publish_rules() RETURNS boolean
   LANGUAGE plpgsql SET timezone = 'UTC' AS $$
@@ -55,12 +80,16 @@ const PUBLISH_RULES = `
     SELECT coalesce(jsonb_object_agg(name, 'class ' || class), '{}') INTO classes FROM spillway.queue
     WHERE class <> 'operational' AND by_scope ?| ARRAY['class ' || class, 'class operational'];
     body := format($body$ ${RULES_OF} $body$, by_scope, classes);
-    IF body = (SELECT prosrc FROM pg_proc WHERE pronamespace = 'spillway'::regnamespace AND proname = 'rules_of') THEN
+    IF body = (SELECT prosrc FROM pg_proc WHERE pronamespace = 'spillway'::regnamespace AND proname = 'rules_of')
+      AND to_regproc('spillway.bound_queues') IS NOT NULL THEN
       RETURN false;
     END IF;
 
     EXECUTE format(
       'CREATE OR REPLACE FUNCTION spillway.rules_of(queue text) RETURNS jsonb LANGUAGE sql STABLE AS %L', body);
+    EXECUTE format(
+      'CREATE OR REPLACE FUNCTION spillway.bound_queues() RETURNS jsonb LANGUAGE sql STABLE AS %L',
+      format('SELECT %L::jsonb', (${BOUND_QUEUES})));
     INSERT INTO spillway.cap_place (scope, number)
     SELECT scope, generate_series(
       1 + coalesce((SELECT max(number) FROM spillway.cap_place WHERE scope = rule.scope), 0), max(value::int))
@@ -113,7 +142,33 @@ const CLASS_CHANGED = triggerFunction(
    END`,
 );
 
+/** An open transaction hears that a function has been replaced only when it takes a lock that it does not hold. */
+const HEAR_OF_CHANGES = "pg_relation_is_updatable('pg_catalog.pg_am', false)";
+
+/**
+ * It claims to be immutable so that a trigger's condition calls it once for a statement, and not for
+ * each row. PostgreSQL keeps no such condition from one statement to the next.
+ */
+const QUEUES_BOUND_BY = `
+  CREATE OR REPLACE FUNCTION spillway.queues_bound_by(gate text) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS $$
+  DECLARE
+    ignored int := ${HEAR_OF_CHANGES};
+  BEGIN
+    RETURN spillway.bound_queues() -> gate;
+  EXCEPTION WHEN OTHERS THEN
+    RETURN '{"": true}';
+  END $$`;
+
+const IS_AMONG = `
+  CREATE OR REPLACE FUNCTION spillway.is_among(queue text, bound jsonb) RETURNS boolean
+  LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+  BEGIN
+    RETURN coalesce(bound -> queue, bound -> '');
+  END $$`;
+
 export const RULE_DEFINITIONS = [
+  QUEUES_BOUND_BY,
+  IS_AMONG,
   PUBLISH_RULES,
   RULES_CHANGED,
   RULES_IN_FORCE,
@@ -140,12 +195,14 @@ export const RULE_TRIGGERS = {
   },
 };
 
-/**
- * PL/pgSQL that puts the rules of `NEW`'s queue in the variable `rules`. An open transaction hears that
- * a function has been replaced only when it takes a lock that it does not hold, as the first call does.
- */
+/** SQL for a trigger's condition, which spares a queue with no rule the call of a gate. */
+export function isBoundBy(gate: keyof typeof GATES): string {
+  return `spillway.is_among(NEW.name, spillway.queues_bound_by('${gate}'))`;
+}
+
+/** PL/pgSQL that puts the rules of `NEW`'s queue in the variable `rules`. */
 export const READ_RULES = `
-  memo := pg_relation_is_updatable('pg_catalog.pg_am', false);
+  memo := ${HEAR_OF_CHANGES};
   rules := spillway.rules_of(NEW.name)`;
 
 /** SQL that is true if `rules` has one of a kind, in force or not. */

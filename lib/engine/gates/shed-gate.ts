@@ -13,12 +13,11 @@ import { CURRENT_NOTE, SENDS_CRON } from "../notes";
 import { engineName } from "../schema";
 import { triggerFunction } from "../trigger-function";
 import { noteFault } from "./faults";
-import { hasRule, READ_RULES } from "./rules";
-import { remember, remembers } from "./statement-memo";
+import { hasRule, isBoundBy, READ_RULES } from "./rules";
 
 export const SHED_TRIGGERS = {
   spillway_shed_gate: `
-    BEFORE INSERT ON %s FOR EACH ROW WHEN (NEW.state = 'created' AND NOT ${remembers("may_enter")})
+    BEFORE INSERT ON %s FOR EACH ROW WHEN (${isBoundBy("shed")} OR NEW.start_after = '${OVERFLOW_STAMP}')
     EXECUTE FUNCTION spillway.shed_gate()`,
   // Triggers fire in the order of their names, so a deferred task never takes a place under a cap.
   spillway_deferral_gate: `
@@ -99,14 +98,10 @@ function shedGate(): string {
            ${startAt("start")};
            RETURN NEW;
          END IF;
-         IF NOT ${hasRule("rules", "deferring")} THEN
-           ${remember("may_enter")};
-           RETURN NEW;
-         END IF;
 
          SELECT max(since) AS since, bool_or(kind = 'refuse') AS refuses INTO shed
          FROM spillway.in_force(rules) WHERE kind IN ('defer', 'refuse');
-         IF shed.since IS NULL AND ${KEY} IS NULL THEN
+         IF NEW.state <> 'created' OR shed.since IS NULL AND ${KEY} IS NULL THEN
            RETURN NEW;
          END IF;
          IF strpos(current_query(), 'json_to_recordset') = 0 AND ${CURRENT_NOTE} IS DISTINCT FROM 'run_now'

@@ -1,6 +1,6 @@
 /**
  * What a gate remembers about one queue for the rest of one statement. Deciding afresh for every job
- * of a batch would halve the batch's speed, and after a fault would wait for a lock each time.
+ * of a batch would be slow, and after a fault would wait for a lock each time.
  */
 const KEY = (row: Row) => `(${row}.name || statement_timestamp()::text)`;
 
