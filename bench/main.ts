@@ -11,6 +11,7 @@ import { locks } from "./locks";
 import { queues } from "./many-queues";
 import { peer } from "./peer";
 import { planner } from "./planner";
+import { release } from "./release-pace";
 import { replay } from "./replay-pace";
 import { soak } from "./soak";
 import { status } from "./status-poll";
@@ -32,6 +33,7 @@ const BENCHMARKS = {
   peer,
   growth,
   dashboards,
+  release,
   replay,
   status,
 };

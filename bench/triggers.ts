@@ -7,7 +7,7 @@ const ROUNDS = 21;
 /** A job's whole life, from one plain pg-boss client. */
 const SHAPES = {
   "single jobs": {
-    target: 0.85,
+    target: 0.87,
     jobs: 100,
     async pass(boss) {
       for (let count = 0; count < this.jobs; count++) {
@@ -18,7 +18,7 @@ const SHAPES = {
     },
   },
   "batches of 100": {
-    target: 0.8,
+    target: 0.85,
     jobs: 1000,
     async pass(boss) {
       for (let count = 0; count < this.jobs; count += 100) {

@@ -100,3 +100,32 @@ test("the Limits page names each bottleneck, and the rest of the console agrees"
     await spillway.stop({ graceSeconds: 0 });
   }
 });
+
+test("an operator frees a queue whose cap is held by the tasks of a worker that has died", async ({
+  page,
+  ownSite: site,
+  visit,
+}) => {
+  await site.queue({}, "import");
+  await site.api("PUT", "/policy/document", { policy: { queues: { import: { concurrency: 3 } } } });
+  await site.boss.insert("import", Array(8).fill({}));
+  const [stuck] = await site.boss.fetch("import", { batchSize: 8 });
+
+  await visit("/queues/import");
+  const bottleneck = page.getByRole("region", { name: "Bottleneck" });
+  await bottleneck.getByRole("button", { name: "Running tasks" }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("listitem")).toHaveCount(3);
+  await dialog.getByRole("checkbox", { name: stuck.id }).check();
+  await dialog.getByLabel("Reason").fill("Its machine is off");
+  await expectAccessibleInViews(page, "Tasks that hold a cap", [
+    ["light", 390],
+    ["dark", 1280],
+  ]);
+  await dialog.getByRole("button", { name: "Release 1 place" }).click();
+  await expect(dialog).toBeHidden();
+
+  await page.goto(`${site.url}/limits`);
+  await expect(page.getByText("2 of 3 running")).toBeVisible();
+  expect(await site.boss.fetch("import", { batchSize: 8 })).toHaveLength(1);
+});

@@ -7,7 +7,8 @@ import { uninstall } from "@/lib/ledger/uninstall";
 import { cureIn } from "@/test/databases";
 import { schemaDrift } from "@/test/schema-drift";
 import { ADMIN, attachedWorld } from "@/test/world";
-import { eventsIn } from "./packed-events";
+import { PARKED_UNTIL } from "./notes";
+import { eventsIn, MOST_PACKED } from "./packed-events";
 
 const PAUSE = { kind: "pause", target: { queue: "work" }, reason: "Provider is down" };
 const AFTER_TRAFFIC = { completed: 1, dead: 1, running: 1, ready: 1 };
@@ -36,11 +37,45 @@ async function expectRepaired(world) {
   expect(await world.queue()).toMatchObject({ ready: 2 });
 }
 
+it("misses nothing while the collector's own table is locked", async () => {
+  const world = await attachedWorld();
+  const holder = await world.begin();
+  await holder.query("LOCK TABLE spillway.ledger");
+  await runTraffic(world.boss);
+  await holder.query("COMMIT");
+  await world.collect();
+  expect(await world.counts()).toEqual(AFTER_TRAFFIC);
+});
+
+it.each([2, MOST_PACKED, MOST_PACKED + 1])(
+  "records each task of a batch of %i once",
+  async (size) => {
+    const world = await attachedWorld();
+    await world.sendMany(size);
+    const tasks = await world.boss.fetch("work", { batchSize: size });
+    await world.boss.touch("work", tasks);
+    await world.boss.complete("work", tasks, {
+      model: "gpt-4o",
+      usage: { prompt_tokens: 400, completion_tokens: 0 },
+    });
+    expect(await world.sql(`SELECT FROM ${eventsIn()} events`)).toHaveLength(3 * size);
+    expect(await world.queue()).toMatchObject({ accepted: size, attempts: size, completed: size });
+    expect(await world.database.usage.count()).toBe(size);
+  },
+);
+
+it("records each task of a batch whose tasks differ in state", async () => {
+  const world = await attachedWorld();
+  await world.boss.insert("work", [{}, { startAfter: PARKED_UNTIL }, {}]);
+  await world.collect();
+  expect(await world.counts()).toEqual({ ready: 2, needs_action: 1 });
+});
+
 describe("the user's queue goes on, and the ledger is repaired afterwards,", () => {
-  it.each(["event", "ledger"])("when the %s table is locked", async (table) => {
+  it("when the event table is locked", async () => {
     const world = await attachedWorld();
     const holder = await world.begin();
-    await holder.query(`LOCK TABLE spillway.${table}`);
+    await holder.query("LOCK TABLE spillway.event");
     await runTraffic(world.boss);
     await holder.query("COMMIT");
 

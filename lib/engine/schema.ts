@@ -11,7 +11,9 @@ export function engineName(object: string): string {
   return `"${engineSchema()}".${object}`;
 }
 
-export function engineTable(table: "job" | "queue" | "version" | "job_dependency"): Sql {
+export function engineTable(
+  table: "job" | "queue" | "version" | "job_dependency" | "instance",
+): Sql {
   return raw(engineName(table));
 }
 

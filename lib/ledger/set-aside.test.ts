@@ -42,6 +42,23 @@ async function quietWorld(make = attachedWorld) {
 }
 
 describe("an event that cannot be folded", () => {
+  it("takes no other task of its statement with it", async () => {
+    const world = await quietWorld();
+    await world.sendMany(5);
+    const [, { id: bad }] = await world.sql("SELECT id FROM pgboss.job");
+    const started = await world.sql(
+      `UPDATE pgboss.job SET state = 'active', started_on = CASE WHEN id = $1 THEN 'infinity' ELSE now() END
+       RETURNING id`,
+      [bad],
+    );
+    await world.boss.complete(
+      "work",
+      started.map(({ id }) => id).filter((id) => id !== bad),
+    );
+    expect(await world.queue()).toMatchObject({ accepted: 5, completed: 4, running: 1 });
+    expect(await world.database.setAside.findMany()).toMatchObject([{ taskId: bad }]);
+  });
+
   it("is set aside once, while its task and all others get their right state", async () => {
     const world = await quietWorld();
     const changes = [
