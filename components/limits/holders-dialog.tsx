@@ -1,8 +1,8 @@
 import { useState } from "react";
+import { TargetName } from "@/components/controls/target-name";
 import { request } from "@/components/data/request";
 import { useCommand } from "@/components/data/use-command";
 import { useLive } from "@/components/data/use-live";
-import { TargetName } from "@/components/controls/target-name";
 import { useCanAt } from "@/components/shell/directory";
 import { useNow } from "@/components/shell/session";
 import { TaskLink } from "@/components/tasks/task-links";
@@ -64,7 +64,7 @@ function HoldersDialog({ target, onClose }: { target: ControlTarget; onClose: ()
               }
             />
           )}
-          <HolderFacts holder={holder} />
+          <HolderFacts holder={holder} showsQueue={target.queue === undefined} />
         </li>
       ))}
     </ul>
@@ -100,22 +100,16 @@ function HoldersDialog({ target, onClose }: { target: ControlTarget; onClose: ()
   );
 }
 
-function HolderFacts({ holder }: { holder: Wire<Holder> }) {
+function HolderFacts({ holder, showsQueue }: { holder: Wire<Holder>; showsQueue: boolean }) {
   const now = useNow();
   return (
     <>
       <TaskLink id={holder.taskId} />
       <span className="min-w-0 flex-1 truncate text-muted">
-        <bdi>{holder.queue}</bdi>
-        {holder.connection && (
-          <>
-            {" · "}
-            <bdi>{holder.connection}</bdi>
-          </>
-        )}
+        <bdi>{[showsQueue && holder.queue, holder.connection].filter(Boolean).join(" · ")}</bdi>
       </span>
       <span className="whitespace-nowrap">
-        {duration(Math.max(0, secondsFrom(holder.startedAt, now)))}
+        for {duration(Math.max(0, secondsFrom(holder.startedAt, now)))}
       </span>
     </>
   );

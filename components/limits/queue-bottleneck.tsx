@@ -2,6 +2,7 @@ import { useLive } from "@/components/data/use-live";
 import { Badge } from "@/components/ui/badge";
 import { UNKNOWN } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
+import type { ControlTarget } from "@/lib/controls/control.contract";
 import type { Bottleneck } from "@/lib/limits/report/report.contract";
 import { adviceOn, BOTTLENECK_LOOKS } from "./bottleneck-looks";
 import { HoldersButton } from "./holders-dialog";
@@ -15,6 +16,7 @@ export function QueueBottleneck({
   verdictReason: string;
 }) {
   const { data } = useLive<Bottleneck>("/v1/limits/bottleneck", { queue });
+  const fullCap = data && fullCapOf(data);
   return (
     <section
       aria-label="Bottleneck"
@@ -26,11 +28,24 @@ export function QueueBottleneck({
         {data && !verdictReason.includes(data.reason) && data.reason}{" "}
         <span className="text-muted">{data && adviceOn(data)}</span>
       </p>
-      {data?.kind === "queue_cap" && <HoldersButton target={{ queue }} />}
-      {data?.kind === "class_cap" && data.name && <HoldersButton target={{ class: data.name }} />}
-      <Link href="/limits" className="ms-auto link underline">
-        All limits
-      </Link>
+      {fullCap ? (
+        <HoldersButton target={fullCap} />
+      ) : (
+        <Link href="/limits" className="ms-auto link underline">
+          All limits
+        </Link>
+      )}
     </section>
   );
+}
+
+function fullCapOf({ kind, name }: Bottleneck): ControlTarget | undefined {
+  if (name === null) {
+    return undefined;
+  }
+  return kind === "queue_cap"
+    ? { queue: name }
+    : kind === "class_cap"
+      ? { class: name }
+      : undefined;
 }
