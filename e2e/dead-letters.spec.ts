@@ -99,7 +99,7 @@ test("a task whose copy a worker completed is replayed only if the operator incl
   await visit(`/tasks/${id}`);
 
   await page.getByRole("button", { name: "Correct payload" }).click();
-  await expect(dialog.getByLabel("although a worker has taken its copy")).toBeVisible();
+  await expect(dialog.getByLabel("although a worker has taken its dead-letter copy")).toBeVisible();
   await page.keyboard.press("Escape");
 
   await page.getByRole("button", { name: "Replay", exact: true }).click();

@@ -85,8 +85,8 @@ export function CorrectDialog({
         <Choice
           type="checkbox"
           name="includeWorkedCopies"
-          label="Run it although a worker has taken its copy"
-          hint="If your dead-letter queue’s worker does its work, it is done twice."
+          label="Run it although a worker has taken its dead-letter copy"
+          hint="Its work may then be done twice."
           required
         />
       )}

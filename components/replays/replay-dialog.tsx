@@ -82,7 +82,7 @@ export function ReplayDialog({ chosen, onDone, onClose }: Props) {
         <Choice
           type="checkbox"
           label="Also run those whose copy a worker has taken"
-          hint="If your dead-letter queue’s worker does their work, it is done twice."
+          hint="Their work may then be done twice."
           checked={includeWorkedCopies}
           onChange={() => setIncludeWorkedCopies(!includeWorkedCopies)}
         />

@@ -1,7 +1,7 @@
 import { Problem } from "@/lib/core/problem";
 import { secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
-import { readFrontOfLine } from "@/lib/engine/ready-jobs";
+import { readFrontOfLine, readWaitingJob } from "@/lib/engine/ready-jobs";
 import { findPlace, type Place, readSituation } from "@/lib/tasks/place-in-line";
 import { isFinished } from "@/lib/tasks/task-states.contract";
 import { NO_OUTLOOK, type Outlook, outlookOf } from "./outlook";
@@ -123,13 +123,15 @@ async function readJoinStanding(reads: SharedReads, join: KnownTask): Promise<St
 }
 
 async function readPlace(reads: SharedReads, task: KnownTask): Promise<Place> {
-  const { state, queue, at } = task;
+  const { state, queue, at, engineId } = task;
   if (state === "running" || state === "deferred") {
     return NO_PLACE;
   }
   const placeIn = (since?: Date) =>
-    findPlace(reads.db, task, (most) =>
-      reads.get((db) => readFrontOfLine(db, queue, most), `first ${most}`, queue, since),
+    findPlace(
+      engineId,
+      (most) => reads.get((db) => readFrontOfLine(db, queue, most), `first ${most}`, queue, since),
+      () => reads.get((db) => readWaitingJob(db, queue, engineId), "job", task.id, since),
     );
   const place = await placeIn();
   // A line from before the task joined it lacks others that joined ahead of it.

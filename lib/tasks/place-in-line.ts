@@ -21,7 +21,8 @@ export type PlaceInLine = Place & { situation: Situation };
 export async function readPlaceInLine(db: Db, task: Task): Promise<PlaceInLine | undefined> {
   const situation = await readSituation(db, task.queue);
   const readLine = (most: number) => readFrontOfLine(db, task.queue, most);
-  return situation && { situation, ...(await findPlace(db, task, readLine)) };
+  const readJob = () => readWaitingJob(db, task.queue, task.engineId);
+  return situation && { situation, ...(await findPlace(task.engineId, readLine, readJob)) };
 }
 
 export async function readSituation(db: Db, queue: string): Promise<Situation | undefined> {
@@ -34,16 +35,16 @@ export async function readSituation(db: Db, queue: string): Promise<Situation | 
  * place at which it would join, or none ahead if a worker has just taken it.
  */
 export async function findPlace(
-  db: Db,
-  { queue, engineId }: Pick<Task, "queue" | "engineId">,
+  engineId: string,
   readLine: (most: number) => Promise<JobInLine[]>,
+  readJob: () => Promise<JobInLine | undefined>,
 ): Promise<Place> {
   const isIt = ([id]: JobInLine) => id === engineId;
   const front = await readLine(FRONT);
   const line = front.length < FRONT || front.some(isIt) ? front : await readLine(MOST_COUNTED);
   let ahead = line.findIndex(isIt);
   if (ahead < 0) {
-    const job = line.length > 0 && (await readWaitingJob(db, queue, engineId));
+    const job = line.length > 0 && (await readJob());
     ahead = job ? line.findLastIndex((other) => goesBefore(other, job)) + 1 : 0;
   }
   return { ahead, aheadIsCapped: ahead === MOST_COUNTED };
