@@ -18,6 +18,20 @@ export function validate<Schema extends z.ZodType>(
   return parsed.data;
 }
 
+/** Throws if `schema` has no field `key`, or takes nothing of the type of the `empty` list or object there. */
+export function requireField(schema: z.ZodType, key: string, empty?: object): void {
+  const issue = schema
+    .safeParse({ [key]: empty })
+    .error?.issues.find(({ code, path }) =>
+      code === "unrecognized_keys"
+        ? path.length === 0
+        : empty && code === "invalid_type" && path.length === 1 && path[0] === key,
+    );
+  if (issue) {
+    throw Problem.invalid(fieldErrors(issue, []));
+  }
+}
+
 function fieldErrors(issue: z.core.$ZodIssue, under: PropertyKey[]): FieldError[] {
   const path = [...under, ...issue.path];
   if (issue.code === "unrecognized_keys") {

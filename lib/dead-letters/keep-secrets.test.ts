@@ -154,3 +154,11 @@ it("never gives an item another's secret, however the list is rearranged and cha
     { numRuns: 300 },
   );
 });
+
+it("passes on a payload of very many values, but builds none to look for a secret", () => {
+  const withToken = (token) => `{"token":"${token}","items":[${"{},".repeat(200_000)}{}]}`;
+  const [real, masked] = [withToken("real"), withToken(HIDDEN)];
+  expect(keepSecrets(real, "{}") === real).toBe(true);
+  expect(() => keepSecrets(masked, "{}")).toThrow("more than 100000 values");
+  expect(() => keepSecrets(`{"token":"${HIDDEN}"}`, real)).toThrow("more than 100000 values");
+});

@@ -1,14 +1,23 @@
-import { type JSONPath, type Node, parseTree } from "jsonc-parser";
+import { type JSONPath, type Node, parseTree, visit } from "jsonc-parser";
 import { findCredentials, HIDDEN } from "@/lib/core/mask-credentials";
 import { Problem } from "@/lib/core/problem";
 import { maskSecrets } from "@/lib/tasks/mask-secrets";
 import { nameOf, pairItems, pairMembers, type Part, PartReader } from "./payload-parts";
+
+/** A mask in JSON text, where any of its characters may be escaped. */
+const WRITTEN_MASK = /(?:•|\\u2022){8}/;
+/** Matching masks to secrets builds three trees, at some hundreds of bytes for each value. */
+const MOST_VALUES = 100_000;
 
 /**
  * `edited`, with what is still masked as it is in `original`. Both are JSON text, and stay so. Where it
  * is not certain whose secret a mask stands for, it refuses: a guess could send one to the wrong party.
  */
 export function keepSecrets(edited: string, original: string): string {
+  if (!WRITTEN_MASK.test(edited)) {
+    return edited;
+  }
+  [edited, original].forEach(requireFewValues);
   const reader = new PartReader();
   const after = reader.read(edited);
   if (!after.hasMask) {
@@ -90,6 +99,17 @@ function restoreInText(edited: string, real: Node, path: JSONPath): string {
     throw uncertain(path);
   }
   return restored;
+}
+
+function requireFewValues(json: string) {
+  let values = 0;
+  function count() {
+    if (++values > MOST_VALUES) {
+      const message = `has masked values, which cannot be kept in a payload of more than ${MOST_VALUES} values. Give the real ones`;
+      throw Problem.about(400, "payload", message);
+    }
+  }
+  visit(json, { onObjectBegin: count, onArrayBegin: count, onLiteralValue: count });
 }
 
 function allParts(part: Part): Part[] {

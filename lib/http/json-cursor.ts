@@ -11,6 +11,8 @@ const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
  */
 const CHARACTERS =
   /(?:[ !#-[\]-\uffff]+|\\["\\/bfnrt]|\\u(?!0000|[dD][89a-fA-F])[\da-fA-F]{4}|\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}){1,1000}/y;
+/** Short numbers and empty values, each with its comma. One at a time, they are the slowest to read. */
+const SMALL_ITEMS = /(?:(?:-?(?:0|[1-9]\d{0,19})(?:\.\d{1,20})?|""|\{\}|\[\]), ?){1,1000}/y;
 const UNSTORABLE = /\\u[\da-fA-F]{4}/y;
 
 /** Well-formed JSON that goes beyond a limit. The message is worded to follow a field's name. */
@@ -79,6 +81,8 @@ export class JsonCursor {
         if (first === "{") {
           this.skipString(mustBeStorable);
           this.expect(":");
+        } else if (this.depth < MOST_DEPTH) {
+          this.match(SMALL_ITEMS);
         }
         this.skipValue(mustBeStorable);
       });

@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { makeStorable, toJson } from "@/lib/core/json-text";
 import { readUsage } from "@/lib/cost/read-usage";
+import { newTasks } from "@/lib/intake/intake.contract";
 import { parseBody } from "./parse-body";
 
-const parse = (text, options = {}) => parseBody(Buffer.from(text), options);
+const parse = (text, options = {}) => parseBody(Buffer.from(text), { body: "large", ...options });
 const many = (count, entry) => Array.from({ length: count }, (_, at) => entry(at)).join();
 const listOf = (count, item) => `[${many(count, () => item)}]`;
 
@@ -58,7 +59,11 @@ describe("a request's body", () => {
     fc.assert(
       fc.property(written, fc.constantFrom("payload", "other"), (value, key) => {
         fc.pre(!/e[+-]?\d{4}/i.test(value));
-        for (const text of [`{"${key}":${value}}`, `{"${key}":["${value}"]}`]) {
+        for (const text of [
+          `{"${key}":${value}}`,
+          `{"${key}":["${value}"]}`,
+          `{"${key}":[0,${value},{}]}`,
+        ]) {
           expect(
             isAccepted(() => parse(text)),
             text,
@@ -107,6 +112,27 @@ describe("a request's body", () => {
     [`{"a": ${"[".repeat(100)}`, "must nest at most 100 deep"],
   ])("is refused as soon as it goes beyond a limit (%#)", (text, message) => {
     expect(() => parse(text)).toThrow(message);
+  });
+
+  it.each([
+    ['{"payload": [', "payload: is not a field of this request"],
+    ['{"queue": "work", "__proto__": "', "__proto__: is not a field of this request"],
+    ['{"queue": [', "queue: "],
+    ['{"tasks": {', "tasks: must be a list"],
+  ])("that is long is refused unread from %s on", (start, message) => {
+    expect(() => parse(start.padEnd(20_000), { schema: newTasks })).toThrow(message);
+  });
+
+  it("that is short, or has only nulls too many, is left to its schema", () => {
+    const options = { schema: newTasks, nullIsAbsent: true };
+    expect(parse('{"other": []}', options)).toEqual({ other: [] });
+    expect(parse('{"other": null, "tasks": []}'.padEnd(20_000), options)).toEqual({ tasks: [] });
+  });
+
+  it("may have fewer values where only a small one is taken", () => {
+    const text = `{"a": ${listOf(21, listOf(1000, "0"))}}`;
+    expect(parse(text).a).toHaveLength(21);
+    expect(() => parse(text, { body: "small" })).toThrow("at most 20000 values");
   });
 
   it("may start with a byte order mark", () => {

@@ -1,6 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import type { z } from "zod";
 import { jsonText } from "@/lib/core/json-text";
 import { Problem } from "@/lib/core/problem";
+import { requireField } from "@/lib/core/validate";
 import { MOST_SELECTED } from "@/lib/dead-letters/dead-letter.contract";
 import { MOST_TASKS_AT_ONCE } from "@/lib/intake/intake.contract";
 import { JsonCursor, JsonLimitError } from "./json-cursor";
@@ -17,7 +19,7 @@ const READ_OF_RESPONSE: [part: RegExp, keys: string[]][] = [
 ];
 
 /** These are checked while reading, because a schema checks a list's length after all its items. */
-const MOST_VALUES = 200_000;
+const MOST_VALUES = { small: 20_000, large: 200_000 };
 const ANY_ENTRIES = { most: MOST_SELECTED, noun: "entries" };
 const ENTRIES_BY_FIELD = new Map([
   ["tasks", { most: MOST_TASKS_AT_ONCE, noun: "tasks" }],
@@ -25,8 +27,19 @@ const ENTRIES_BY_FIELD = new Map([
   ["response.steps", { most: 1000, noun: "steps" }],
 ]);
 
+/** A shorter body is read to its end, so that its sender hears of all its wrong fields at once. */
+const LONG_BODY_BYTES = 16_384;
+const EMPTY: Partial<Record<string, object>> = { "{": {}, "[": [] };
+
+interface Options {
+  body?: keyof typeof MOST_VALUES;
+  nullIsAbsent?: boolean;
+  /** What the body is for. A long body is refused at the first field that has no place in it. */
+  schema?: z.ZodType | undefined;
+}
+
 /** Reads a body in one pass, which ends at the first thing that is wrong with its form or size. */
-export function parseBody(bytes: Uint8Array, { nullIsAbsent = false } = {}): object {
+export function parseBody(bytes: Uint8Array, options: Options = {}): object {
   if (!isUtf8(bytes)) {
     throw Problem.about(400, "body", "must be JSON, in UTF-8");
   }
@@ -34,9 +47,12 @@ export function parseBody(bytes: Uint8Array, { nullIsAbsent = false } = {}): obj
   if (cursor.peek() !== "{") {
     throw Problem.about(400, "body", "must be a JSON object");
   }
-  const reader = new BodyReader(cursor, nullIsAbsent);
+  const reader = new BodyReader(
+    cursor,
+    bytes.length > LONG_BODY_BYTES ? options : { ...options, schema: undefined },
+  );
   try {
-    const body = reader.readObject();
+    const body = reader.readObject({ isRoot: true });
     cursor.expectEnd();
     return body;
   } catch (error) {
@@ -56,10 +72,10 @@ class BodyReader {
 
   constructor(
     private readonly cursor: JsonCursor,
-    private readonly nullIsAbsent: boolean,
+    private readonly options: Options,
   ) {}
 
-  readObject(): object {
+  readObject({ isRoot = false } = {}): object {
     const wanted = READ_OF_RESPONSE.find(([part]) => part.test(this.field))?.[1];
     // With no prototype, "__proto__" is a key like any other, and new keys are quick to add.
     const object = Object.create(null) as Record<string, unknown>;
@@ -69,12 +85,23 @@ class BodyReader {
         this.cursor.readText();
         return;
       }
+      if (isRoot && !(key in object)) {
+        this.checkField(key);
+      }
       const value = this.readUnder(key);
-      if (value !== null || !this.nullIsAbsent) {
+      if (value !== null || !this.options.nullIsAbsent) {
         object[key] = value;
       }
     });
     return object;
+  }
+
+  private checkField(key: string) {
+    const first = this.cursor.peek() ?? "";
+    const { schema, nullIsAbsent } = this.options;
+    if (schema && !(nullIsAbsent && first === "n")) {
+      requireField(schema, key, EMPTY[first]);
+    }
   }
 
   private readList(): unknown[] {
@@ -107,13 +134,14 @@ class BodyReader {
 
   private eachEntry(read: () => void) {
     const { most, noun } = ENTRIES_BY_FIELD.get(this.field) ?? ANY_ENTRIES;
+    const mostValues = MOST_VALUES[this.options.body ?? "small"];
     let entries = 0;
     this.cursor.eachEntry(() => {
       if (++entries > most) {
         throw new JsonLimitError(`must have at most ${most} ${noun}`);
       }
-      if (++this.values > MOST_VALUES) {
-        const message = `must have at most ${MOST_VALUES} values, apart from payloads and outputs`;
+      if (++this.values > mostValues) {
+        const message = `must have at most ${mostValues} values, apart from payloads and outputs`;
         throw Problem.about(400, "body", message);
       }
       read();

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { Problem } from "@/lib/core/problem";
 import { MOST_PAYLOAD_BYTES } from "@/lib/policy/task-policy.contract";
 import { parseBody } from "./parse-body";
@@ -20,10 +21,15 @@ export interface InputOptions {
 }
 
 /** A request's path parameters, query and JSON body as one object. The path has the last word. */
-export async function readInput(request: Request, params: object, options: InputOptions) {
+export async function readInput(
+  request: Request,
+  params: object,
+  options: InputOptions,
+  schema?: z.ZodType,
+) {
   const query = readQuery(new URL(request.url).searchParams);
   const bytes = await readBytes(request, options.body);
-  const body = bytes.length === 0 ? {} : parseBody(bytes, options);
+  const body = bytes.length === 0 ? {} : parseBody(bytes, { ...options, schema });
   return { ...query, ...body, ...readHeaders(request, options.headers ?? {}, body), ...params };
 }
 

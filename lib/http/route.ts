@@ -33,7 +33,7 @@ export function route(operation: Operation<unknown>, summary: string, options: R
       // Before the body is read, so that a caller with no right to it learns nothing from errors.
       requirePermission(actor, operation.permission);
       const readingSince = performance.now();
-      const input = await readInput(request, await params, options);
+      const input = await readInput(request, await params, options, operation.input);
       if (request.body && performance.now() - readingSince > PROMPT_BODY_MILLISECONDS) {
         actor = await refreshActor(consoleDatabase(), actor);
       }
