@@ -1,5 +1,6 @@
 import { cpus } from "node:os";
 import { backfill } from "./backfill";
+import { bodies } from "./bodies";
 import { chaos } from "./chaos";
 import { benchCluster } from "./cluster";
 import { collector } from "./collector";
@@ -26,6 +27,7 @@ const BENCHMARKS = {
   triggers,
   collector,
   locks,
+  bodies,
   queues,
   soak,
   chaos,
