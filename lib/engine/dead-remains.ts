@@ -48,11 +48,15 @@ export async function lockRemains(transaction: Db, taskIds: string[]) {
   return { copies, revived: new Set(revived.map(({ id }) => id)) };
 }
 
+/** It has no join, which takes quadratic time on tables that have grown since they were last analysed. */
 export async function removeOriginals(transaction: Db, taskIds: string[]): Promise<void> {
   await transaction.$executeRaw`
-    DELETE FROM ${engineTable("job")} job USING spillway.task
-    WHERE task.id = ANY(${taskIds}::uuid[])
-      AND job.name = task.queue AND job.id = task.engine_id AND job.state = 'failed'`;
+    WITH dead AS MATERIALIZED (
+      SELECT queue, engine_id FROM spillway.task WHERE id = ANY(${taskIds}::uuid[])
+    )
+    DELETE FROM ${engineTable("job")}
+    WHERE name = ANY(ARRAY(SELECT DISTINCT queue FROM dead)) AND id = ANY(ARRAY(SELECT engine_id FROM dead))
+      AND state = 'failed' AND ((name, id) IN (SELECT * FROM dead)) IS TRUE`;
 }
 
 /**
