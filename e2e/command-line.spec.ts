@@ -80,7 +80,10 @@ test("doctor and start refuse a database in the same words, and take the same cu
   const refusal = await runSpillway(["doctor"], env);
   expect(await runSpillway(["start"], env)).toMatchObject({ code: 1, stderr: refusal.stderr });
 
-  await runSql(url, `${cureIn(refusal.stderr)} CREATE PUBLICATION everything FOR ALL TABLES`);
+  await runSql(url, cureIn(refusal.stderr));
+  const next = await runSpillway(["doctor"], env);
+  expect(next.stderr).toContain("may not create it");
+  await runSql(url, `${cureIn(next.stderr)} CREATE PUBLICATION everything FOR ALL TABLES`);
   const doctor = await runSpillway(["doctor"], env);
   expect(doctor).toMatchObject({ code: 0 });
   const { stdout } = await (await startSpillway(env)).stop();

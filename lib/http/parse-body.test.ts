@@ -109,7 +109,7 @@ describe("a request's body", () => {
     [`{"a": {"b": [${many(20_001, () => "0")}`, "a.b: must have at most 20000 entries"],
     [`{${many(20_001, (at) => `"k${at}": 0`)}`, "body: must have at most 20000 entries"],
     [`{"a": [${many(201, () => listOf(1000, "0"))}`, "body: must have at most 200000 values"],
-    [`{"a": ${"[".repeat(100)}`, "must nest at most 100 deep"],
+    [`{"a": ${"[".repeat(100)}`, "body: must nest at most 100 deep"],
   ])("is refused as soon as it goes beyond a limit (%#)", (text, message) => {
     expect(() => parse(text)).toThrow(message);
   });

@@ -57,7 +57,8 @@ export function parseBody(bytes: Uint8Array, options: Options = {}): object {
     return body;
   } catch (error) {
     if (error instanceof JsonLimitError) {
-      throw Problem.about(400, reader.field || "body", error.message);
+      const field = KEPT_AS_TEXT.test(reader.field) ? reader.field : "body";
+      throw Problem.about(400, field, error.message);
     }
     throw error instanceof SyntaxError
       ? Problem.about(400, "body", `must be JSON: ${error.message}`)
@@ -138,7 +139,7 @@ class BodyReader {
     let entries = 0;
     this.cursor.eachEntry(() => {
       if (++entries > most) {
-        throw new JsonLimitError(`must have at most ${most} ${noun}`);
+        throw Problem.about(400, this.field || "body", `must have at most ${most} ${noun}`);
       }
       if (++this.values > mostValues) {
         const message = `must have at most ${mostValues} values, apart from payloads and outputs`;
