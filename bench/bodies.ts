@@ -9,7 +9,7 @@ import { stopConsoleEngine } from "../lib/engine/client/console-engine";
 import { collect } from "../lib/ledger/collect";
 import { percentile, startStage } from "./stage";
 
-const SIZES = { large: 15_000_000, small: 250_000 };
+const SIZES = { large: 15_000_000, ids: 1_900_000, small: 250_000 };
 const ROUNDS = 3;
 
 const repeated = (item, bytes) => `${item},`.repeat(bytes / (item.length + 1) - 1) + item;
@@ -52,14 +52,13 @@ export async function bodies(clusterUrl) {
   for (const [name, route] of routes) {
     const size = route.options.body ?? "small";
     const refusal = await slowestRefusal(route, SIZES[size], (body) => send(name, body));
-    const row = size === "large" ? name : "any route of 256 kB";
+    const row = size !== "small" ? name : "any route of 256 kB";
     if (refusal.milliseconds > (table[row]?.["refused, ms"] ?? 0)) {
       table[row] = {
         "accepted, ms": table[row]?.["accepted, ms"] ?? (await timeValid(valid[row], size)),
         "refused, ms": Math.round(refusal.milliseconds),
-        "slowest to refuse": `${size === "large" ? "" : `${name}: `}${refusal.what}`,
+        "slowest to refuse": `${size !== "small" ? "" : `${name}: `}${refusal.what}`,
       };
-      console.error(Math.round(performance.now() / 1000), row, JSON.stringify(table[row]));
     }
   }
 
@@ -174,7 +173,7 @@ async function validRequests({ boss, database }, send) {
     return ids;
   }
   const selecting = (more) => async () => [
-    JSON.stringify({ taskIds: await deadLetters(1000), ...more }),
+    JSON.stringify({ taskIds: await deadLetters(2000), ...more }),
   ];
   const policy = () => `{"queues":{${numbered(5000, (at) => `"queue-${at}":{"class":"batch"}`)}}}`;
 

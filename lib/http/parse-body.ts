@@ -19,7 +19,7 @@ const READ_OF_RESPONSE: [part: RegExp, keys: string[]][] = [
 ];
 
 /** These are checked while reading, because a schema checks a list's length after all its items. */
-const MOST_VALUES = { small: 20_000, large: 200_000 };
+const MOST_VALUES = { small: 20_000, ids: 25_000, large: 200_000 };
 const ANY_ENTRIES = { most: MOST_SELECTED, noun: "entries" };
 const ENTRIES_BY_FIELD = new Map([
   ["tasks", { most: MOST_TASKS_AT_ONCE, noun: "tasks" }],

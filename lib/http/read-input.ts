@@ -5,6 +5,7 @@ import { parseBody } from "./parse-body";
 
 const BODY_LIMITS = {
   small: { bytes: 256 * 1024, advice: "must be at most 256 kB" },
+  ids: { bytes: 2_000_000, advice: "must be at most 2 MB" },
   large: {
     bytes: MOST_PAYLOAD_BYTES + 256 * 1024,
     advice: `must be at most ${MOST_PAYLOAD_BYTES / 1e6} MB. Store large content elsewhere and send a reference to it`,
@@ -12,7 +13,7 @@ const BODY_LIMITS = {
 };
 
 export interface InputOptions {
-  /** Large for a body that holds payloads or outputs. */
+  /** Large for a body that holds payloads or outputs, and `ids` for one that lists dead letters. */
   body?: keyof typeof BODY_LIMITS;
   /** The field that each of these headers fills. */
   headers?: Record<string, string>;

@@ -4,4 +4,4 @@ import { startReplay } from "@/lib/replays/start-replay";
 
 export const GET = route(listReplays, "List replays");
 
-export const POST = route(startReplay, "Replay dead letters", { status: 201, body: "large" });
+export const POST = route(startReplay, "Replay dead letters", { status: 201, body: "ids" });

@@ -4,5 +4,5 @@ import { previewReplay } from "@/lib/replays/preview-replay";
 export const POST = route(
   previewReplay,
   "Freeze a set of dead letters, and say what replaying it takes",
-  { status: 201, body: "large" },
+  { status: 201, body: "ids" },
 );
