@@ -4,6 +4,7 @@ import { marked, Parser, TextRenderer } from "marked";
 
 export const PAGE_FILES = [
   "README.md",
+  "CHANGELOG.md",
   ...readdirSync("docs")
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
