@@ -23,7 +23,11 @@ export async function convertStamps(db: Db): Promise<boolean> {
     stamped AS MATERIALIZED (
       SELECT name, id, greatest(created_on, since) + ${raw(DEFERRAL)} AS start
       FROM (SELECT false AS blocked, ${raw(PASS_DEFERRAL_GATE)}) absent,
-        LATERAL (SELECT name, id, created_on, start_after FROM ${engineTable("job")} WHERE state = 'created' AND NOT blocked) job
+        LATERAL (
+          SELECT name, id, created_on, start_after FROM ${engineTable("job")}
+          WHERE name = ANY(ARRAY(SELECT name FROM ${engineTable("queue")})) AND state = 'created' AND NOT blocked
+            AND start_after = ANY(ARRAY(SELECT stamp FROM stamps))
+        ) job
         JOIN stamps ON start_after = stamp
       LIMIT ${BATCH}
     )

@@ -31,6 +31,12 @@ function checkScript(block) {
   expect(typeFaults()[scripts.indexOf(block)], advice).toEqual([]);
 }
 
+async function checkAnswer({ code, about }, times = []) {
+  const { route } = await findRoute("GET", about);
+  const example = JSON.parse(code, (key, value) => (times.includes(key) ? new Date(value) : value));
+  expect(route.operation.output.parse(example)).toEqual(example);
+}
+
 /** By what follows the opening fence. */
 const CHECKS = {
   js: checkScript,
@@ -44,10 +50,8 @@ const CHECKS = {
     expect(WINDOW_NAMES).toContain(params.window[0]);
   },
 
-  async "json /api/v1/scaling"({ code, about }) {
-    const { route } = await findRoute("GET", about);
-    expect(route.operation.output.parse(JSON.parse(code))).toEqual(JSON.parse(code));
-  },
+  "json /api/v1/scaling": checkAnswer,
+  "json /api/v1/freshness": ({ code, about }) => checkAnswer({ code, about }, ["now", "asOf"]),
 
   async sql({ code }) {
     const world = await attachedWorld();

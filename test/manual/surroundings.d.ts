@@ -5,6 +5,7 @@ declare const OpenAI: typeof import("openai").default;
 declare const generateText: typeof import("ai").generateText;
 
 declare const boss: import("pg-boss").PgBoss;
+declare const handler: import("pg-boss").WorkHandler<object>;
 declare const task: import("spillway/sdk").Task;
 
 declare const openai: import("openai").default;
