@@ -9,6 +9,7 @@ import { releasePlacesOfGoneWorkers } from "@/lib/limits/holders/release-places"
 import { keepRunLimits } from "@/lib/policy/run-limits";
 import { advanceReplays } from "@/lib/replays/advance-replay";
 import { decideScaling } from "@/lib/scaling/decide-scaling";
+import { storeReadings } from "@/lib/status-links/store-readings";
 import { checkCapture } from "./check-capture";
 import { collect } from "./collect";
 import { enforceRetention } from "./enforce-retention";
@@ -30,6 +31,7 @@ export function backgroundLoops(database: Database): Loop[] {
     { name: "shedding", restSeconds: 1, step: () => shedAutomatically(database) },
     { name: "run limits", restSeconds: 5, step: () => keepRunLimits(database) },
     { name: "scaling", restSeconds: 5, step: () => decideScaling(database) },
+    { name: "statuses", restSeconds: 2, step: () => storeReadings(database) },
     { name: "retention", restSeconds: MINUTE, step: () => enforceRetention(database) },
   ];
 }

@@ -7,6 +7,7 @@ import { createStatusLink } from "./create-status-link";
 import { getStatus } from "./get-status";
 import { revokeStatusLinks } from "./revoke-status-links";
 import { publicStatus } from "./status.contract";
+import { storeReadings } from "./store-readings";
 
 const PRODUCER = { name: "token:shop", role: "producer" };
 
@@ -72,17 +73,87 @@ it("tells of a failure, a cancellation or a pause, and of nothing behind them", 
   expect(JSON.stringify(answers)).not.toMatch(/Lovelace|work|admin|gpt/);
 });
 
-it("shares what it reads of a line between polls, but never places a task by a line from before it", async () => {
+async function readAhead(world) {
+  await world.collect();
+  await world.database.queueReading.deleteMany();
+  await storeReadings(world.database);
+}
+
+function ageReadings(world, seconds) {
+  return world.sql(`UPDATE spillway.queue_reading SET read_at = now() - interval '${seconds} s'`);
+}
+
+it("answers from the stored reading and says its age, but never from one that is too old", async () => {
+  const world = await attachedWorld();
+  await world.sendMany(4);
+  const last = await linkTo(world, await world.boss.send("work", {}));
+  await readAhead(world);
+  await world.boss.fetch("work", { batchSize: 2 });
+  await world.run(createControl, { kind: "pause", target: { queue: "work" }, reason: "Deploy" });
+  await world.collect();
+
+  await ageReadings(world, 2);
+  const stored = await getStatus(world.database, last);
+  expect(stored).toMatchObject({ position: 5, delay: null });
+  expect(stored.ageSeconds).toBeGreaterThan(1.9);
+  await ageReadings(world, 11);
+  expect(await follow(world, last)).toMatchObject({ position: 3, delay: "pause" });
+  await storeReadings(world.database);
+  expect(await world.database.queueReading.findMany()).toMatchObject([
+    { conditions: { verdict: "paused" }, line: { length: 3 } },
+  ]);
+});
+
+it("never places a task by a line from before it", async () => {
   const world = await attachedWorld();
   const first = await linkTo(world, await world.boss.send("work", {}));
+  await readAhead(world);
   expect(await follow(world, first)).toMatchObject({ position: 1 });
   await world.sendMany(3);
   const last = await linkTo(world, await world.boss.send("work", {}));
   expect(await follow(world, last)).toMatchObject({ position: 5 });
+});
 
-  await world.boss.fetch("work", { batchSize: 2 });
-  await world.run(createControl, { kind: "pause", target: { queue: "work" }, reason: "Deploy" });
-  await expect.poll(() => follow(world, last)).toMatchObject({ position: 3, delay: "pause" });
+it("tells a task beyond a stored line from one that has just left it or jumped it", async () => {
+  const world = await attachedWorld();
+  const taken = await linkTo(world, await world.boss.send("work", {}));
+  await world.sendMany(10_050);
+  const far = await linkTo(world, await world.boss.send("work", {}));
+  await world.collect();
+  await world.sql("UPDATE spillway.task SET at = at - interval '1 minute'");
+  await world.boss.fetch("work");
+  await storeReadings(world.database);
+  expect(await getStatus(world.database, taken)).toMatchObject({ position: 1 });
+
+  const late = await linkTo(world, await world.boss.send("work", {}));
+  const urgent = await linkTo(world, await world.boss.send("work", {}, { priority: 1 }));
+  expect(await follow(world, urgent)).toMatchObject({ position: 1, positionIsCapped: false });
+  for (const token of [far, late]) {
+    expect(await follow(world, token)).toMatchObject({ position: 10_001, positionIsCapped: true });
+  }
+});
+
+it("estimates a scheduled task by where it would join the stored line", async () => {
+  const world = await attachedWorld();
+  await world.finish();
+  await world.sendMany(300);
+  const schedule = async (priority) =>
+    linkTo(world, await world.boss.send("work", {}, { priority, startAfter: 60 }));
+  const [front, back] = [await schedule(1), await schedule(0)];
+  await readAhead(world);
+  const [near, far] = [await follow(world, front), await follow(world, back)];
+  expect(far.estimate.fromSeconds).toBeGreaterThan(near.estimate.toSeconds);
+});
+
+it("reads ahead only once there is a link, and only queues with unfinished tasks", async () => {
+  const world = await attachedWorld({ queues: { work: {}, idle: {} } });
+  await world.finish("idle");
+  const id = await world.boss.send("work", {});
+  await readAhead(world);
+  expect(await world.database.queueReading.count()).toBe(0);
+  await linkTo(world, id);
+  await readAhead(world);
+  expect(await world.database.queueReading.findMany()).toMatchObject([{ queue: "work" }]);
 });
 
 it("answers alike for an expired, a revoked and a wrong link, and keeps the others", async () => {

@@ -14,7 +14,7 @@ export async function getStatus(database: Database, token: string): Promise<Publ
       SELECT task_id FROM spillway.status_link
       WHERE token_hash = ${hashToken(token)} AND expires_at > clock_timestamp()`,
   );
-  const status = facts && (await statusOf(database, facts, { isShared: true }));
+  const status = facts && (await statusOf(database, facts));
   if (!status) {
     throw new Problem(404, "This link has expired, or was never valid.");
   }

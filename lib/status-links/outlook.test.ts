@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { addSeconds } from "@/lib/core/time";
 import { UNFINISHED_STATES } from "@/lib/tasks/task-states.contract";
-import { outlookOf } from "./outlook";
+import { conditionsOf, outlookOf } from "./outlook";
 
 const NOW = new Date("2026-01-31T09:00:00Z");
 const QUEUE = {
@@ -28,7 +28,8 @@ const AWAITED = { kind: "resource", name: "ai", shortage: "rate_limited" };
 
 function outlook({ state, inSeconds = 0, tries = 0, carriedRun = 0, ...surroundings }) {
   const { ahead = 0, aheadIsCapped = false, rateLimited = false, ...queue } = surroundings;
-  const place = { situation: { ...QUEUE, ...queue }, ahead, aheadIsCapped, rateLimited };
+  const conditions = conditionsOf({ ...QUEUE, ...queue }, false);
+  const place = { conditions, ahead, aheadIsCapped, rateLimited };
   return outlookOf({ state, at: addSeconds(NOW, inSeconds), tries, carriedRun }, place, NOW);
 }
 

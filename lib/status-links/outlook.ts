@@ -1,7 +1,7 @@
 import { secondsBetween } from "@/lib/core/time";
 import type { Task } from "@/lib/db/generated/client";
 import { judge, type Situation } from "@/lib/metrics/judge";
-import type { PlaceInLine } from "@/lib/tasks/place-in-line";
+import type { Place } from "@/lib/tasks/place-in-line";
 import type { PublicStatus } from "./status.contract";
 
 export type Outlook = Pick<
@@ -10,7 +10,24 @@ export type Outlook = Pick<
 >;
 
 type Unfinished = Pick<Task, "state" | "at" | "tries" | "carriedRun">;
-type Surroundings = PlaceInLine & { rateLimited: boolean };
+type Surroundings = Place & { conditions: Conditions; rateLimited: boolean };
+
+/** All that a status needs of its queue's situation. It is stored as JSON. */
+export type Conditions = ReturnType<typeof conditionsOf>;
+
+export function conditionsOf(situation: Situation, isRateLimited: boolean) {
+  const { running, finishedPerSecond, usualRunP50, usualRunP95, restraint } = situation;
+  const { verdict } = judge(situation);
+  return {
+    verdict,
+    running,
+    finishedPerSecond,
+    usualRunP50,
+    usualRunP95,
+    restraint,
+    isRateLimited,
+  };
+}
 
 export const NO_OUTLOOK: Outlook = {
   note: null,
@@ -27,15 +44,15 @@ const LINE_SPREAD = 1.5;
 /** What to tell an end user about an unfinished task. No estimate is better than a made-up one. */
 export function outlookOf(task: Unfinished, surroundings: Surroundings, now: Date): Outlook {
   const { state } = task;
-  const { situation, ahead, aheadIsCapped } = surroundings;
+  const { conditions, ahead, aheadIsCapped } = surroundings;
   if (state === "blocked" || state === "needs_action") {
     return NO_OUTLOOK;
   }
   if (state === "running") {
-    return { ...NO_OUTLOOK, ...runningOutlook(task, situation, now) };
+    return { ...NO_OUTLOOK, ...runningOutlook(task, conditions, now) };
   }
 
-  const hold = holdOn(task, situation);
+  const hold = holdOn(task, conditions);
   // A task that has parked may park again, any number of times.
   const isPredictable = !hold && task.carriedRun === 0;
   return {
@@ -48,19 +65,18 @@ export function outlookOf(task: Unfinished, surroundings: Surroundings, now: Dat
   };
 }
 
-function runningOutlook(task: Unfinished, situation: Situation, now: Date): Partial<Outlook> {
+function runningOutlook(task: Unfinished, conditions: Conditions, now: Date): Partial<Outlook> {
   const elapsed = secondsBetween(task.at, now);
-  if (situation.usualRunP95 !== null && elapsed >= situation.usualRunP95) {
+  if (conditions.usualRunP95 !== null && elapsed >= conditions.usualRunP95) {
     return { note: "slow" };
   }
-  return { estimate: task.carriedRun > 0 ? null : timeLeft(situation, -elapsed, -elapsed) };
+  return { estimate: task.carriedRun > 0 ? null : timeLeft(conditions, -elapsed, -elapsed) };
 }
 
-function holdOn({ state }: Unfinished, situation: Situation): Outlook["delay"] {
+function holdOn({ state }: Unfinished, { verdict }: Conditions): Outlook["delay"] {
   if (state === "deferred") {
     return "shed";
   }
-  const { verdict } = judge(situation);
   if (verdict === "paused") {
     return "pause";
   }
@@ -71,7 +87,7 @@ function holdOn({ state }: Unfinished, situation: Situation): Outlook["delay"] {
 
 /** A queue whose every attempt meets a rate limit is stalled too, but this says why. */
 function delayOf({ state }: Unfinished, surroundings: Surroundings, hold: Outlook["delay"]) {
-  const limit = surroundings.situation.restraint?.kind;
+  const limit = surroundings.conditions.restraint?.kind;
   // A budget outlasts any rate limit, and end users are told nothing of money.
   if (hold === "pause" || limit === "budget") {
     return hold;
@@ -90,30 +106,30 @@ function waitingNote({ state, tries, carriedRun }: Unfinished): Outlook["note"] 
   return tries > 0 ? "retrying" : null;
 }
 
-function waitingEstimate(task: Unfinished, place: PlaceInLine, now: Date): Outlook["estimate"] {
-  const { situation, ahead, aheadIsCapped } = place;
-  if (aheadIsCapped || (ahead > 0 && situation.finishedPerSecond === 0)) {
+function waitingEstimate(task: Unfinished, place: Surroundings, now: Date): Outlook["estimate"] {
+  const { conditions, ahead, aheadIsCapped } = place;
+  if (aheadIsCapped || (ahead > 0 && conditions.finishedPerSecond === 0)) {
     return null;
   }
   // Nothing says when a limit that lets no task through will open.
-  const { restraint, finishedPerSecond } = situation;
+  const { restraint, finishedPerSecond } = conditions;
   const isClosed = restraint?.kind === "resource" && restraint.shortage === "rate_limited";
   if (isClosed || (restraint && finishedPerSecond === 0)) {
     return null;
   }
   const untilDue = secondsBetween(now, task.at);
-  const inLine = ahead === 0 ? 0 : ahead / situation.finishedPerSecond;
+  const inLine = ahead === 0 ? 0 : ahead / conditions.finishedPerSecond;
   // Even the first in line may have to wait for a worker to finish what it has.
-  const forAWorker = situation.running > 0 ? (situation.usualRunP50 ?? 0) : 0;
+  const forAWorker = conditions.running > 0 ? (conditions.usualRunP50 ?? 0) : 0;
   return timeLeft(
-    situation,
+    conditions,
     Math.max(untilDue, inLine / LINE_SPREAD),
     Math.max(untilDue, inLine * LINE_SPREAD) + forAWorker,
   );
 }
 
-function timeLeft(situation: Situation, earliestStart: number, latestStart: number) {
-  const { usualRunP50: typical, usualRunP95: slow } = situation;
+function timeLeft(conditions: Conditions, earliestStart: number, latestStart: number) {
+  const { usualRunP50: typical, usualRunP95: slow } = conditions;
   return typical === null || slow === null
     ? null
     : {

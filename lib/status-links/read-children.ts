@@ -1,7 +1,9 @@
+import { LRUCache } from "lru-cache";
 import type { Db } from "@/lib/db/client";
 import { queryOne, sql } from "@/lib/db/sql";
 
 const MOST_COUNTED = 10_000;
+const LARGE = 200;
 
 export interface Children {
   completedShare: number;
@@ -9,7 +11,11 @@ export interface Children {
   needAPerson: boolean;
   /** One that is running or, failing that, waiting to. */
   nextId: string | null;
+  ageSeconds: number;
 }
+
+/** Anyone with a link can poll, so the children of a large join are not counted for each poll. */
+const largeJoins = new LRUCache<string, Children>({ max: 200, ttl: 5000 });
 
 interface Counts {
   total: number;
@@ -20,6 +26,13 @@ interface Counts {
 
 /** How the tasks that a join waits for are doing. Null for a task that is no join. */
 export async function readChildren(db: Db, joinId: string): Promise<Children | null> {
+  const kept = largeJoins.get(joinId);
+  if (kept) {
+    return {
+      ...kept,
+      ageSeconds: Math.round(largeJoins.ttl - largeJoins.getRemainingTTL(joinId)) / 1000,
+    };
+  }
   const { total, completed, moving, nextId } = await queryOne<Counts>(
     db,
     sql`
@@ -40,9 +53,14 @@ export async function readChildren(db: Db, joinId: string): Promise<Children | n
   if (total === 0) {
     return null;
   }
-  return {
+  const children = {
     completedShare: Math.min(1, completed / total),
     needAPerson: moving === 0 && completed < total,
     nextId,
+    ageSeconds: 0,
   };
+  if (total > LARGE) {
+    largeJoins.set(joinId, children);
+  }
+  return children;
 }

@@ -1,6 +1,8 @@
 import type { Db } from "@/lib/db/client";
 import type { Task } from "@/lib/db/generated/client";
 import { type Sql, sql } from "@/lib/db/sql";
+import type { Mark } from "@/lib/tasks/place-in-line";
+import type { Conditions } from "./outlook";
 import type { PublicStatus } from "./status.contract";
 
 export type KnownTask = Pick<
@@ -12,6 +14,16 @@ export type KnownTask = Pick<
   backsOffFromRateLimit: boolean;
   /** Its fallback or its join, which carries its work on. A follow-up is other work. */
   successorId: string | null;
+  /** What `storeReadings` last read of its queue. Null if that is missing or too old. */
+  reading: {
+    ageSeconds: number;
+    conditions: Conditions;
+    marks: Mark[];
+    /** Null unless the task is ready and in the stored line. */
+    ahead: number | null;
+    /** It was in this state from before the reading, with time for its sender to commit, until after it. */
+    isUnchanged: boolean;
+  } | null;
 };
 
 /** `state` is null if the ledger has no such task. */
@@ -38,7 +50,16 @@ export async function readFacts(db: Db, taskIds: Sql): Promise<Facts | undefined
         WHERE parent_id = task.id
           AND relation = CASE state WHEN 'discarded' THEN 'fallback' ELSE 'join' END::spillway.relation
         ORDER BY intake.at DESC LIMIT 1
-      ) END AS "successorId"
+      ) END AS "successorId",
+      (
+        SELECT json_build_object(
+          'ageSeconds', round(extract(epoch FROM clock_timestamp() - read_at), 3),
+          'conditions', conditions, 'marks', marks,
+          'ahead', CASE state WHEN 'ready' THEN array_position(line, engine_id) - 1 END,
+          'isUnchanged', at < read_at - interval '5 seconds' AND stored_at < as_of)
+        FROM spillway.queue_reading
+        WHERE queue = task.queue AND read_at > now() - interval '10 seconds'
+      ) AS reading
     FROM (${taskIds}) asked (id) LEFT JOIN spillway.task ON task.id = asked.id,
       (SELECT as_of, backfilled_at FROM spillway.ledger LIMIT 1) ledger`;
   return facts;

@@ -1,20 +1,18 @@
 import { Problem } from "@/lib/core/problem";
 import { secondsBetween } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
-import { readFrontOfLine, readWaitingJob } from "@/lib/engine/ready-jobs";
-import { findPlace, type Place, readSituation } from "@/lib/tasks/place-in-line";
+import { type Place, placeBehind, readSituation } from "@/lib/tasks/place-in-line";
 import { isFinished } from "@/lib/tasks/task-states.contract";
-import { NO_OUTLOOK, type Outlook, outlookOf } from "./outlook";
+import { conditionsOf, NO_OUTLOOK, outlookOf } from "./outlook";
 import { isQueueRateLimited } from "./rate-limited";
 import { readChildren } from "./read-children";
 import { type Facts, type KnownTask, readFacts, theTask } from "./read-facts";
-import { SharedReads } from "./shared-reads";
+import { readPlace } from "./read-place";
 import type { PublicStatus } from "./status.contract";
 
 type Standing = Pick<PublicStatus, "status"> & Partial<PublicStatus>;
 
 const MOST_SUCCESSORS = 25;
-const NO_PLACE: Place = { ahead: 0, aheadIsCapped: false };
 
 const UNKNOWN = {
   ...NO_OUTLOOK,
@@ -24,10 +22,10 @@ const UNKNOWN = {
   finishedAt: null,
 };
 
-/** What an end user may know of a task, read afresh. The caller checks the permission. An unknown task is a 404. */
+/** What an end user may know of a task. The caller checks the permission. An unknown task is a 404. */
 export async function readStatus(db: Db, taskId: string): Promise<PublicStatus> {
   const facts = await readFacts(db, theTask(taskId));
-  const status = facts && (await statusOf(db, facts, { isShared: false }));
+  const status = facts && (await statusOf(db, facts));
   if (!status) {
     throw Problem.about(404, "id", "is not a task in the ledger");
   }
@@ -35,11 +33,7 @@ export async function readStatus(db: Db, taskId: string): Promise<PublicStatus> 
 }
 
 /** Null for an unknown task. */
-export async function statusOf(
-  db: Db,
-  task: Facts,
-  { isShared }: { isShared: boolean },
-): Promise<PublicStatus | null> {
+export async function statusOf(db: Db, task: Facts): Promise<PublicStatus | null> {
   const { now, asOf } = task;
   const ledgerAge = secondsBetween(asOf ?? now, now);
   if (task.state === null) {
@@ -47,10 +41,9 @@ export async function statusOf(
     return unseen && { status: "accepted", ...UNKNOWN, ...unseen, ageSeconds: ledgerAge };
   }
 
-  const reads = new SharedReads(db, now, isShared);
   const current = await followSuccessors(db, task);
   const { status, ...standing }: Standing = current
-    ? await readStanding(reads, current)
+    ? await readStanding(db, current, now)
     : { status: "in_progress" };
   return {
     status: status === "accepted" && current?.id !== task.id ? "in_progress" : status,
@@ -58,7 +51,7 @@ export async function statusOf(
     ...standing,
     acceptedAt: task.acceptedAt,
     startedAt: task.firstStartedAt,
-    ageSeconds: Math.max(ledgerAge, secondsBetween(reads.oldest, now)),
+    ageSeconds: Math.max(ledgerAge, standing.ageSeconds ?? 0),
   };
 }
 
@@ -87,7 +80,7 @@ async function readKnownTask(db: Db, id: string): Promise<KnownTask | null> {
   return facts?.state ? facts : null;
 }
 
-async function readStanding(reads: SharedReads, task: KnownTask): Promise<Standing> {
+async function readStanding(db: Db, task: KnownTask, now: Date): Promise<Standing> {
   const { state, progress } = task;
   if (isFinished(state)) {
     return {
@@ -97,51 +90,45 @@ async function readStanding(reads: SharedReads, task: KnownTask): Promise<Standi
     };
   }
   if (state === "blocked") {
-    return readJoinStanding(reads, task);
+    return readJoinStanding(db, task, now);
   }
   if (state === "needs_action") {
     return { status: state, progress };
   }
   const status = task.attempts > 0 || task.carriedRun > 0 ? "in_progress" : "accepted";
-  return { status, progress, ...(await readOutlook(reads, task, await readPlace(reads, task))) };
+  return { status, progress, ...(await readOutlook(db, task, await readPlace(db, task), now)) };
 }
 
 /** A join is as far along as its children are, and held up by what holds them up. */
-async function readJoinStanding(reads: SharedReads, join: KnownTask): Promise<Standing> {
-  const children = await reads.get(readChildren, "children", join.id);
+async function readJoinStanding(db: Db, join: KnownTask, now: Date): Promise<Standing> {
+  const children = await readChildren(db, join.id);
   if (!children) {
     return { status: "accepted", note: "blocked" };
   }
   const progress = { share: children.completedShare, label: null };
   if (children.needAPerson) {
-    return { status: "needs_action", progress };
+    return { status: "needs_action", progress, ageSeconds: children.ageSeconds };
   }
-  const next = children.nextId && (await readKnownTask(reads.db, children.nextId));
+  const next = children.nextId && (await readKnownTask(db, children.nextId));
   const isWaiting = next && !isFinished(next.state);
-  const { delay } = isWaiting ? await readOutlook(reads, next, NO_PLACE) : NO_OUTLOOK;
-  return { status: "in_progress", delay, progress };
+  const outlook = isWaiting ? await readOutlook(db, next, placeBehind(0), now) : null;
+  const ageSeconds = Math.max(children.ageSeconds, outlook?.ageSeconds ?? 0);
+  return { status: "in_progress", delay: outlook?.delay ?? null, progress, ageSeconds };
 }
 
-async function readPlace(reads: SharedReads, task: KnownTask): Promise<Place> {
-  const { state, queue, at, engineId } = task;
-  if (state === "running" || state === "deferred") {
-    return NO_PLACE;
-  }
-  const placeIn = (since?: Date) =>
-    findPlace(
-      engineId,
-      (most) => reads.get((db) => readFrontOfLine(db, queue, most), `first ${most}`, queue, since),
-      () => reads.get((db) => readWaitingJob(db, queue, engineId), "job", task.id, since),
-    );
-  const place = await placeIn();
-  // A line from before the task joined it lacks others that joined ahead of it.
-  return state === "ready" && !place.aheadIsCapped && reads.oldest < at ? placeIn(at) : place;
-}
-
-async function readOutlook(reads: SharedReads, task: KnownTask, place: Place): Promise<Outlook> {
-  const situation = await reads.get(readSituation, "situation", task.queue);
+async function readOutlook(db: Db, task: KnownTask, place: Place, now: Date) {
+  const conditions = task.reading?.conditions ?? (await readConditions(db, task));
   const rateLimited =
-    task.backsOffFromRateLimit ||
-    (task.state === "ready" && (await reads.get(isQueueRateLimited, "rate limit", task.queue)));
-  return situation ? outlookOf(task, { ...place, situation, rateLimited }, reads.now) : NO_OUTLOOK;
+    task.backsOffFromRateLimit || (task.state === "ready" && conditions?.isRateLimited === true);
+  return {
+    ...(conditions ? outlookOf(task, { ...place, conditions, rateLimited }, now) : NO_OUTLOOK),
+    ageSeconds: task.reading?.ageSeconds ?? 0,
+  };
+}
+
+async function readConditions(db: Db, { queue, state }: KnownTask) {
+  const situation = await readSituation(db, queue);
+  return (
+    situation && conditionsOf(situation, state === "ready" && (await isQueueRateLimited(db, queue)))
+  );
 }

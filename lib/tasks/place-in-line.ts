@@ -6,8 +6,9 @@ import { readSituations } from "@/lib/metrics/read-situations";
 import { readAsOf } from "@/lib/metrics/read-window";
 import { queuesInScope } from "@/lib/policy/queues-in-scope";
 
-const FRONT = 200;
-const MOST_COUNTED = 10_000;
+export const FRONT = 200;
+export const MOST_COUNTED = 10_000;
+const MOST_MARKS = 40;
 
 export interface Place {
   /** Ready tasks that a worker would take first. */
@@ -18,11 +19,12 @@ export interface Place {
 
 export type PlaceInLine = Place & { situation: Situation };
 
+/** A position in a line, with what the job there is sorted by. */
+export type Mark = [position: number, priority: number, sentAt: number];
+
 export async function readPlaceInLine(db: Db, task: Task): Promise<PlaceInLine | undefined> {
   const situation = await readSituation(db, task.queue);
-  const readLine = (most: number) => readFrontOfLine(db, task.queue, most);
-  const readJob = () => readWaitingJob(db, task.queue, task.engineId);
-  return situation && { situation, ...(await findPlace(task.engineId, readLine, readJob)) };
+  return situation && { situation, ...(await findPlace(db, task)) };
 }
 
 export async function readSituation(db: Db, queue: string): Promise<Situation | undefined> {
@@ -35,21 +37,35 @@ export async function readSituation(db: Db, queue: string): Promise<Situation | 
  * place at which it would join, or none ahead if a worker has just taken it.
  */
 export async function findPlace(
-  engineId: string,
-  readLine: (most: number) => Promise<JobInLine[]>,
-  readJob: () => Promise<JobInLine | undefined>,
+  db: Db,
+  { queue, engineId }: Pick<Task, "queue" | "engineId">,
 ): Promise<Place> {
   const isIt = ([id]: JobInLine) => id === engineId;
-  const front = await readLine(FRONT);
-  const line = front.length < FRONT || front.some(isIt) ? front : await readLine(MOST_COUNTED);
-  let ahead = line.findIndex(isIt);
-  if (ahead < 0) {
-    const job = line.length > 0 && (await readJob());
-    ahead = job ? line.findLastIndex((other) => goesBefore(other, job)) + 1 : 0;
-  }
+  const front = await readFrontOfLine(db, queue, FRONT);
+  const line =
+    front.length < FRONT || front.some(isIt)
+      ? front
+      : await readFrontOfLine(db, queue, MOST_COUNTED);
+  const ahead = line.findIndex(isIt);
+  const job = ahead < 0 && line.length > 0 && (await readWaitingJob(db, queue, engineId));
+  return placeBehind(job ? countBefore(marksOf(line, line.length), job) : Math.max(0, ahead));
+}
+
+export function placeBehind(ahead: number): Place {
   return { ahead, aheadIsCapped: ahead === MOST_COUNTED };
 }
 
-function goesBefore([, priority, sentAt]: JobInLine, [, itsPriority, itsSentAt]: JobInLine) {
-  return priority === itsPriority ? sentAt <= itsSentAt : priority > itsPriority;
+/** Evenly spaced, and the last is the line's end. */
+export function marksOf(line: JobInLine[], most = MOST_MARKS): Mark[] {
+  const spacing = Math.ceil(line.length / most);
+  return line
+    .map(([, priority, sentAt], index): Mark => [index + 1, priority, sentAt])
+    .filter(([position]) => (line.length - position) % spacing === 0);
+}
+
+/** How many go before a job that joins the line, rounded down to a mark. */
+export function countBefore(marks: Mark[], [, itsPriority, itsSentAt]: JobInLine): number {
+  const goesBefore = ([, priority, sentAt]: Mark) =>
+    priority === itsPriority ? sentAt <= itsSentAt : priority > itsPriority;
+  return marks.findLast(goesBefore)?.[0] ?? 0;
 }
