@@ -3,8 +3,12 @@ import { type Actor, SPILLWAY_ITSELF } from "@/lib/auth/roles.contract";
 import type { Db } from "@/lib/db/client";
 import type { Control } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
+import { wakeWorkers } from "@/lib/engine/wake-workers";
+import type { Control as Described } from "./control.contract";
 import { describeLimit } from "./override.contract";
+import { queuesConcerned } from "./queues-concerned";
 import { auditTargetOf } from "./read-controls";
+import { releaseGradually } from "./release-gradually";
 
 interface Lift {
   actor: Actor;
@@ -43,4 +47,12 @@ export async function endControl(transaction: Db, control: Control, lift?: Lift)
         reason: lift.reason,
       }));
   return true;
+}
+
+/** Wakes the workers that an ended control held, or begins a shed's release. `settleControls` releases the rest. */
+export async function resumeAfter(transaction: Db, { kind, target }: Described): Promise<void> {
+  const queues = await queuesConcerned(transaction, target);
+  await (kind === "shed"
+    ? releaseGradually(transaction, queues)
+    : wakeWorkers(transaction, queues));
 }

@@ -3,6 +3,7 @@ import type { Db } from "@/lib/db/client";
 import { queryOne, sql } from "@/lib/db/sql";
 import { joinTransaction } from "@/lib/engine/client/session";
 import {
+  DEFAULT_RELEASE_PER_MINUTE,
   findDeferred,
   lockReleases,
   RELEASE_BATCH,
@@ -12,7 +13,6 @@ import { type Admission, roomToRelease } from "@/lib/ladder/admission";
 import { readAdmissions } from "@/lib/ladder/read-admissions";
 import { STALE_AFTER_SECONDS } from "@/lib/ledger/staleness.contract";
 import { type Limits, readLimits } from "@/lib/limits/limits";
-import { DEFAULT_RELEASE_PER_MINUTE } from "@/lib/limits/limits.contract";
 import { releasePace } from "./release-pace";
 
 interface Progress {
@@ -43,9 +43,10 @@ export async function releaseGradually(transaction: Db, queues: string[]): Promi
     releasePace(perMinute ?? DEFAULT_RELEASE_PER_MINUTE, usedUntil[queue] ?? 0, limits.now);
 
   let batchLeft = RELEASE_BATCH;
-  const orders = deferred.map(({ queue, free }) => {
+  const orders = deferred.map(({ queue, free, isPaced }) => {
     const binding = admissions.filter((admission) => binds(admission, queue, limits));
-    const most = Math.min(free, paceOf(queue).allowed, roomToRelease(binding), batchLeft);
+    const allowed = isPaced ? paceOf(queue).allowed : Infinity;
+    const most = Math.min(free, allowed, roomToRelease(binding), batchLeft);
     binding.forEach((admission) => (admission.depth += most));
     batchLeft -= most;
     return { queue, most };

@@ -1,6 +1,6 @@
 import { MINUTE } from "@/lib/core/time";
 import type { Db } from "@/lib/db/client";
-import { DEFAULT_RELEASE_PER_MINUTE } from "@/lib/limits/limits.contract";
+import { DEFAULT_RELEASE_PER_MINUTE } from "@/lib/engine/gates/release";
 
 export async function readReleaseRate(db: Db): Promise<number> {
   const policy = await db.policy.findFirst({ select: { releasePerMinute: true } });
@@ -18,6 +18,6 @@ export function releasePace(perMinute: number, usedUntil: number, now: number) {
   return {
     burst: Math.floor(burst),
     allowed: Math.floor(saved),
-    usedUntilAfter: (released: number) => now - (saved - released) * secondsEach,
+    usedUntilAfter: (released: number) => now - Math.max(0, saved - released) * secondsEach,
   };
 }

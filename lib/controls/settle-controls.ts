@@ -2,9 +2,7 @@ import type { Database, Db } from "@/lib/db/client";
 import { databaseNow, limitLockWait } from "@/lib/db/sql";
 import { attendReleases } from "@/lib/engine/gates/release";
 import { readQueueNames } from "@/lib/engine/read-queue-names";
-import { wakeWorkers } from "@/lib/engine/wake-workers";
-import { endControl } from "./end-control";
-import { queuesConcerned } from "./queues-concerned";
+import { endControl, resumeAfter } from "./end-control";
 import { controlOf } from "./read-controls";
 import { releaseGradually } from "./release-gradually";
 
@@ -40,7 +38,7 @@ async function endExpired(transaction: Db) {
   await limitLockWait(transaction, LOCK_WAIT_MS);
   for (const control of await readExpired(transaction)) {
     await endControl(transaction, control);
-    await wakeWorkers(transaction, await queuesConcerned(transaction, controlOf(control).target));
+    await resumeAfter(transaction, controlOf(control));
   }
 }
 

@@ -51,3 +51,13 @@ it("releases it too if the first thing that this version does is to uninstall", 
   await uninstall(world.database, ADMIN);
   expect(await take()).toEqual(["ofAdmissionLimit", "ofLiftedShed", "ofShed"]);
 });
+
+it("lets a task that was cancelled while deferred be resumed", async () => {
+  const { world, take } = await stampedWorld();
+  const [{ id }] = await world.sql("SELECT id FROM pgboss.job WHERE data ->> 'name' = 'ofShed'");
+  await world.boss.cancel("work", id);
+  await world.attach();
+  await world.run(liftControl, { id: SHED });
+  await world.boss.resume("work", id);
+  expect(await take()).toContain("ofShed");
+});

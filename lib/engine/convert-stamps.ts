@@ -11,6 +11,9 @@ const BATCH = 5000;
  * to the start that says so now, and forgets those times after the last. Returns true if there may be more.
  */
 export async function convertStamps(db: Db): Promise<boolean> {
+  // A cancelled task may yet be resumed. No index lists those, so they are looked for only once.
+  const hasStamps = (await db.control.count({ where: { stamp: { not: null } } })) > 0;
+  const isWaiting = raw(hasStamps ? "state IN ('created', 'cancelled')" : "state = 'created'");
   const converted = await db.$executeRaw`
     WITH stamps (stamp, since) AS (
       SELECT stamp, created_at FROM spillway.control WHERE stamp > now()
@@ -25,7 +28,7 @@ export async function convertStamps(db: Db): Promise<boolean> {
       FROM (SELECT false AS blocked, ${raw(PASS_DEFERRAL_GATE)}) absent,
         LATERAL (
           SELECT name, id, created_on, start_after FROM ${engineTable("job")}
-          WHERE name = ANY(ARRAY(SELECT name FROM ${engineTable("queue")})) AND state = 'created' AND NOT blocked
+          WHERE name = ANY(ARRAY(SELECT name FROM ${engineTable("queue")})) AND ${isWaiting} AND NOT blocked
             AND start_after = ANY(ARRAY(SELECT stamp FROM stamps))
         ) job
         JOIN stamps ON start_after = stamp

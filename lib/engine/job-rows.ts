@@ -29,7 +29,7 @@ const IS_COPY = `
   job.source_id IS NOT NULL OR (job.policy IS NULL AND (
     (job.state = 'created' AND job.output IS NOT NULL) OR spillway.holds_copies(job.name)))`;
 
-const IS_TASK = `${isUsersQueue("job.name")} AND NOT (${IS_COPY})`;
+export const IS_TASK = `${isUsersQueue("job.name")} AND NOT (${IS_COPY})`;
 
 /** Quicker than `IS_TASK`, and false for the few tasks that are hard to tell from copies. */
 export const IS_SURELY_TASK = `job.source_id IS NULL AND job.policy IS NOT NULL AND ${isUsersQueue("job.name")}`;

@@ -2,7 +2,7 @@ import { SetupError } from "@/lib/core/setup-error";
 import type { Database, Db } from "@/lib/db/client";
 import type { Ledger } from "@/lib/db/generated/client";
 import { databaseNow } from "@/lib/db/sql";
-import { checkRules } from "@/lib/engine/gates/rules";
+import { checkRules, publishRules } from "@/lib/engine/gates/rules";
 import { requireEngine, requireUsableEngine } from "@/lib/engine/inspect";
 import { readSignals, signalFault } from "@/lib/engine/signals";
 import { createTriggers, faultyTriggers, restoreFunctions } from "@/lib/engine/triggers";
@@ -57,6 +57,8 @@ export async function restoreTriggers(transaction: Db): Promise<boolean> {
     );
   }
 
+  // The gates' conditions call a function that this makes.
+  await publishRules(transaction);
   await createTriggers(transaction, faulty);
   return true;
 }

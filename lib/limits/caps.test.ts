@@ -91,6 +91,29 @@ describe("a cap binds plain pg-boss workers", () => {
     },
   );
 
+  it("and gives its places to the first tasks of a batch, in whatever order PostgreSQL starts them", async () => {
+    const world = await attachedWorld();
+    await world.run(applyPolicy, { policy: { queues: { work: { concurrency: 2 } } } });
+    for (let number = 1; number <= 11; number++) {
+      await world.boss.send("work", { number });
+    }
+    await world.boss.send("work", { number: 0 }, { priority: 10 });
+    await world.sql("ANALYZE pgboss.job");
+    for (let first = 0; first < 12; first += 2) {
+      const tasks = await world.boss.fetch("work", { batchSize: 10 });
+      expect(new Set(tasks.map(({ data }) => data.number))).toEqual(new Set([first, first + 1]));
+      await world.boss.complete("work", tasks);
+    }
+  });
+
+  it("and lets an old snapshot have a place that is still free", async () => {
+    const { world } = await cappedWorld(CLASS_OF_5);
+    const db = await world.begin();
+    await db.query("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+    await world.boss.fetch("work");
+    expect(await world.boss.fetch("other", { batchSize: 20, db })).toHaveLength(4);
+  });
+
   it("and counts the tasks that were running before it was set", async () => {
     const { world, take } = await cappedWorld({});
     const [first] = await world.boss.fetch("work", { batchSize: 4 });

@@ -106,7 +106,6 @@ export const DEFAULT_LADDER = ladder.parse({
 
 /** How fast a lifted shed's tasks become ready, in each queue. */
 export const releasePerMinute = whole(1, 10_000_000);
-export const DEFAULT_RELEASE_PER_MINUTE = 3000;
 
 /** Takes every queue that names no pool, if there is a pool of this name. */
 export const DEFAULT_POOL = "default";

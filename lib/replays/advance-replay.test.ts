@@ -236,16 +236,13 @@ describe("a replay", () => {
     await world.collect();
     await advanceReplays(world.database);
 
-    // It has put the jobs back, and is cut off as it waits to record that.
-    const blocker = await world.begin();
-    await blocker.query("LOCK spillway.progress");
-    const dying = advanceReplays(world.database).catch((error) => error);
-    await world.untilLockIsAwaited();
-    await world.sql(
-      "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
-    );
-    await blocker.query("ROLLBACK");
-    expect(await dying).toBeInstanceOf(Error);
+    // It has put the jobs back, and is cut off as it records that.
+    await world.sql(`
+      CREATE FUNCTION die() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(10); RETURN NULL; END $$;
+      CREATE TRIGGER die BEFORE INSERT OR UPDATE OR DELETE ON spillway.progress EXECUTE FUNCTION die()`);
+    await expect(advanceReplays(world.database)).rejects.toThrow();
+    await world.sql("DROP FUNCTION die CASCADE");
     expect(await world.boss.fetch("work")).toEqual([]);
 
     await Promise.all([advanceReplays(world.database), advanceReplays(world.database)]);

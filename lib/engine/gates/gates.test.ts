@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { createControl } from "@/lib/controls/create-control";
 import { applyPolicy } from "@/lib/policy/apply-policy";
-import { attachedWorld } from "@/test/world";
+import { attachedWorld, bareWorld } from "@/test/world";
 import { readGateFaults } from "./faults";
 
 const control = (world, kind, queue) =>
@@ -103,3 +103,51 @@ it("holds a pause while the function with its rules is gone, and puts that back"
   await world.reconcile();
   expect(await world.sql("SELECT spillway.rules_of('open')")).toEqual([{ rules_of: [] }]);
 });
+
+it("binds a role that may use nothing of Spillway's, also once the schema is renamed", async () => {
+  const world = await bareWorld({ queues: { work: {}, open: {} } });
+  await world.sql("ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC");
+  await world.attach();
+  const role = await world.role(`
+    GRANT USAGE ON SCHEMA pgboss TO $role; GRANT ALL ON ALL TABLES IN SCHEMA pgboss TO $role`);
+  const app = await world.client({ migrate: false }, role);
+  await control(world, "pause", "work");
+  async function started(queue) {
+    await app.send(queue, {});
+    return (await app.fetch(queue)).length;
+  }
+
+  expect([await started("work"), await started("open")]).toEqual([0, 1]);
+  expect(await readGateFaults(world.database)).toEqual([]);
+  await world.sql("ALTER SCHEMA spillway RENAME TO other");
+  expect([await started("work"), await started("open")]).toEqual([0, 1]);
+});
+
+it("puts the gates back after the function that their conditions call is dropped", async () => {
+  const world = await attachedWorld();
+  await control(world, "pause", "work");
+  await world.sql("DROP FUNCTION spillway.bound_queues CASCADE");
+  await world.reconcile();
+  await world.boss.send("work", {});
+  expect(await world.boss.fetch("work")).toEqual([]);
+});
+
+it.each(["current", "11.1"])(
+  "on pg-boss %s, holds dead-letter copies under a pause of their queue, and not of its class",
+  async (version) => {
+    const world = await attachedWorld({
+      version,
+      queues: { copies: {}, work: { deadLetter: "copies" } },
+    });
+    await world.kill();
+    await world.kill();
+    await world.run(createControl, {
+      kind: "pause",
+      target: { class: "operational" },
+      reason: "outage",
+    });
+    expect(await world.boss.fetch("copies")).toHaveLength(1);
+    await control(world, "pause", "copies");
+    expect(await world.boss.fetch("copies")).toEqual([]);
+  },
+);

@@ -1,8 +1,7 @@
-import { bindsQueue } from "../controls-in-force";
 import { taskJobs } from "../job-rows";
 import { triggerFunction } from "../trigger-function";
 import { noteFault } from "./faults";
-import { hasRule, isBoundBy, READ_RULES } from "./rules";
+import { isBoundBy } from "./rules";
 import { remember, remembers } from "./statement-memo";
 
 export const PAUSE_TRIGGERS = {
@@ -13,33 +12,33 @@ export const PAUSE_TRIGGERS = {
 };
 
 /**
- * Pauses and caps. Returning no row makes the worker's fetch come back empty. After a fault, a queue
- * that has a pause or a cap starts nothing, and any other goes on.
+ * Pauses and caps. Returning no row makes the worker's fetch come back empty. Only a queue that has
+ * a pause or a cap comes here, so after a fault it starts nothing.
  */
 export function pauseGate(): string {
   return triggerFunction(
     "pause_gate",
     `DECLARE
        rules jsonb;
-       is_bound boolean := false;
+       is_task boolean;
+       ahead int := 0;
        cap record;
        memo text;
      BEGIN
-       ${READ_RULES};
-       is_bound := ${hasRule("rules", "pause")} OR ${hasRule("rules", "cap")} OR ${hasRule("rules", "override")};
        IF ${remembers("may_not_start")} THEN
          RETURN NULL;
        END IF;
-       IF NOT EXISTS (SELECT FROM ${taskJobs("(SELECT OLD.*)")}) THEN
-         RETURN NEW;
-       END IF;
-       IF EXISTS (SELECT FROM spillway.in_force(rules) WHERE kind = 'pause') THEN
+       rules := spillway.rules_of(NEW.name);
+       is_task := EXISTS (SELECT FROM ${taskJobs("(SELECT OLD.*)")});
+       -- The copies in a dead-letter queue are held only by a pause of that very queue.
+       IF EXISTS (SELECT FROM spillway.in_force(rules) WHERE kind = 'pause' AND (is_task OR scope = 'queue ' || NEW.name)) THEN
          ${remember("may_not_start")};
          RETURN NULL;
        END IF;
 
-       FOR cap IN SELECT * FROM spillway.caps_in(rules) LOOP
-         IF NOT spillway.take_place(cap.scope, cap.most, NEW.id, NEW.started_on) THEN
+       FOR cap IN SELECT * FROM spillway.caps_in(rules) WHERE is_task LOOP
+         ahead := spillway.ahead_in_batch(NEW.name, OLD.priority, OLD.created_on, OLD.xmax);
+         IF NOT spillway.take_place(cap.scope, cap.most, ahead, NEW.id, NEW.started_on) THEN
            RAISE no_data_found;
          END IF;
        END LOOP;
@@ -47,27 +46,19 @@ export function pauseGate(): string {
      EXCEPTION
        -- A cap is full. Coming here gives back a place that was taken under another cap.
        WHEN no_data_found OR serialization_failure THEN
-         ${remember("may_not_start")};
          BEGIN
-           PERFORM spillway.note_full_cap(NEW.name, was_refused => true);
+           IF ahead = 0 THEN
+             ${remember("may_not_start")};
+             PERFORM spillway.note_full_cap(NEW.name, was_refused => true);
+           END IF;
          EXCEPTION WHEN OTHERS THEN
            ${noteFault("retention")};
          END;
          RETURN NULL;
        WHEN OTHERS THEN
          ${noteFault("pause")};
-         IF rules IS NULL THEN
-           BEGIN
-             is_bound := EXISTS (SELECT FROM spillway.control WHERE kind = 'pause' AND ${bindsQueue("NEW.name")});
-           EXCEPTION WHEN OTHERS THEN
-             NULL;
-           END;
-         END IF;
-         IF is_bound THEN
-           ${remember("may_not_start")};
-           RETURN NULL;
-         END IF;
-         RETURN NEW;
+         ${remember("may_not_start")};
+         RETURN NULL;
      END`,
   );
 }

@@ -1,14 +1,14 @@
 import type { Db } from "@/lib/db/client";
 import { raw } from "@/lib/db/sql";
-import { DEFAULT_RELEASE_PER_MINUTE } from "@/lib/limits/limits.contract";
-import { bindsQueue } from "../controls-in-force";
+import { bindsQueue, targetsQueue } from "../controls-in-force";
 import { DEFERRAL, isDeferred, keptFrom } from "../deferral";
 import { engineName, engineTable } from "../schema";
 import { wakeWorkersOf } from "../wake-workers";
 import { noteFault } from "./faults";
-import { hasRule } from "./rules";
+import { mayDefer } from "./rules";
 import { PASS_DEFERRAL_GATE } from "./shed-gate";
 
+export const DEFAULT_RELEASE_PER_MINUTE = 3000;
 export const RELEASE_BATCH = 2000;
 /** Workers' polls take the release over once Spillway has not run it for this long. */
 const UNATTENDED_SECONDS = 5;
@@ -33,12 +33,20 @@ const deferredJobs = (dueBefore?: string) => `
   ${engineName("job")}
   WHERE name = queue_name AND state = 'created' AND NOT blocked AND ${isDeferred("start_after", dueBefore)}`;
 
+/**
+ * Once all that the sheds deferred is out, the rest only wait behind their keys. Those are not paced,
+ * or the release of a queue that gets more than its pace would never end.
+ */
 const deferredIn = () => `
-  CREATE OR REPLACE FUNCTION spillway.deferred_in(queue_name text, OUT oldest timestamptz, OUT free int)
+  CREATE OR REPLACE FUNCTION spillway.deferred_in(queue_name text, OUT oldest timestamptz, OUT free int, OUT is_paced boolean)
   ${READS_IN_ORDER}
     clock timestamptz := clock_timestamp();
   BEGIN
-    oldest := (SELECT start_after FROM ${deferredJobs()} ORDER BY start_after LIMIT 1);
+    SELECT start_after, singleton_key IS NULL AND policy <> 'singleton' OR EXISTS (
+      SELECT FROM spillway.control WHERE kind = 'shed' AND ${targetsQueue("queue_name")}
+        AND least(ended_at, expires_at, 'infinity') >= first.start_after - ${DEFERRAL})
+    INTO oldest, is_paced
+    FROM (SELECT start_after, singleton_key, policy FROM ${deferredJobs()} ORDER BY start_after LIMIT 1) first;
     IF oldest IS NOT NULL THEN
       free := (SELECT count(*) FROM (
         SELECT FROM ${deferredJobs(FREE_BEFORE)} ORDER BY start_after LIMIT ${RELEASE_BATCH}) due);
@@ -69,6 +77,7 @@ const release = () => `
   CREATE OR REPLACE FUNCTION spillway.release_deferred(queue_name text, most int, OUT readied int, OUT restored int)
   ${READS_IN_ORDER}
     clock timestamptz := clock_timestamp();
+    oldest timestamptz := (SELECT start_after FROM ${deferredJobs()} ORDER BY start_after LIMIT 1);
   BEGIN
     PERFORM ${PASS_DEFERRAL_GATE};
     WITH chosen AS MATERIALIZED (
@@ -76,6 +85,11 @@ const release = () => `
       ORDER BY start_after, created_on, id LIMIT most
     ), ${startChosen()};
     GET DIAGNOSTICS readied = ROW_COUNT;
+
+    IF readied > 0 THEN
+      -- For the retention of tasks that depend on these. A task is sent a moment before it is deferred.
+      PERFORM spillway.note_held('deferred in ' || queue_name, oldest - ${DEFERRAL} - interval '1 minute');
+    END IF;
 
     restored := 0;
     IF (SELECT start_after FROM ${deferredJobs()} ORDER BY start_after LIMIT 1) >= clock + ${DEFERRAL} THEN
@@ -102,7 +116,7 @@ const releaseIfUnattended = () => `
     IF seconds < ${UNATTENDED_SECONDS} THEN
       RETURN false;
     END IF;
-    queues := ARRAY(SELECT name FROM ${engineName("queue")} WHERE ${hasRule("spillway.rules_of(name)", "deferring")});
+    queues := ARRAY(SELECT name FROM ${engineName("queue")} WHERE ${mayDefer("name")});
     IF queues <> '{}' THEN
       earned := seconds / 60 * coalesce((SELECT release_per_minute FROM spillway.policy), ${DEFAULT_RELEASE_PER_MINUTE});
       IF earned < 1 OR NOT pg_try_advisory_xact_lock(${LOCK}) THEN
@@ -111,7 +125,8 @@ const releaseIfUnattended = () => `
     END IF;
     PERFORM setval('spillway.released_ms', (clock * 1000)::bigint);
     PERFORM ${wakeWorkersOf("queue")}
-    FROM unnest(queues) queue, spillway.release_deferred(queue, floor(least(earned, ${RELEASE_BATCH}))::int)
+    FROM unnest(queues) queue, spillway.deferred_in(queue),
+      spillway.release_deferred(queue, floor(least(CASE WHEN is_paced THEN earned END, ${RELEASE_BATCH}))::int)
     WHERE readied > 0;
     RETURN true;
   EXCEPTION
@@ -136,7 +151,7 @@ export function releaseFunctions(): string[] {
 export async function attendReleases(db: Db): Promise<string[]> {
   await db.$executeRaw`SELECT setval('spillway.released_ms', (extract(epoch FROM clock_timestamp()) * 1000)::bigint)`;
   const queues = await db.$queryRaw<{ name: string }[]>`
-    SELECT name FROM ${engineTable("queue")} WHERE ${raw(hasRule("spillway.rules_of(name)", "deferring"))}
+    SELECT name FROM ${engineTable("queue")} WHERE ${raw(mayDefer("name"))}
     UNION SELECT queue FROM spillway.release`;
   return queues.map(({ name }) => name);
 }
@@ -148,8 +163,8 @@ export async function lockReleases(transaction: Db): Promise<void> {
 
 /** Those of `queues` that have deferred tasks, the oldest first, with how many no shed holds, up to a batch. */
 export function findDeferred(db: Db, queues: string[]) {
-  return db.$queryRaw<{ queue: string; free: number }[]>`
-    SELECT name AS queue, free FROM ${engineTable("queue")}, spillway.deferred_in(name)
+  return db.$queryRaw<{ queue: string; free: number; isPaced: boolean }[]>`
+    SELECT name AS queue, free, is_paced AS "isPaced" FROM ${engineTable("queue")}, spillway.deferred_in(name)
     WHERE name = ANY(${queues}::text[]) AND oldest IS NOT NULL ORDER BY oldest`;
 }
 

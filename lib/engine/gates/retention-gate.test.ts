@@ -126,6 +126,30 @@ describe("retention", () => {
     },
   );
 
+  it.each(["pause", "shed"])(
+    "does not count a %s of a flow's first task once that has run and gone",
+    async (kind) => {
+      const world = await shortLivedWorld();
+      const control = await world.put(kind);
+      await world.boss.flow([
+        { ref: "parent", name: "work" },
+        { ref: "child", name: "other", dependsOn: ["parent"] },
+        { ref: "grandchild", name: "other", dependsOn: ["child"] },
+      ]);
+      await world.passMinutes(600);
+      await world.lift(control);
+      await world.boss.complete("work", await world.boss.fetch("work"));
+      await world.boss.resolveFlow();
+      await world.boss.deleteStoredJobs("work");
+
+      await world.passMinutes(55);
+      await world.survivors();
+      expect(await world.survivors()).toEqual(["other", "other"]);
+      await world.passMinutes(10);
+      expect(await world.survivors()).toEqual([]);
+    },
+  );
+
   it("still does not count a pause after Spillway is uninstalled", async () => {
     const world = await shortLivedWorld();
     await world.boss.send("work", {});

@@ -4,7 +4,7 @@ import type { Db } from "@/lib/db/client";
 import { queryOne, raw, sql } from "@/lib/db/sql";
 import { targetsQueue } from "../controls-in-force";
 import { isDeferred } from "../deferral";
-import { taskJobs } from "../job-rows";
+import { IS_TASK, taskJobs } from "../job-rows";
 import { PARKED_UNTIL } from "../notes";
 import { engineName, engineTable } from "../schema";
 import { IN_USERS_STATEMENT, triggerFunction } from "../trigger-function";
@@ -20,12 +20,19 @@ export const RETENTION_TRIGGERS = {
 };
 
 export function retentionFunctions(): string[] {
-  return [NOTE_HELD, HOLDS_OF, holdsOfAncestors(), TIME_HELD, retentionGate()];
+  return [
+    NOTE_HELD,
+    HOLDS_OF,
+    holdsOfAncestors(),
+    KEEP_HOLDS_OF_ANCESTORS,
+    TIME_HELD,
+    retentionGate(),
+  ];
 }
 
 /**
  * Records that a limit is keeping a queue's ready tasks waiting. A worker that is kept waiting asks
- * again within seconds, so the period runs a little ahead, and the next call extends it.
+ * again, so the period runs a little ahead, and a next call within a slow poll's time extends it.
  */
 const NOTE_HELD = `
   CREATE OR REPLACE FUNCTION spillway.note_held(queue_name text, since timestamptz DEFAULT NULL) RETURNS void
@@ -40,7 +47,7 @@ const NOTE_HELD = `
     END IF;
     UPDATE spillway.held_period SET starts_at = least(starts_at, since), ends_at = until
     WHERE id = (
-      SELECT id FROM spillway.held_period WHERE queue = queue_name AND ends_at > since - interval '10 seconds'
+      SELECT id FROM spillway.held_period WHERE queue = queue_name AND ends_at > since - interval '70 seconds'
       ORDER BY ends_at DESC LIMIT 1 FOR UPDATE SKIP LOCKED);
     IF NOT FOUND THEN
       INSERT INTO spillway.held_period (queue, starts_at, ends_at) VALUES (queue_name, since, until);
@@ -81,10 +88,25 @@ const holdsOfAncestors = () => `
       )
       SELECT held.* FROM (SELECT DISTINCT name FROM ancestors) queues, spillway.holds_of(queues.name, since) held
       UNION ALL
+      SELECT starts_at, ends_at FROM spillway.held_period
+      WHERE queue = ANY(ARRAY(SELECT 'task ' || id FROM ancestors UNION SELECT 'task ' || job_id))
+      UNION ALL
       SELECT job.created_on, job.start_after FROM ancestors JOIN ${engineName("job")} job USING (name, id)
       WHERE ${isDeferred("job.start_after")} OR job.start_after = '${PARKED_UNTIL}' OR EXISTS (
-        SELECT FROM spillway.control WHERE kind = 'shed' AND ${targetsQueue("job.name")}
-          AND job.created_on BETWEEN created_at AND least(ended_at, expires_at, 'infinity'));
+        SELECT FROM spillway.held_period
+        WHERE queue = 'deferred in ' || job.name AND job.created_on BETWEEN starts_at AND ends_at);
+  END $$`;
+
+/** For a task that its flow has reached. pg-boss may delete the tasks before it while it still waits. */
+const KEEP_HOLDS_OF_ANCESTORS = `
+  CREATE OR REPLACE FUNCTION spillway.keep_holds_of_ancestors(queue_name text, job_id uuid, since timestamptz)
+  RETURNS void LANGUAGE plpgsql AS $$
+  BEGIN
+    INSERT INTO spillway.held_period (queue, starts_at, ends_at)
+    SELECT DISTINCT 'task ' || job_id, starts_at, least(ends_at, now())
+    FROM spillway.holds_of_ancestors(queue_name, job_id, since);
+  EXCEPTION WHEN OTHERS THEN
+    ${noteFault("retention")};
   END $$`;
 
 /** For how long Spillway has held a job that was sent at `sent_at` and has been due since `due`. */
@@ -108,6 +130,10 @@ const TIME_HELD = `
       FROM apart WHERE ends_at > starts_at);
   END $$`;
 
+/** A dead-letter copy is held only by a pause of its own queue. */
+const canBeHeld = () =>
+  `(${IS_TASK}) OR EXISTS (SELECT FROM spillway.control WHERE kind = 'pause' AND queue = job.name)`;
+
 /** An older pg-boss does not renew a job's retention when it retries it. */
 const timeHeld = (job: string) => `spillway.time_held(${job}.name, ${job}.id, ${job}.created_on,
   CASE WHEN ${job}.state = 'retry' THEN ${job}.created_on ELSE ${job}.start_after END)`;
@@ -130,7 +156,7 @@ function retentionGate(): string {
          PERFORM spillway.note_full_cap(OLD.name);
          ${remember("checked_cap", "OLD")};
        END IF;
-       SELECT ${timeHeld("job")} INTO held FROM ${taskJobs("(SELECT OLD.*)")};
+       SELECT ${timeHeld("job")} INTO held FROM ${taskJobs("(SELECT OLD.*)", canBeHeld())};
        IF held > '0' AND OLD.keep_until + held >= now() THEN
          RETURN NULL;
        END IF;
@@ -159,7 +185,7 @@ async function extendPage(db: Db, queue: string, after: string): Promise<string 
         SELECT * FROM ${engineTable("job")}
         WHERE name = ${queue} AND state < 'active' AND id > ${after}::uuid ORDER BY id LIMIT 2000
       ),
-      owed AS MATERIALIZED (SELECT job.id, ${raw(timeHeld("job"))} AS held FROM ${raw(taskJobs("page"))}),
+      owed AS MATERIALIZED (SELECT job.id, ${raw(timeHeld("job"))} AS held FROM ${raw(taskJobs("page", canBeHeld()))}),
       extended AS (
         UPDATE ${engineTable("job")} job SET keep_until = keep_until + held FROM owed
         WHERE job.name = ${queue} AND job.id = owed.id AND held > '0'

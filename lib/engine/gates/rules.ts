@@ -88,8 +88,9 @@ const PUBLISH_RULES = `
     EXECUTE format(
       'CREATE OR REPLACE FUNCTION spillway.rules_of(queue text) RETURNS jsonb LANGUAGE sql STABLE AS %L', body);
     EXECUTE format(
-      'CREATE OR REPLACE FUNCTION spillway.bound_queues() RETURNS jsonb LANGUAGE sql STABLE AS %L',
-      format('SELECT %L::jsonb', (${BOUND_QUEUES})));
+      'CREATE OR REPLACE FUNCTION spillway.bound_queues(gate text) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS %L',
+      format('BEGIN RETURN %L::jsonb -> gate; END', (${BOUND_QUEUES})));
+    GRANT EXECUTE ON FUNCTION spillway.bound_queues, spillway.afresh, spillway.is_among TO PUBLIC;
     INSERT INTO spillway.cap_place (scope, number)
     SELECT scope, generate_series(
       1 + coalesce((SELECT max(number) FROM spillway.cap_place WHERE scope = rule.scope), 0), max(value::int))
@@ -142,21 +143,11 @@ const CLASS_CHANGED = triggerFunction(
    END`,
 );
 
-/** An open transaction hears that a function has been replaced only when it takes a lock that it does not hold. */
-const HEAR_OF_CHANGES = "pg_relation_is_updatable('pg_catalog.pg_am', false)";
-
-/**
- * It claims to be immutable so that a trigger's condition calls it once for a statement, and not for
- * each row. PostgreSQL keeps no such condition from one statement to the next.
- */
-const QUEUES_BOUND_BY = `
-  CREATE OR REPLACE FUNCTION spillway.queues_bound_by(gate text) RETURNS jsonb LANGUAGE plpgsql IMMUTABLE AS $$
-  DECLARE
-    ignored int := ${HEAR_OF_CHANGES};
+/** Returns its argument. An open transaction hears of a replaced function only when it takes a lock that it does not hold. */
+const AFRESH = `
+  CREATE OR REPLACE FUNCTION spillway.afresh(name text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
   BEGIN
-    RETURN spillway.bound_queues() -> gate;
-  EXCEPTION WHEN OTHERS THEN
-    RETURN '{"": true}';
+    RETURN CASE WHEN pg_relation_is_updatable('pg_catalog.pg_am', false) >= 0 THEN name END;
   END $$`;
 
 const IS_AMONG = `
@@ -167,7 +158,7 @@ const IS_AMONG = `
   END $$`;
 
 export const RULE_DEFINITIONS = [
-  QUEUES_BOUND_BY,
+  AFRESH,
   IS_AMONG,
   PUBLISH_RULES,
   RULES_CHANGED,
@@ -195,19 +186,20 @@ export const RULE_TRIGGERS = {
   },
 };
 
-/** SQL for a trigger's condition, which spares a queue with no rule the call of a gate. */
+/**
+ * SQL for a trigger's condition, so that a gate is called only for a queue that has a rule for it. It
+ * runs as the user, and cannot fail: its functions name nothing else of ours.
+ *
+ * They claim to be immutable so that the inner two are called once for a statement, and not for each
+ * row. PostgreSQL keeps no trigger's condition from one statement to the next.
+ */
 export function isBoundBy(gate: keyof typeof GATES): string {
-  return `spillway.is_among(NEW.name, spillway.queues_bound_by('${gate}'))`;
+  return `spillway.is_among(NEW.name, spillway.bound_queues(spillway.afresh('${gate}')))`;
 }
 
-/** PL/pgSQL that puts the rules of `NEW`'s queue in the variable `rules`. */
-export const READ_RULES = `
-  memo := ${HEAR_OF_CHANGES};
-  rules := spillway.rules_of(NEW.name)`;
-
-/** SQL that is true if `rules` has one of a kind, in force or not. */
-export function hasRule(rules: string, kind: "pause" | "cap" | "override" | "deferring"): string {
-  return `${rules} @> '[{"kind": "${kind}"}]'`;
+/** SQL that is true for a queue that may have deferred tasks. */
+export function mayDefer(queue: string): string {
+  return `spillway.rules_of(${queue}) @> '[{"kind": "deferring"}]'`;
 }
 
 export async function publishRules(transaction: Db): Promise<void> {

@@ -120,3 +120,50 @@ it("defers the part of a flow that was sent under a shed, when its turn comes", 
   await world.lift(shed);
   expect(await world.work()).toEqual([1]);
 });
+
+it("keeps a key's order when a deferred task is resumed, and when one is redriven", async () => {
+  const queues = { copies: {}, work: { policy: "singleton", deadLetter: "copies" } };
+  const world = await sheddingWorld({ queues });
+  const send = (number, singletonKey = "a") =>
+    world.boss.send("work", { number }, { singletonKey });
+  await world.kill("work", { data: { number: 3 }, options: { singletonKey: "a" } });
+  await world.setPace(1);
+  const shed = await world.shed();
+  const first = await send(1);
+  await send(2);
+  await world.boss.cancel("work", first);
+  await world.boss.resume("work", first);
+  await world.lift(shed);
+  await world.boss.redrive("copies");
+  expect(await world.work()).toEqual([1]);
+
+  await world.sql("UPDATE spillway.release SET used_until = 0");
+  await settleControls(world.database);
+  await settleControls(world.database);
+  expect(await world.work()).toEqual([2, 3]);
+});
+
+it("paces only what a shed deferred, and not the tasks that waited behind it", async () => {
+  const world = await sheddingWorld({ queues: { work: { policy: "key_strict_fifo" } } });
+  const send = (number) => world.boss.send("work", { number }, { singletonKey: "a" });
+  await world.setPace(1);
+  await world.shed();
+  await send(1);
+  await send(2);
+  // It expired long ago, while Spillway was down.
+  await world.sql(`
+    SELECT set_config('spillway.releasing', 'on', true);
+    UPDATE pgboss.job SET created_on = created_on - interval '1 hour', start_after = start_after - interval '1 hour';
+    UPDATE spillway.control SET created_at = created_at - interval '1 hour', expires_at = now() - interval '10 minutes'`);
+  await settleControls(world.database);
+  for (const number of [3, 4, 5]) {
+    await send(number);
+  }
+  await settleControls(world.database);
+  expect(await world.work()).toEqual([1]);
+
+  await world.sql("UPDATE spillway.release SET used_until = 0");
+  await settleControls(world.database);
+  await settleControls(world.database);
+  expect(await world.work()).toEqual([2, 3, 4, 5]);
+});

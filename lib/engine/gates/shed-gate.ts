@@ -13,7 +13,7 @@ import { CURRENT_NOTE, SENDS_CRON } from "../notes";
 import { engineName } from "../schema";
 import { triggerFunction } from "../trigger-function";
 import { noteFault } from "./faults";
-import { hasRule, isBoundBy, READ_RULES } from "./rules";
+import { isBoundBy, mayDefer } from "./rules";
 
 export const SHED_TRIGGERS = {
   spillway_shed_gate: `
@@ -74,7 +74,7 @@ const startBehindHolds = () => `
         RETURN due;
       END IF;
     END IF;
-    RETURN CASE WHEN key IS NULL THEN latest ELSE greatest(due, sent_at, shed_since) END + ${DEFERRAL};
+    RETURN CASE WHEN key IS NULL OR due = latest THEN latest ELSE greatest(sent_at, shed_since) END + ${DEFERRAL};
   END $$`;
 
 /**
@@ -85,14 +85,11 @@ function shedGate(): string {
   return triggerFunction(
     "shed_gate",
     `DECLARE
-       rules jsonb;
        shed record;
        start timestamptz;
        refused boolean := false;
-       memo text;
      BEGIN
        BEGIN
-         ${READ_RULES};
          IF NEW.start_after = '${OVERFLOW_STAMP}' THEN
            start := spillway.start_behind_holds(NEW.name, ${KEY}, NEW.created_on, NEW.created_on, NEW.created_on);
            ${startAt("start")};
@@ -100,12 +97,17 @@ function shedGate(): string {
          END IF;
 
          SELECT max(since) AS since, bool_or(kind = 'refuse') AS refuses INTO shed
-         FROM spillway.in_force(rules) WHERE kind IN ('defer', 'refuse');
+         FROM spillway.in_force(spillway.rules_of(NEW.name)) WHERE kind IN ('defer', 'refuse');
          IF NEW.state <> 'created' OR shed.since IS NULL AND ${KEY} IS NULL THEN
            RETURN NEW;
          END IF;
          IF strpos(current_query(), 'json_to_recordset') = 0 AND ${CURRENT_NOTE} IS DISTINCT FROM 'run_now'
            OR strpos(current_query(), 'deleted_jobs AS') > 0 OR NOT ${IS_NEW_TASK()} THEN
+           -- No shed holds a redrive, but it goes to the back of its key's line.
+           IF strpos(current_query(), 'WITH candidates AS') > 0 AND NEW.singleton_key IS NOT NULL THEN
+             start := spillway.start_behind_holds(NEW.name, NEW.singleton_key, NEW.created_on, NEW.start_after, NULL);
+             ${startAt("start")};
+           END IF;
            RETURN NEW;
          END IF;
 
@@ -157,9 +159,8 @@ function deferralGate(): string {
   return triggerFunction(
     "deferral_gate",
     `DECLARE
-       rules jsonb;
        start timestamptz := ${dueTime("NEW.start_after")};
-       memo text;
+       was_blocked boolean;
      BEGIN
        IF current_setting('spillway.releasing', true) = 'on' THEN
          RETURN NEW;
@@ -175,12 +176,14 @@ function deferralGate(): string {
            start := start + ${DEFERRAL};
          END IF;
        ELSIF NEW.state = 'created' AND NEW.started_on IS NULL THEN
-         ${READ_RULES};
-         IF ${hasRule("rules", "deferring")} AND (
-           OLD.state > 'active' OR start < OLD.start_after OR to_jsonb(OLD) -> 'blocked' = 'true'
-         ) AND ${IS_NEW_TASK()} THEN
+         was_blocked := (SELECT job.blocked FROM ${taskJobs("(SELECT OLD.*)")});
+         IF was_blocked AND ${IS_NEW_TASK()} THEN
+           PERFORM spillway.keep_holds_of_ancestors(NEW.name, NEW.id, NEW.created_on);
+         END IF;
+         IF ${mayDefer("spillway.afresh(NEW.name)")}
+           AND (OLD.state > 'active' OR start < OLD.start_after OR was_blocked) AND ${IS_NEW_TASK()} THEN
            start := spillway.start_behind_holds(NEW.name, ${KEY}, NEW.created_on, start, (
-             SELECT max(since) FROM spillway.in_force(rules)
+             SELECT max(since) FROM spillway.in_force(spillway.rules_of(NEW.name))
              WHERE kind IN ('defer', 'refuse') AND since <= NEW.created_on));
          END IF;
        END IF;
