@@ -23,7 +23,8 @@ export function canStillRun({ state, isCopy }: Job): boolean {
 }
 
 /** Removes the payloads and outputs of what `lockJobsOf` has found. */
-export async function eraseJobs(transaction: Db, jobs: Job[]): Promise<void> {
+export async function eraseJobs(transaction: Db, task: TaskInEngine, jobs: Job[]): Promise<void> {
+  await forgetDeletedCopies(transaction, task);
   // A completed job stays, because its flow may have yet to go on from it, and it holds its place in a
   // throttle. Any other must go: `retry`, `resume` or `redrive` would run it with no payload.
   const isKept = ({ state, isCopy }: Job) => state === "completed" && !isCopy;
@@ -33,8 +34,29 @@ export async function eraseJobs(transaction: Db, jobs: Job[]): Promise<void> {
   await transaction.$executeRaw`
     DELETE FROM ${engineTable("job")} job
     USING ${listOf(jobs.filter((job) => !isKept(job)))} WHERE job.name = listed.name AND job.id = listed.id`;
+  // Capture has just noted the completed copies among those, each with a digest of its payload.
+  await transaction.$executeRaw`
+    DELETE FROM spillway.completed_copy copy
+    USING ${listOf(jobs)} WHERE copy.queue = listed.name AND copy.id = listed.id`;
   // Under key_strict_fifo, a failed job was holding up the rest of its key.
   await wakeWorkers(transaction, [...new Set(jobs.map(({ name }) => name))]);
+}
+
+/** A digest lets a guess at the payload be checked. It stays only for another dead letter that is alike. */
+function forgetDeletedCopies(db: Db, task: TaskInEngine): Promise<number> {
+  return db.$executeRaw`
+    WITH ${history(task)},
+    own AS MATERIALIZED (
+      SELECT id, made_at, digest FROM spillway.completed_copy
+      WHERE digest IN (SELECT md5(coalesce(data, 'null')::text) FROM payloads)
+        AND EXISTS (SELECT FROM failures WHERE made_at BETWEEN since AND until)
+    )
+    DELETE FROM spillway.completed_copy WHERE id IN (
+      SELECT id FROM own WHERE NOT EXISTS (
+        SELECT FROM spillway.dead_letter JOIN spillway.task ON task.id = task_id
+        WHERE task_id <> ${task.id}::uuid AND task.queue = ${task.queue} AND task.state = 'dead'
+          AND (snapshot #>> '{job,completed_on}')::timestamptz = own.made_at
+          AND md5(coalesce(snapshot #> '{job,data}', 'null')::text) = own.digest))`;
 }
 
 function listOf(jobs: Job[]): Sql {
@@ -111,7 +133,28 @@ function namedCopies({ queue, engineId }: TaskInEngine, queues: string[]): Sql {
  */
 function unnamedCopies(task: TaskInEngine, queues: string[], namesSource: boolean): Sql {
   return sql`(
-    WITH payloads AS MATERIALIZED (
+    WITH ${history(task)},
+    alike AS MATERIALIZED (
+      SELECT name, id, created_on, data, row_number() OVER (PARTITION BY name, created_on, data ORDER BY id) AS place
+      FROM ${engineTable("job")}
+      WHERE name = ANY(${queues}::text[]) AND policy IS NULL ${namesSource ? sql`AND source_id IS NULL` : empty}
+        AND EXISTS (SELECT FROM failures WHERE created_on BETWEEN since AND until)
+        AND coalesce(data, 'null') IN (SELECT data FROM payloads)
+    )
+    SELECT name, id, true FROM failures, LATERAL (
+      SELECT name, id FROM alike
+      WHERE created_on BETWEEN since AND until AND place > (
+        SELECT count(*) FROM ${engineTable("job")} other
+        WHERE other.name = ${task.queue} AND other.id <> ${task.engineId}::uuid AND other.state = 'failed'
+          AND other.completed_on = alike.created_on AND other.data IS NOT DISTINCT FROM alike.data)
+      ORDER BY created_on DESC LIMIT 1
+    ) copy)`;
+}
+
+/** SQL, for after WITH, for the `payloads` that a task has had and the times of its `failures`. */
+function history(task: TaskInEngine): Sql {
+  return sql`
+    payloads AS MATERIALIZED (
       SELECT job -> 'data' AS data FROM (${knownRows(task)}) known
       UNION
       SELECT payload FROM spillway.note WHERE subject_id = ${task.id}::uuid AND kind = 'correction'
@@ -128,20 +171,5 @@ function unnamedCopies(task: TaskInEngine, queues: string[], namesSource: boolea
         FROM spillway.attempt WHERE task_id = ${task.id}::uuid AND outcome = 'failed'
       ) attempt
       WHERE NOT EXISTS (SELECT FROM last_failure WHERE at BETWEEN since AND until)
-    ),
-    alike AS MATERIALIZED (
-      SELECT name, id, created_on, data, row_number() OVER (PARTITION BY name, created_on, data ORDER BY id) AS place
-      FROM ${engineTable("job")}
-      WHERE name = ANY(${queues}::text[]) AND policy IS NULL ${namesSource ? sql`AND source_id IS NULL` : empty}
-        AND EXISTS (SELECT FROM failures WHERE created_on BETWEEN since AND until)
-        AND coalesce(data, 'null') IN (SELECT data FROM payloads)
-    )
-    SELECT name, id, true FROM failures, LATERAL (
-      SELECT name, id FROM alike
-      WHERE created_on BETWEEN since AND until AND place > (
-        SELECT count(*) FROM ${engineTable("job")} other
-        WHERE other.name = ${task.queue} AND other.id <> ${task.engineId}::uuid AND other.state = 'failed'
-          AND other.completed_on = alike.created_on AND other.data IS NOT DISTINCT FROM alike.data)
-      ORDER BY created_on DESC LIMIT 1
-    ) copy)`;
+    )`;
 }

@@ -37,7 +37,7 @@ export async function takeKeys(session: Session, tasks: NewTask[], keySeconds: n
        RETURNING *
      )
      SELECT given.id::text, task_id::text AS "taskId",
-       given.payload_hash = holder.payload_hash AS "samePayload",
+       holder.payload_hash IN (given.payload_hash, '') AS "samePayload",
        (SELECT state = 'deferred' FROM spillway.task WHERE task.id = task_id) AS "isDeferred"
      FROM given JOIN holder USING (queue, key)`,
     [JSON.stringify(keyed), `${keySeconds} seconds`],

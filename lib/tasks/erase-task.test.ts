@@ -41,6 +41,23 @@ async function eraseWhole(world, id) {
 }
 
 describe.each(Object.keys(PG_BOSS_VERSIONS))("on pg-boss %s", (version) => {
+  it.each([false, true])(
+    "leaves no digest of a completed copy (deleted before: %s)",
+    async (isDeleted) => {
+      const world = await attachedWorld({ version, queues });
+      const id = await world.kill("work", PRIVATE);
+      const [copy] = await world.boss.fetch("graveyard");
+      await world.boss.complete("graveyard", copy.id);
+      if (isDeleted) {
+        await world.boss.deleteJob("graveyard", copy.id);
+      }
+      await eraseWhole(world, id);
+      expect(
+        await world.sql("SELECT FROM spillway.completed_copy WHERE digest IS NOT NULL"),
+      ).toEqual([]);
+    },
+  );
+
   it("erases a dead, a completed and a cancelled task, and no other", async () => {
     const world = await attachedWorld({ version, queues });
     const { boss } = world;
@@ -257,4 +274,19 @@ it("erases what the task's steps, effects, progress and approvals kept, and no o
   expect(text).not.toContain("Lovelace");
   expect(text.match(/Hopper/g)).toHaveLength(5);
   expect(await world.task(id)).toMatchObject({ effects: [{ key: "k", state: "done" }] });
+});
+
+it("forgets the hash of the payload under its key, which still stops a duplicate", async () => {
+  const world = await sdkWorld();
+  const work = defineTask("work", z.string());
+  await world.spillway.work(work, () => null);
+  const send = () => world.spillway.send(work, "Lovelace", { key: "once" });
+  const { id } = await send();
+  await world.untilState(id, "completed");
+  await eraseWhole(world, id);
+
+  expect(await world.sql("SELECT length(payload_hash) FROM spillway.operation_key")).toEqual([
+    { length: 0 },
+  ]);
+  expect(await send()).toMatchObject({ id });
 });

@@ -63,7 +63,7 @@ async function erase(
   const wasErased = (await readErasedAt(db, task)) !== null;
   const now = await databaseNow(db);
   await markDiscarded(db, [id], now);
-  await eraseJobs(db, jobs);
+  await eraseJobs(db, task, jobs);
   await eraseRecords(db, id);
   if (!wasErased) {
     await db.progress.upsert({
@@ -90,6 +90,12 @@ async function eraseRecords(db: Db, taskId: string) {
   await db.progress.updateMany({ where, data: { output: null, label: null } });
   await db.action.updateMany({ where, data: { details: null } });
   await db.note.updateMany({ where: { subjectId: taskId }, data: { payload: Prisma.DbNull } });
+  // A hash lets a guess at the payload be checked. With an empty one, the key takes any send for a duplicate.
+  await db.$executeRaw`
+    UPDATE spillway.operation_key SET payload_hash = ''
+    WHERE task_id = ${taskId}::uuid AND (queue, key) = (
+      SELECT task.queue, operation_key FROM spillway.task JOIN spillway.intake ON task_id = task.id
+      WHERE task.id = ${taskId}::uuid)`;
 }
 
 /** Those that share a row with other tasks' events are given rows of their own first. */
