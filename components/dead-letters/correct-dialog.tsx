@@ -64,7 +64,7 @@ export function CorrectDialog({
         <TextArea
           name="payload"
           label="Payload"
-          hint="A value that you leave masked keeps the real one."
+          hint="A mask keeps the real value. If it has a [number], move that with it."
           rows={12}
           spellCheck={false}
           className="font-mono sm:text-xs"

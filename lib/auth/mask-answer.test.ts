@@ -71,6 +71,41 @@ it("shows, exports and finds a credential nowhere, and replays with the real one
   }
 });
 
+it("masks in an error without a message what it masks in that output", async () => {
+  const world = await triageWorld();
+  const error = { status: 401, token: "hunter2hunter2", credentials: { pass: "swordfish1" } };
+  const id = await world.kill("work", { error });
+  await world.reconcile();
+  for (const answer of [
+    await world.task(id),
+    await world.run(listDeadLetters),
+    await world.run(listCauses),
+    await world.run(exportDeadLetters, { taskIds: [id], format: "csv" }),
+  ]) {
+    expect(JSON.stringify(answer)).toContain("credentials");
+    expect(JSON.stringify(answer)).not.toMatch(/hunter|swordfish/);
+  }
+  expect(await world.run(countDeadLetters, { text: "sword" })).toMatchObject({ count: 0 });
+});
+
+it("shows and finds operation keys that only speak of secrets, and finds any by the whole of it", async () => {
+  const world = await sdkWorld();
+  const work = defineTask("work", z.number(), { attempts: 1 });
+  await world.spillway.work(work, () => Promise.reject(new Error("No")));
+  const keys = ["reset-password", "send-token", "refresh-token", "rotate-secret", "sync_key"].map(
+    (verb) => `${verb}:5f8d0d55b54764421b7156c9`,
+  );
+  const sent = await Promise.all(
+    [...keys, KEY].map((key) => world.spillway.send(work, 1, { key })),
+  );
+  const tasks = await Promise.all(sent.map(({ id }) => world.untilState(id, "dead")));
+  await world.reconcile();
+
+  expect(tasks.map(({ intake }) => intake.operationKey)).toEqual([...keys, "ghp_••••••••"]);
+  expect(await world.run(countDeadLetters, { key: "5f8d0d55" })).toMatchObject({ count: 5 });
+  expect(await world.run(countDeadLetters, { key: KEY })).toMatchObject({ count: 1 });
+});
+
 it("hides a credential in what was stored before there was masking", async () => {
   const world = await triageWorld();
   await world.killMany(2, {

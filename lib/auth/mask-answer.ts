@@ -1,4 +1,4 @@
-import { maskCredentials, maskStrings } from "@/lib/core/mask-credentials";
+import { maskCredentials, maskField, maskStrings } from "@/lib/core/mask-credentials";
 import type { Db } from "@/lib/db/client";
 
 /**
@@ -7,8 +7,8 @@ import type { Db } from "@/lib/db/client";
  */
 export async function maskAnswer<Answer>(db: Db, answer: Answer): Promise<Answer> {
   const changed = new Set<string>();
-  const masked = maskStrings(answer, (text) => {
-    const shown = maskCredentials(text);
+  const masked = maskStrings(answer, (text, field) => {
+    const shown = maskField(text, field);
     if (shown !== text) {
       changed.add(text);
     }
@@ -21,12 +21,14 @@ export async function maskAnswer<Answer>(db: Db, answer: Answer): Promise<Answer
   }
   const choices = names.map((name) => name.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
   const anyName = new RegExp(`(?<![\\w-])(${choices})(?![\\w-])`);
-  const maskAroundNames = (text: string) =>
+  const maskAroundNames = (text: string, field: string) =>
     text
       .split(anyName)
-      .map((piece, index) => (index % 2 === 0 ? maskCredentials(piece) : piece))
+      .map((piece, index) => (index % 2 === 0 ? maskField(piece, field) : piece))
       .join("");
-  return maskStrings(answer, (text) => (changed.has(text) ? maskAroundNames(text) : text));
+  return maskStrings(answer, (text, field) =>
+    changed.has(text) ? maskAroundNames(text, field) : text,
+  );
 }
 
 async function readLookalikes(db: Db): Promise<string[]> {

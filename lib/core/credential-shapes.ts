@@ -5,6 +5,8 @@
 interface Shape {
   pattern: RegExp;
   holds?: (secret: string, match: RegExpExecArray) => boolean;
+  /** Whether only a name before it shows that the value is a secret. */
+  isNamed?: boolean;
 }
 
 const { raw } = String;
@@ -34,6 +36,7 @@ const SURE_PREFIXES = [
   "AGE-SECRET-KEY-",
   "nvapi-",
   "glsa_", // Grafana
+  "x(?:key|smtp)sib-", // Brevo
   "PMAK-", // Postman
   "ATATT3", // Atlassian
   "sq0(?:atp|csp)-", // Square
@@ -51,7 +54,13 @@ const STRONG_NAME = raw`pass(?:word|wd|phrase)|pwd|secret|(?:api|access|secret|p
 const WEAK_NAME = raw`token|signature|authorization|(?<=[?&])(?:key|sig|auth|code)`;
 const BARE_VALUE = raw`[^\s"'\x60\\&,;<>(){}[\]]`;
 
+/** Before "key", these say that it identifies or files something, and opens nothing. */
+const ORDINARY_KEY =
+  /(?:singleton|idempoten[a-z]{1,2}|dedup[a-z]{0,8}|operation|unique|cache|lock|lookup|hash|partition|shard|sort|range|row|primary|foreign|group|routing|ordering|concurrency|correlation|public|publishable|s3|r2|bucket|object|blob|storage|file|image|video|audio|document|doc|asset|upload|input|output|source|target|dest[a-z]{0,7}|parent|record|item|entity|event|message|job|task|issue|order|user|customer|tenant|project|mon|tur|hot)[ _.-]?key$/i;
+
 export const CREDENTIAL_SHAPES: Shape[] = [
+  // What reads as a mask counts as one, so that a correction can put it back like any other.
+  { pattern: /(?<secret>•{8}•*)/g },
   { pattern: prefixed(SURE_PREFIXES.join("|"), raw`(?<secret>[\w-]{12}[\w-]*)`) },
   {
     pattern: prefixed(LIKELY_PREFIXES.join("|"), raw`(?<secret>[\w-]{12}[\w-]*)`),
@@ -70,6 +79,15 @@ export const CREDENTIAL_SHAPES: Shape[] = [
   },
   { pattern: prefixed("ABSK|bedrock-api-key-", raw`(?<secret>[A-Za-z0-9+/]{40}[\w+/]*={0,2})`) },
   { pattern: prefixed("dapi", raw`(?<secret>[a-f\d]{32})`) },
+  // Mailgun's, Twilio's and Resend's keys. Stripe's refunds also begin with `re_`, but are shorter.
+  { pattern: prefixed("key-(?<![_-]key-)|SK", raw`(?<secret>[a-f\d]{32})(?![A-Za-z\d])`) },
+  {
+    pattern: prefixed(
+      "re_",
+      raw`(?<secret>[A-Za-z\d]{8,9}_[A-Za-z\d]{20}[A-Za-z\d]*|[A-Za-z\d]{30}[A-Za-z\d]*)`,
+    ),
+    holds: (rest) => /[A-Z]/.test(rest) && isRandom(rest),
+  },
   // An AWS key's id, and its secret if that follows.
   {
     pattern: prefixed(
@@ -108,6 +126,7 @@ export const CREDENTIAL_SHAPES: Shape[] = [
   {
     pattern:
       /:\/\/[^\s:/"[]{0,200}:(?!\d+[/?,;])(?<secret>[^\s/"]{1,2000}(?=@)|[^\s"@:]{1,200}(?=@))/g,
+    holds: (_, { index, input }) => !input.startsWith("://user:password@host", index),
   },
   // The same in a text that was stored cut off.
   { pattern: /:\/\/[^\s:/"[]{0,200}:(?!\d)(?<secret>[\w%+=!*~-]{1,200})$/g },
@@ -126,6 +145,14 @@ export const CREDENTIAL_SHAPES: Shape[] = [
       "gi",
     ),
     holds: isNamedSecret,
+    isNamed: true,
+  },
+  {
+    pattern:
+      /key["'\\]{0,4} {0,8}(?:=>|[:=]) {0,8}["'\\]{0,4}(?<secret>[\w+/-]{20}[\w+/-]*={0,2}(?:\.\w+)?)/gi,
+    holds: (value, { index, input }) =>
+      isServiceKey(input.slice(Math.max(0, index - 20), index + "key".length), value),
+    isNamed: true,
   },
   // The same in a sentence, in an environment, on a command line and in XML.
   {
@@ -177,7 +204,17 @@ function isNamedSecret(value: string, { groups = {}, index, input }: RegExpExecA
   return sign === ":" ? isRandom(value) : value.length >= 6 && hasLetterAndDigit(value);
 }
 
-function hasLetterAndDigit(text: string): boolean {
+/** As in `OPENAI_KEY` or `openaiKey`. Such a name proves little, so the value must be random, and no path. */
+export function isServiceKey(name: string, value: string): boolean {
+  return (
+    /[a-z\d][_.-]?key$/i.test(name) &&
+    !ORDINARY_KEY.test(name) &&
+    /^(?:[\w-]{20}[\w-]*|[A-Za-z\d+/]{20}[A-Za-z\d+/]*={1,2})$/.test(value) &&
+    isRandom(value)
+  );
+}
+
+export function hasLetterAndDigit(text: string): boolean {
   return /\d/.test(text) && /[a-z]/i.test(text);
 }
 

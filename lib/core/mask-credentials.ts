@@ -1,27 +1,36 @@
 import { CREDENTIAL_SHAPES } from "./credential-shapes";
+import { readFields } from "./secret-fields";
 
 export const HIDDEN = "••••••••";
 
 /** Most strings of an answer are ids and short words, which no shape fits. */
 const PLAIN = /^(?:[\w-]{0,14}|[\da-f-]{36})$/;
 
+/** The fields of an answer that hold an operation key, a singleton key or the like. */
+const KEY_FIELD = /^key$|Key$/;
+
 export interface Span {
   from: number;
   to: number;
 }
 
-/** Where `text` holds credentials of well-known shapes, in order and without overlaps. */
-export function findCredentials(text: string): Span[] {
+/**
+ * Where `text` holds credentials, in order and without overlaps. In a key, a colon only joins parts,
+ * so that `reset-password:5f8d0d55b54764421b7156c9` names no password.
+ */
+export function findCredentials(text: string, { isKey = false } = {}): Span[] {
   if (PLAIN.test(text)) {
     return [];
   }
-  const found: Span[] = [];
-  for (const { pattern, holds } of CREDENTIAL_SHAPES) {
+  const found = [...findInJson(text)];
+  for (const { pattern, holds, isNamed } of CREDENTIAL_SHAPES) {
     pattern.lastIndex = 0;
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const secret = match.groups?.secret ?? "";
-      if (holds?.(secret, match) ?? true) {
-        found.push({ from: pattern.lastIndex - secret.length, to: pattern.lastIndex });
+      const from = pattern.lastIndex - secret.length;
+      const isPartOfKey = isKey && isNamed && text[from - 1] === ":";
+      if (!isPartOfKey && (holds?.(secret, match) ?? true)) {
+        found.push({ from, to: pattern.lastIndex });
       }
     }
   }
@@ -38,11 +47,42 @@ export function findCredentials(text: string): Span[] {
   return merged;
 }
 
+/** What a payload would hide, in any JSON that `text` quotes. An error without a message is all JSON. */
+function* findInJson(text: string): Generator<Span> {
+  const start = /[[{]\s{0,200}["[{]/g;
+  for (let match = start.exec(text); match; match = start.exec(text)) {
+    const fields = readFields(text, match.index);
+    let next = fields.next();
+    for (; !next.done; next = fields.next()) {
+      const { from, to, isSecret, text: inner } = next.value;
+      if (isSecret || (inner?.includes('"') && !findInJson(inner).next().done)) {
+        const span =
+          inner === undefined
+            ? { from, to }
+            : { from: from + 1, to: to - Number(text[to - 1] === '"') };
+        if (span.from < span.to) {
+          yield span;
+        }
+      }
+    }
+    start.lastIndex = next.value;
+  }
+}
+
 /** A key's prefix stays, so that a reader can tell whose key it was. */
 export function maskCredentials(text: string, mask = HIDDEN): string {
+  return hide(text, findCredentials(text), mask);
+}
+
+/** As `maskCredentials`, for the text of an answer's `field`. */
+export function maskField(text: string, field: string): string {
+  return hide(text, findCredentials(text, { isKey: KEY_FIELD.test(field) }), HIDDEN);
+}
+
+function hide(text: string, spans: Span[], mask: string): string {
   let masked = "";
   let end = 0;
-  for (const { from, to } of findCredentials(text)) {
+  for (const { from, to } of spans) {
     masked += text.slice(end, from) + mask;
     end = to;
   }
@@ -51,24 +91,24 @@ export function maskCredentials(text: string, mask = HIDDEN): string {
 }
 
 /** A copy of `value` with every string in its lists and plain objects masked. */
-export function maskStrings<Value>(value: Value, mask = (text: string) => maskCredentials(text)) {
-  function visit(part: unknown): unknown {
+export function maskStrings<Value>(value: Value, mask = maskField) {
+  function visit(part: unknown, field: string): unknown {
     if (typeof part === "string") {
-      return mask(part);
+      return mask(part, field);
     }
     if (Array.isArray(part)) {
-      return part.map(visit);
+      return part.map((item) => visit(item, field));
     }
     if (!isPlainObject(part)) {
       return part;
     }
     const copy = { ...part };
     for (const key in copy) {
-      copy[key] = visit(copy[key]);
+      copy[key] = visit(copy[key], key);
     }
     return copy;
   }
-  return visit(value) as Value;
+  return visit(value, "") as Value;
 }
 
 function isPlainObject(value: unknown): value is Record<string, unknown> {

@@ -46,6 +46,24 @@ describe("correcting a payload", () => {
     },
   );
 
+  it("moves each secret with its mask, and refuses the masks of an earlier payload", async () => {
+    const world = await triageWorld();
+    const [a, b] = ["a", "b"].map((url) => ({ url, token: `of ${url}` }));
+    const id = await world.kill("work", { data: { to: [a, b] } });
+    const load = async () => JSON.parse((await world.run(getPayload, { id })).payload.text).to;
+    const correct = (to) => world.run(correctPayload, { id, payload: { to }, reason: "Order" });
+
+    const [first, second] = await load();
+    await correct([{ ...second, url: "b2" }, first]);
+    await world.failUntilDead("work", id);
+    await world.reconcile();
+    await expect(correct([first, second])).rejects.toThrow("Load the payload again");
+    await correct((await load()).reverse());
+    expect(await world.boss.fetch("work")).toMatchObject([
+      { data: { to: [a, { ...b, url: "b2" }] } },
+    ]);
+  });
+
   it("drops the checkpoints and approvals of the old one, keeps effects, and can be erased", async () => {
     const { world, id, correct } = await withDeadLetter();
     const { step, effect, action, note } = world.database;

@@ -14,6 +14,7 @@ import type { TaskPolicy } from "@/lib/policy/task-policy.contract";
 import { beginReplay } from "@/lib/replays/begin-replay";
 import { freezeSet } from "@/lib/replays/freeze-set";
 import { replay, SKIPPED_BECAUSE, type SkipReason } from "@/lib/replays/replay.contract";
+import { countCorrections } from "@/lib/tasks/label-secrets";
 import { requireTask } from "@/lib/tasks/require-task";
 import { keepSecrets } from "./keep-secrets";
 import { correction } from "./triage.contract";
@@ -33,7 +34,8 @@ export const correctPayload = command({
     }
 
     const original = await readKeptPayload(db, id);
-    const corrected = keepSecrets(makeStorable(toJson(payload)), original);
+    const corrections = await countCorrections(db, id);
+    const corrected = keepSecrets(makeStorable(toJson(payload)), original, corrections);
     await requireFit(db, queue, corrected);
     // First, as an older pg-boss's copy can be told only by its payload.
     if (!includeWorkedCopies) {

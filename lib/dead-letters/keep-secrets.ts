@@ -1,129 +1,118 @@
-import { type JSONPath, type Node, parseTree, visit } from "jsonc-parser";
-import { findCredentials, HIDDEN } from "@/lib/core/mask-credentials";
+import type { Span } from "@/lib/core/mask-credentials";
 import { Problem } from "@/lib/core/problem";
-import { maskSecrets } from "@/lib/tasks/mask-secrets";
-import { nameOf, pairItems, pairMembers, type Part, PartReader } from "./payload-parts";
+import { type Field, readFields } from "@/lib/core/secret-fields";
+import { labelSecrets, MOST_SECRETS, type Secret } from "@/lib/tasks/label-secrets";
+import { findSecrets } from "@/lib/tasks/mask-secrets";
 
 /** A mask in JSON text, where any of its characters may be escaped. */
 const WRITTEN_MASK = /(?:•|\\u2022){8}/;
-/** Matching masks to secrets builds three trees, at some hundreds of bytes for each value. */
-const MOST_VALUES = 100_000;
+const MASK = /•{8}(?!•)(\[[\d.]+\])?/g;
+/** A numbered mask can be repeated, so a small correction could stand for a huge payload. */
+const MOST_RESTORED_CHARACTERS = 32_000_000;
+
+const UNCERTAIN =
+  "is masked, and it is not certain which secret it stands for. Load the payload again and keep each mask as it is shown, with any [number] after it, or give the real value";
+const REVEALED =
+  "is masked, and this change would reveal it. Put back the name or the text that was before it, or give the real value";
+const TOO_MANY = `has more secrets than can be kept behind masks: ${MOST_SECRETS}, or ${MOST_RESTORED_CHARACTERS} characters. Give the real values`;
+
+/** A field with secrets put back: all of it, or at `spans` of its text. */
+interface Restored {
+  json: string;
+  path: string;
+  spans?: Span[];
+}
 
 /**
- * `edited`, with what is still masked as it is in `original`. Both are JSON text, and stay so. Where it
- * is not certain whose secret a mask stands for, it refuses: a guess could send one to the wrong party.
+ * `edited`, with what is still masked as it is in `original`. Both are JSON text, and stay so. A mask
+ * says by its number which secret it stands for. One without a number must be under the same names as
+ * a secret that was shown without one. Nothing is guessed: that could send a secret to the wrong party.
  */
-export function keepSecrets(edited: string, original: string): string {
+export function keepSecrets(edited: string, original: string, corrections = 0): string {
   if (!WRITTEN_MASK.test(edited)) {
     return edited;
   }
-  [edited, original].forEach(requireFewValues);
-  const reader = new PartReader();
-  const after = reader.read(edited);
-  if (!after.hasMask) {
-    return edited;
+  const take = secretsOf(original, corrections);
+  const restored = new Map<number, Restored>();
+  let result = "";
+  let end = 0;
+  for (const field of readFields(edited)) {
+    if (WRITTEN_MASK.test(edited.slice(field.from, field.to))) {
+      const kept = restore(field, take);
+      result += edited.slice(end, field.from);
+      restored.set(result.length, kept);
+      result += kept.json;
+      end = field.to;
+    }
   }
-  const before = reader.read(maskSecrets(original));
-  const shownLooks = new Set(allParts(before).map(({ look }) => look));
+  result += edited.slice(end);
+  requireStillHidden(result, restored);
+  return result;
+}
 
-  /** `shown` is what the operator saw of `real`. */
-  function restore(part: Part, shown: Part | undefined, real: Node | undefined, path: JSONPath) {
-    if (!part.hasMask) {
-      return textOf(part.node, edited);
-    }
-    if (real && part.look === shown?.look) {
-      return textOf(real, original);
-    }
-    const hasMovedHere = shownLooks.has(part.look);
-    if (!shown || !real || hasMovedHere || part.node.type !== shown.node.type) {
-      throw uncertain(path);
-    }
-    return part.node.type === "string"
-      ? JSON.stringify(restoreInText(part.node.value as string, real, path))
-      : restoreChildren(part, shown, real, path);
+function secretsOf(original: string, corrections: number) {
+  const secrets = labelSecrets(original, corrections);
+  if (!secrets) {
+    throw refusal("", TOO_MANY);
   }
+  const byMask = new Map(secrets.map((secret) => [secret.label || `.${secret.path}`, secret]));
+  let [count, characters] = [0, 0];
+  return (label: string | undefined, path: string): Secret => {
+    const secret = byMask.get(label ?? `.${path}`);
+    if (!secret) {
+      throw refusal(path, UNCERTAIN);
+    }
+    // Of two such masks, one is in a new item.
+    if (!label) {
+      byMask.delete(`.${path}`);
+    }
+    characters += secret.real.length;
+    if (++count > MOST_SECRETS || characters > MOST_RESTORED_CHARACTERS) {
+      throw refusal("", TOO_MANY);
+    }
+    return secret;
+  };
+}
 
-  function restoreChildren(part: Part, shown: Part, real: Node, path: JSONPath): string {
-    const isList = part.node.type === "array";
-    const places = (isList ? pairItems : pairMembers)(part.children, shown.children);
-    const children = part.children.map((child, index) => {
-      const place = places[index] ?? -1;
-      const [shownChild, realChild] = [shown.children[place], real.children?.[place]];
-      if (isList) {
-        return restore(child, shownChild, realChild, [...path, index]);
+function restore(field: Field, take: ReturnType<typeof secretsOf>): Restored {
+  const path = field.path().join(".");
+  const { text } = field;
+  if (text === undefined) {
+    throw refusal(path, UNCERTAIN);
+  }
+  const spans: Span[] = [];
+  let real = "";
+  let end = 0;
+  for (const { 0: mask, 1: label, index } of text.matchAll(MASK)) {
+    const secret = take(label, path);
+    if (secret.isWhole) {
+      if (mask !== text) {
+        throw refusal(path, UNCERTAIN);
       }
-      const childPath = [...path, nameOf(child)];
-      return child.children
-        .map((half, side) =>
-          restore(half, shownChild?.children[side], realChild?.children?.[side], childPath),
-        )
-        .join(":");
-    });
-    return isList ? `[${children.join()}]` : `{${children.join()}}`;
+      return { json: secret.real, path };
+    }
+    real += text.slice(end, index) + secret.real;
+    spans.push({ from: real.length - secret.real.length, to: real.length });
+    end = index + mask.length;
   }
-
-  const restored = restore(after, before, parseTree(original), []);
-  // With a header's name changed, the page would show the value that the name was hiding.
-  if (countMasks(maskSecrets(restored)) < countMasks(edited)) {
-    throw uncertain([]);
-  }
-  return restored;
+  return { json: JSON.stringify(real + text.slice(end)), path, spans };
 }
 
-function countMasks(json: string): number {
-  return json.split(HIDDEN).length - 1;
-}
-
-/** Only the words between two masks tell them apart, so those must be as they were. */
-function restoreInText(edited: string, real: Node, path: JSONPath): string {
-  const text = real.value as unknown;
-  const spans = typeof text === "string" ? findCredentials(text) : [];
-  const [first, last] = [spans[0], spans.at(-1)];
-  if (typeof text !== "string" || !first || !last) {
-    throw uncertain(path);
-  }
-  const pieces = edited.split(HIDDEN);
-  const between = spans.slice(1).map(({ from }, index) => text.slice(spans[index]?.to, from));
-  if (JSON.stringify(pieces.slice(1, -1)) !== JSON.stringify(between)) {
-    throw uncertain(path);
-  }
-
-  const [start = "", end = ""] = [pieces[0], pieces.at(-1)];
-  const restored = start + text.slice(first.from, last.to) + end;
-  // With "Bearer " taken away, the page would show the token that was behind it.
-  const shift = start.length - first.from;
-  const hidden = new Map(
-    findCredentials(restored).map(({ from, to }) => [from - shift, to - shift]),
-  );
-  if (!spans.every(({ from, to }) => hidden.get(from) === to)) {
-    throw uncertain(path);
-  }
-  return restored;
-}
-
-function requireFewValues(json: string) {
-  let values = 0;
-  function count() {
-    if (++values > MOST_VALUES) {
-      const message = `has masked values, which cannot be kept in a payload of more than ${MOST_VALUES} values. Give the real ones`;
-      throw Problem.about(400, "payload", message);
+/** With a header's name changed or "Bearer " taken away, the page would show what they were hiding. */
+function requireStillHidden(json: string, restored: Map<number, Restored>) {
+  for (const { from, isSecret, spans } of findSecrets(json)) {
+    const kept = restored.get(from);
+    const ends = new Map(kept && spans.map((span) => [span.from, span.to]));
+    if (isSecret || kept?.spans?.every((span) => ends.get(span.from) === span.to)) {
+      restored.delete(from);
     }
   }
-  visit(json, { onObjectBegin: count, onArrayBegin: count, onLiteralValue: count });
+  const [revealed] = restored.values();
+  if (revealed) {
+    throw refusal(revealed.path, REVEALED);
+  }
 }
 
-function allParts(part: Part): Part[] {
-  return part.hasMask ? [part, ...part.children.flatMap(allParts)] : [];
-}
-
-function textOf({ offset, length }: Node, json: string): string {
-  return json.slice(offset, offset + length);
-}
-
-function uncertain(path: JSONPath): Problem {
-  return Problem.about(
-    400,
-    ["payload", ...path].join(".").slice(0, 200),
-    "is masked, and has changed too much to tell which secret it stands for. Put it back as it was, or give the real value",
-  );
+function refusal(path: string, message: string): Problem {
+  return Problem.about(400, (path ? `payload.${path}` : "payload").slice(0, 200), message);
 }

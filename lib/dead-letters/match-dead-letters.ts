@@ -35,7 +35,7 @@ export async function matchDeadLetters(db: Db, actor: Actor, search: DeadLetterS
     ${id ? sql`AND task.id = ${id}::uuid` : empty}
     ${cause ? sql`AND letter.cause_id = ${cause}::uuid` : empty}
     ${text ? sql`AND ${holds(shown("text"), text)}` : empty}
-    ${key ? sql`AND ${holds(shown("key"), key)}` : empty}
+    ${key ? sql`AND (${holds(shown("key"), key)} OR intake.operation_key = ${key})` : empty}
     ${owner ? sql`AND (${holds(shown("owner"), owner)} OR ${holds(sql`coalesce(own.owner, shared.owner)`, owner)})` : empty}
     ${version ? sql`AND ${version} IN (intake.source_version, intake.prompt_version, intake.model_version)` : empty}
     ${overdue === undefined ? empty : sql`AND ${isPast(REVIEW_ON)} = ${overdue}`}

@@ -1,4 +1,4 @@
-import { maskCredentials } from "@/lib/core/mask-credentials";
+import { maskField } from "@/lib/core/mask-credentials";
 import type { Db } from "@/lib/db/client";
 import { type Sql, sql } from "@/lib/db/sql";
 
@@ -32,7 +32,7 @@ export async function maskLetters(transaction: Db, taskIds: string[]): Promise<v
     WHERE task_id = ANY(${taskIds}::uuid[])`;
   const records = letters.map(({ id, ...fields }) => {
     const changed = Object.entries(fields).flatMap(([field, real]) => {
-      const masked = real && maskCredentials(real);
+      const masked = real && maskField(real, field);
       return masked === real ? [] : [[field, masked] as const];
     });
     return { id, masked: changed.length > 0 ? Object.fromEntries(changed) : null };

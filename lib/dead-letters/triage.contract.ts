@@ -36,7 +36,7 @@ export const correction = z.strictObject({
   payload: z
     .unknown()
     .refine((payload) => payload !== undefined, "is required")
-    .describe("The whole new payload. A value left masked keeps the real one."),
+    .describe("The whole new payload. A mask that is left as it was shown keeps the real value."),
   reason,
   includeUnknown: z.boolean("must be true or false").default(false),
   includeWorkedCopies: z.boolean("must be true or false").default(false),

@@ -20,7 +20,7 @@ export class JsonLimitError extends Error {}
 
 /**
  * Steps through JSON text, and can check a value without building it. JSON.parse needs forty bytes
- * of heap for each byte of `[{},{},…]`, and jsonc-parser nearly as many for a string of escapes.
+ * of heap for each byte of `[{},{},…]`.
  */
 export class JsonCursor {
   private at = 0;

@@ -3,6 +3,7 @@ import { command } from "@/lib/auth/operation";
 import { requireClassesOf } from "@/lib/auth/require-classes";
 import { Problem } from "@/lib/core/problem";
 import { readJobText } from "@/lib/engine/read-job";
+import { countCorrections, labelSecrets } from "./label-secrets";
 import { maskSecrets } from "./mask-secrets";
 import { readErasedAt } from "./read-erased-at";
 import { requireTask } from "./require-task";
@@ -38,16 +39,18 @@ export const getPayload = command({
       summary: `Viewed the ${full ? "whole " : ""}payload and output of a task of ${task.queue}`,
     });
 
-    const shown = (text: string | null) =>
+    const secrets = labelSecrets(found.payload ?? "", await countCorrections(db, id));
+    const labels = secrets?.map(({ label }) => label);
+    const shown = (text: string | null, labels?: string[]) =>
       text === null
         ? null
         : {
-            text: maskSecrets(text, maxLength).toWellFormed(),
+            text: maskSecrets(text, maxLength, labels).toWellFormed(),
             truncated: text.length > maxLength,
           };
     return {
       source: found.source,
-      payload: shown(found.payload),
+      payload: shown(found.payload, labels),
       output: shown(found.output),
       original: shown(found.original),
     };

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { looksSecret, MASK, maskSecrets } from "./mask-secrets";
+import { looksSecret } from "@/lib/core/secret-fields";
+import { maskSecrets } from "./mask-secrets";
 
 const pretty = (value) => JSON.stringify(value, null, 4);
 
@@ -65,6 +66,34 @@ it("masks the value of a pair whose name looks secret", () => {
   expect(maskSecrets(pretty(envOf("hunter")))).toBe(pretty(envOf("••••••••")));
 });
 
+const HEX = "3f9a1c7e5b2d48f0a6c1e9b7d3f5a2c8";
+
+it.each([
+  [(secret) => ({ AZURE_OPENAI_KEY: secret }), HEX],
+  [(secret) => ({ openaiKey: secret }), "Zq8vT3mK9xW2bN7cY4hJ6pL1"],
+  [(secret) => [{ name: "MISTRAL_KEY", value: secret }], HEX],
+  [
+    (secret) => [
+      ["accept", "*/*"],
+      ["x-api-key", secret],
+    ],
+    "hunter",
+  ],
+  [(secret) => ["Host", "a", "X-Auth-Token", secret, "Accept", "b"], "hunter2"],
+  [(secret) => ({ args: ["-v", "--password", secret, "shop"] }), "hunter"],
+  [(secret) => ({ body: JSON.stringify({ pass: secret, n: 1 }) }), "hunter"],
+])("masks the secret in %s", (payloadOf, secret) => {
+  expect(maskSecrets(pretty(payloadOf(secret)))).toBe(pretty(payloadOf("••••••••")));
+});
+
+it.each([
+  { singletonKey: HEX, idempotency_key: HEX, cacheKey: HEX, s3Key: HEX, Key: HEX },
+  { reportKey: `reports/${HEX}`, scanKey: `${HEX}.pdf`, themeKey: "dark" },
+  { fields: ["password", "email"], args: ["--password", "--verbose", "--max-tokens", "100"] },
+])("leaves %j readable", (payload) => {
+  expect(maskSecrets(pretty(payload))).toBe(pretty(payload));
+});
+
 const SECRET = "§";
 const { value: payloads } = fc.letrec((tie) => ({
   value: fc.oneof(
@@ -89,7 +118,7 @@ const { value: payloads } = fc.letrec((tie) => ({
 it("hides the whole value of a secret key at any depth, and changes nothing else", () => {
   fc.assert(
     fc.property(payloads, (payload) => {
-      const hide = (key, value) => (key === "password" ? JSON.parse(MASK) : value);
+      const hide = (key, value) => (key === "password" ? "••••••••" : value);
       expect(maskSecrets(pretty(payload))).toBe(JSON.stringify(payload, hide, 4));
     }),
   );

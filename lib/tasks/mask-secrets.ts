@@ -1,76 +1,46 @@
-import { createScanner } from "jsonc-parser";
-import { HIDDEN, maskCredentials } from "@/lib/core/mask-credentials";
+import { findCredentials, HIDDEN, type Span } from "@/lib/core/mask-credentials";
+import { type Field, readFields } from "@/lib/core/secret-fields";
 
-export const MASK = JSON.stringify(HIDDEN);
+/** A field that is a secret, or whose text has credentials at `spans`. */
+export type SecretField = Field & { spans: Span[] };
 
-const SECRET_ANYWHERE =
-  /passw(or)?d|passphrase|secret(?!ar)|credential|authori[sz]ation|cookie|(api|access|private|signing|encryption|license)key|connectionstring|databaseurl/;
-/** Only as the last word, so that `max_tokens` and `token_count` stay readable. */
-const SECRET_AS_LAST_WORD =
-  /token$|(^| )((access|refresh|auth|api|session|id|bearer) ?tokens|jwt|pwd|pass|auth|bearer|dsn|signature|otp|pin|cvv|ssn)$/;
-const NESTING: Record<string, number> = { "{": 1, "[": 1, "}": -1, "]": -1 };
+const PARTS_PER_CHUNK = 10_000;
 
-export function looksSecret(key: string): boolean {
-  const words = key
-    .slice(0, 200)
-    .replace(/([a-z0-9])([A-Z])/g, "$1 $2")
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, " ")
-    .trim();
-  return SECRET_ANYWHERE.test(words.replaceAll(" ", "")) || SECRET_AS_LAST_WORD.test(words);
+export function* findSecrets(json: string): Generator<SecretField> {
+  for (const field of readFields(json)) {
+    const spans = field.isSecret ? [] : findCredentials(field.text ?? "");
+    if (field.isSecret || spans.length > 0) {
+      yield { ...field, spans };
+    }
+  }
 }
 
 /**
  * Hides the value of every secret-looking key in JSON text, and the credentials in its other strings.
  * Working on the text leaves numbers untouched, and works on a cut-off one. What lies past `length`
- * is left out, and serves only to recognise a credential that the cut would split.
+ * is left out, and serves only to recognise a credential that the cut would split. `labels` follow
+ * the masks, in their order.
  */
-export function maskSecrets(json: string, length = json.length): string {
-  const scanner = createScanner(json, true);
-  /** The first character of the next token, or nothing at the end. */
-  function next() {
-    scanner.scan();
-    return json.charAt(scanner.getTokenOffset());
-  }
-  function skipValue(first: string) {
-    for (let depth = NESTING[first] ?? 0, token = first; depth > 0 && token !== "";) {
-      token = next();
-      depth += NESTING[token] ?? 0;
-    }
+export function maskSecrets(json: string, length = json.length, labels: string[] = []): string {
+  let count = 0;
+  const nextMask = () => HIDDEN + (labels[count++] ?? "");
+  function shownOf({ isSecret, text = "", spans }: SecretField): string {
+    const pieces = spans.map(({ from }, at) => text.slice(spans[at - 1]?.to, from) + nextMask());
+    return isSecret ? nextMask() : (pieces.join("") + text.slice(spans.at(-1)?.to)).toWellFormed();
   }
 
+  // Millions of small strings would take many times the memory of their text.
   let masked = "";
+  const parts: string[] = [];
   let end = 0;
-  function replace(from: number, text: string) {
-    masked += json.slice(end, from) + text;
-    end = scanner.getPosition();
-  }
-
-  let lastString = "";
-  /** Headers and environments are often lists of `{ "name": "API_KEY", "value": "…" }`. */
-  let isSecretPair = false;
-  let isPairName = false;
-  for (let token = next(); token !== "" && scanner.getTokenOffset() < length; token = next()) {
-    if (token === '"') {
-      lastString = scanner.getTokenValue();
-      isSecretPair ||= isPairName && looksSecret(lastString);
-      const shown = maskCredentials(lastString);
-      if (shown !== lastString) {
-        const from = scanner.getTokenOffset();
-        const room = scanner.getPosition() > length ? length - from : Infinity;
-        replace(from, JSON.stringify(shown).slice(0, room));
-      }
-    } else if (
-      token === ":" &&
-      (looksSecret(lastString) || (isSecretPair && /^value$/i.test(lastString)))
-    ) {
-      const first = next();
-      const from = scanner.getTokenOffset();
-      skipValue(first);
-      replace(from, MASK);
+  for (const field of findSecrets(json)) {
+    if (field.from >= length) {
+      break;
     }
-    isPairName = token === ":" && /^(?:name|key)$/i.test(lastString);
-    isSecretPair &&= token !== "}";
+    const room = field.to > length && !field.isSecret ? length - field.from : Infinity;
+    parts.push(json.slice(end, field.from), JSON.stringify(shownOf(field)).slice(0, room));
+    masked += parts.length >= PARTS_PER_CHUNK ? parts.splice(0).join("") : "";
+    end = field.to;
   }
-  return masked + json.slice(end, length);
+  return masked + parts.join("") + json.slice(end, length);
 }

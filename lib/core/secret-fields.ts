@@ -1,0 +1,102 @@
+import { hasLetterAndDigit, isServiceKey } from "./credential-shapes";
+import { JsonScanner } from "./json-scanner";
+
+const SECRET_ANYWHERE =
+  /passw(or)?d|passphrase|secret(?!ar)|credential|authori[sz]ation|cookie|(api|access|private|signing|encryption|license)key|connectionstring|databaseurl/;
+/** Only as the last word, so that `max_tokens` and `token_count` stay readable. */
+const SECRET_AS_LAST_WORD =
+  /token$|(^| )((access|refresh|auth|api|session|id|bearer) ?tokens|jwt|pwd|pass|auth|bearer|dsn|signature|otp|pin|cvv|ssn)$/;
+const HEADER_OR_OPTION = /^[A-Za-z_-]{1,60}$/;
+/** A path leaves out what lies deeper, and the ends of long names. */
+const MOST_DEPTH = 20;
+const MOST_NAME_CHARACTERS = 200;
+
+export function looksSecret(key: string): boolean {
+  const words = key
+    .slice(0, MOST_NAME_CHARACTERS)
+    .replace(/([a-z0-9])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, " ")
+    .trim();
+  return SECRET_ANYWHERE.test(words.replaceAll(" ", "")) || SECRET_AS_LAST_WORD.test(words);
+}
+
+export interface Field {
+  from: number;
+  to: number;
+  /** What it says, if it is a string. */
+  text?: string;
+  /** Whether its name makes all of it a secret. */
+  isSecret: boolean;
+  /** The names that lead to it, without places in lists. Good until the next field is read. */
+  path: () => string[];
+}
+
+/**
+ * The strings of the JSON value at `start`, names included, and each value that is named as a secret.
+ * It returns where the value ends. Nothing is built, so the value can be of any size.
+ */
+export function* readFields(json: string, start = 0): Generator<Field, number> {
+  const scanner = new JsonScanner(json, start);
+  const names: (string | undefined)[] = [];
+  const path = () => names.slice(0, scanner.depth).filter((name) => name !== undefined);
+
+  let name = "";
+  /** Headers and environments are often lists of `{ "name": "API_KEY", "value": "…" }`. */
+  let pairName = "";
+  /** Or else they, and a command's arguments, are lists such as `["--password", "…"]`. */
+  let item = { text: "", startsPair: false };
+  let [previous, beforePrevious] = ["", ""];
+  do {
+    const token = scanner.next();
+    const { from } = scanner;
+    const text = token === '"' ? scanner.text() : undefined;
+    if (token === "") {
+      break;
+    }
+
+    let isSecret = false;
+    if (previous === ":" && !",}]".includes(token)) {
+      isSecret = hides(name, text) || (/^value$/i.test(name) && hides(pairName, text));
+      pairName = /^(?:name|key)$/i.test(name) && text !== undefined ? text : pairName;
+    } else if (text !== undefined && scanner.isName()) {
+      name = text.slice(0, MOST_NAME_CHARACTERS);
+      if (scanner.depth <= MOST_DEPTH) {
+        names[scanner.depth - 1] = name;
+      }
+    } else if (text !== undefined) {
+      isSecret = previous === "," && beforePrevious === '"' && hidesNext(item, text);
+      const startsPair = previous === "[" && ["[", ","].includes(beforePrevious);
+      item = { text: isSecret ? "" : text, startsPair };
+    }
+
+    if (token === "{" || token === "[") {
+      const { depth } = scanner;
+      if (depth <= MOST_DEPTH) {
+        names[depth - 1] = undefined;
+      }
+      if (isSecret) {
+        scanner.leave();
+      }
+    }
+    if (isSecret || text !== undefined) {
+      yield { from, to: scanner.to, text, isSecret, path };
+    }
+    pairName = token === "}" ? "" : pairName;
+    beforePrevious = previous;
+    previous = token;
+  } while (scanner.depth > 0);
+  return scanner.to;
+}
+
+function hides(name: string, value: string | undefined): boolean {
+  return looksSecret(name) || (value !== undefined && isServiceKey(name, value));
+}
+
+/** In a list of words, such as `["password", "email"]`, one does not name the next. */
+function hidesNext({ text, startsPair }: { text: string; startsPair: boolean }, next: string) {
+  if (!HEADER_OR_OPTION.test(text) || !hides(text, next)) {
+    return false;
+  }
+  return text.startsWith("-") ? !next.startsWith("--") : startsPair || hasLetterAndDigit(next);
+}
