@@ -58,3 +58,12 @@ it("masks secrets in what PostgreSQL writes, the same from the engine and a dead
   await world.boss.deleteJob("work", [id, empty]);
   expect(await read()).toEqual(fromEngine.map((each) => ({ ...each, source: "dead_letter" })));
 });
+
+it("numbers masks only in a whole payload", async () => {
+  const world = await attachedWorld();
+  const id = await world.kill("work", {
+    data: { a: [{ pin: 1 }, { pin: 2 }], b: "b".repeat(60_000) },
+  });
+  expect((await world.run(getPayload, { id })).payload.text).not.toContain("[1]");
+  expect((await world.run(getPayload, { id, full: "true" })).payload.text).toContain("••••••••[2]");
+});

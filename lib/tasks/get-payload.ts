@@ -39,8 +39,9 @@ export const getPayload = command({
       summary: `Viewed the ${full ? "whole " : ""}payload and output of a task of ${task.queue}`,
     });
 
-    const secrets = labelSecrets(found.payload ?? "", await countCorrections(db, id));
-    const labels = secrets?.map(({ label }) => label);
+    // In a payload that is cut off, the numbers would not be those of the whole.
+    const whole = found.payload && found.payload.length <= maxLength ? found.payload : "";
+    const labels = labelSecrets(whole, await countCorrections(db, id))?.map(({ label }) => label);
     const shown = (text: string | null, labels?: string[]) =>
       text === null
         ? null
