@@ -15,13 +15,12 @@ interface Capture {
   whenEmpty?: string;
 }
 
-/**
- * A shortcut for sends, fetches and completions: if `when` holds for every `job`, each has these `values`.
- * In `when`, `$before` stands for the furthest state that any of the jobs had.
- */
+/** A shortcut for sends, fetches and completions: if `when` holds for every `job`, each has these `values`. */
 interface Usual {
   when: string;
   values: string;
+  /** Text that is in every statement for which `note` or `also` may have work. */
+  exceptQuery: string;
 }
 
 /** Setting a query up costs more than running it, so the usual statements get few and small ones. */
@@ -35,6 +34,7 @@ export function captureFunction(name: string, parts: Capture) {
      BEGIN
        PERFORM FROM changed;
        GET DIAGNOSTICS jobs = ROW_COUNT;
+       ${usual ? appendSingle(usual) : ""}
        IF jobs = 0 THEN
          ${whenEmpty}
          RETURN NULL;
@@ -48,30 +48,40 @@ export function captureFunction(name: string, parts: Capture) {
          RETURN NULL;
        END IF;
        ${also}
-       ${usual ? appendUsual(usual) : ""}
+       ${usual ? appendPack(usual) : ""}
        INSERT INTO spillway.event (at, note, ${EVENT_COLUMNS})
        SELECT clock_timestamp(), note, * FROM (${events}) events;
      END;`,
   );
 }
 
-function appendUsual({ when, values }: Usual): string {
-  const usualJobs = (highestBefore: string) =>
-    taskJobs("changed", `${IS_SURELY_TASK} AND ${when.replace("$before", highestBefore)}`);
+function appendSingle({ when, values, exceptQuery }: Usual): string {
   return `
-    IF jobs = 1 THEN
-      INSERT INTO spillway.event (at, note, ${CHANGE_COLUMNS})
-      SELECT clock_timestamp(), note, ${values} FROM ${usualJobs("(SELECT state FROM before)")};
-    ELSIF jobs <= ${MOST_PACKED} THEN
+    IF jobs = 1 AND ${CURRENT_NOTE} IS NULL AND strpos(current_query(), '${exceptQuery}') = 0
+      AND (${IS_OVER_CEILING}) IS NOT true THEN
+      INSERT INTO spillway.event (at, ${CHANGE_COLUMNS}) SELECT clock_timestamp(), ${values} FROM ${jobsWhere(when)};
+      IF FOUND THEN
+        RETURN NULL;
+      END IF;
+    END IF;`;
+}
+
+function appendPack({ when, values }: Usual): string {
+  return `
+    IF jobs BETWEEN 2 AND ${MOST_PACKED} THEN
       INSERT INTO spillway.event (at, note, packed, id, ${CHANGE_COLUMNS})
       SELECT clock_timestamp(), note, events[2:], (events[1]).* FROM (
         SELECT array_agg(ROW(nextval('spillway.event_id_seq'), ${values})::spillway.packed_event) AS events
-        FROM ${usualJobs("(SELECT max(state) FROM before)")}
+        FROM ${jobsWhere(when)}
       ) batch WHERE cardinality(events) = jobs;
-    END IF;
-    IF FOUND AND jobs <= ${MOST_PACKED} THEN
-      RETURN NULL;
+      IF FOUND THEN
+        RETURN NULL;
+      END IF;
     END IF;`;
+}
+
+function jobsWhere(condition: string): string {
+  return taskJobs("changed", `${IS_SURELY_TASK} AND ${condition}`);
 }
 
 /** Whatever goes wrong in `statements`, the user's statement succeeds and the reconciler is told. */

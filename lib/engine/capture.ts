@@ -1,7 +1,7 @@
 import { escapeLiteral } from "pg";
 import { captureFunction, failOpen } from "./capture-function";
 import { changeValues, eventValues, taskJobs } from "./job-rows";
-import { noteLanedFetch } from "./lanes";
+import { LANE_CONDITION, noteLanedFetch } from "./lanes";
 import { CURRENT_NOTE, PARKED_UNTIL, SENDS_CRON } from "./notes";
 import { engineName, engineSchema } from "./schema";
 import { keepCompletedCopies } from "./worked-copies";
@@ -47,16 +47,17 @@ export function captureFunctions(): string[] {
       usual: {
         when: `job.state = 'created' AND NOT job.blocked AND job.start_after < '${PARKED_UNTIL}'`,
         values: changeValues("'scheduled'::spillway.task_state", "NULL::jsonb"),
+        exceptQuery: ".schedule",
       },
     }),
 
     // EXCEPT leaves out heartbeats. A join would do so too, but its plan is cached from the first
-    // statement's row count, and a later batch would then take quadratic time. Fetching and
-    // completing, which move every job on, are spared the cost of either.
+    // statement's row count, and a later batch would then take quadratic time.
     captureFunction("capture_update", {
       events: `${allOf("changed")} EXCEPT ${allOf("before")} WHERE note IS NULL`,
       usual: {
-        when: "job.state IN ('active', 'completed') AND job.state > $before",
+        when: "now() = CASE job.state WHEN 'active' THEN job.started_on WHEN 'completed' THEN job.completed_on END",
+        exceptQuery: LANE_CONDITION,
         values: changeValues(
           "CASE WHEN job.state = 'active' THEN 'running'::spillway.task_state ELSE 'completed' END",
           "CASE WHEN job.state = 'completed' THEN spillway.result_of(job.output, false) END",

@@ -14,6 +14,9 @@ interface Lane {
 
 export const BELOW_URGENT = URGENT_PRIORITY - 1;
 
+/** The text that only a fetch with `minPriority` or `maxPriority` has. */
+export const LANE_CONDITION = "AND j.priority ";
+
 const ANY_PRIORITY: Lane = { lowest: null, highest: null, isLive: true };
 
 /**
@@ -22,7 +25,7 @@ const ANY_PRIORITY: Lane = { lowest: null, highest: null, isLive: true };
  */
 export function noteLanedFetch(fetched: string): string {
   return `
-    IF strpos(current_query(), 'j.priority <= $') > 0 OR strpos(current_query(), 'j.priority >= $') > 0 THEN
+    IF strpos(current_query(), '${LANE_CONDITION}') > 0 THEN
       INSERT INTO spillway.laned_queue (queue)
       SELECT name FROM (SELECT name FROM ${fetched} LIMIT 1) job
       WHERE NOT EXISTS (SELECT FROM spillway.laned_queue WHERE queue = job.name);

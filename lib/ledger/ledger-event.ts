@@ -42,7 +42,8 @@ export async function readEvents(db: Db, ids: bigint[]): Promise<LedgerEvent[]> 
     db,
     EVENT,
     raw(`(
-      SELECT id, at, found, note, queue, engine_id, root_id, state, started_at, retry_count, result,
+      SELECT id, found, note, queue, engine_id, root_id, state, retry_count, result,
+        at::timestamptz(3), started_at::timestamptz(3),
         ${["created_at", "start_after", "keep_until"].map((time) => `${ledgerTime(time)} AS ${time}`).join()}
       FROM ${eventsIn(hasId(ids))} events
     ) events`),

@@ -7,7 +7,7 @@ import { remember, remembers } from "./statement-memo";
 export const PAUSE_TRIGGERS = {
   spillway_pause_gate: `
     BEFORE UPDATE ON %s FOR EACH ROW
-    WHEN (NEW.state = 'active' AND OLD.state < 'active' AND ${isBoundBy("pause")})
+    WHEN (NEW.state = 'active' AND ${isBoundBy("pause")})
     EXECUTE FUNCTION spillway.pause_gate()`,
 };
 
@@ -25,6 +25,9 @@ export function pauseGate(): string {
        cap record;
        memo text;
      BEGIN
+       IF OLD.state >= 'active' THEN
+         RETURN NEW;
+       END IF;
        IF ${remembers("may_not_start")} THEN
          RETURN NULL;
        END IF;
