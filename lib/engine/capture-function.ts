@@ -1,6 +1,6 @@
-import { CHANGE_COLUMNS, EVENT_COLUMNS, IS_SURELY_TASK, taskJobs } from "./job-rows";
+import { IS_SURELY_TASK, taskJobs } from "./job-rows";
 import { CURRENT_NOTE } from "./notes";
-import { MOST_PACKED } from "./packed-events";
+import { CHANGE_COLUMNS, EVENT_COLUMNS, MOST_PACKED } from "./event-rows";
 import { IS_OVER_CEILING } from "./signals";
 import { triggerFunction } from "./trigger-function";
 

@@ -8,7 +8,7 @@ import { cureIn } from "@/test/databases";
 import { schemaDrift } from "@/test/schema-drift";
 import { ADMIN, attachedWorld } from "@/test/world";
 import { PARKED_UNTIL } from "./notes";
-import { eventsIn, MOST_PACKED } from "./packed-events";
+import { eventsIn, MOST_PACKED } from "./event-rows";
 
 const PAUSE = { kind: "pause", target: { queue: "work" }, reason: "Provider is down" };
 const AFTER_TRAFFIC = { completed: 1, dead: 1, running: 1, ready: 1 };

@@ -2,8 +2,8 @@ import type { Db } from "@/lib/db/client";
 import { copyFromEngine } from "@/lib/db/copy-from-engine";
 import { isolateFaults, tryInput } from "@/lib/db/isolate-faults";
 import { empty, queryOne, raw, type Sql, sql } from "@/lib/db/sql";
-import { EVENT_COLUMNS, eventValues, ledgerTime, TASK_STATE, taskJobs } from "./job-rows";
-import { eventsIn } from "./packed-events";
+import { eventValues, ledgerTime, TASK_STATE, taskJobs } from "./job-rows";
+import { EVENT_COLUMNS, eventsIn } from "./event-rows";
 import { engineName, engineTable } from "./schema";
 
 /**

@@ -48,11 +48,6 @@ export const TASK_STATE = `
     ELSE 'scheduled'
   END`;
 
-/** What an event says of a job. Only the event of a job that has failed has a snapshot too. */
-export const CHANGE_COLUMNS = `
-  queue, engine_id, root_id, state, created_at, start_after, started_at, keep_until, retry_count, result`;
-export const EVENT_COLUMNS = `${CHANGE_COLUMNS}, snapshot`;
-
 const RESULT = `CASE WHEN job.state IN ('retry', 'completed', 'failed')
   THEN spillway.result_of(job.output, job.state <> 'completed') END`;
 

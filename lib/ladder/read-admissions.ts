@@ -1,5 +1,5 @@
 import type { Session } from "@/lib/engine/client/session";
-import { eventsIn } from "@/lib/engine/packed-events";
+import { eventsIn } from "@/lib/engine/event-rows";
 import type { Limits } from "@/lib/limits/limits";
 import { WINDOWS } from "@/lib/metrics/windows.contract";
 import type { Admission } from "./admission";

@@ -2,9 +2,9 @@ import { readRows, type Shape } from "@/lib/db/bulk-rows";
 import type { Db } from "@/lib/db/client";
 import { type Event, Prisma } from "@/lib/db/generated/client";
 import { queryOne, raw, sql } from "@/lib/db/sql";
-import { CHANGE_COLUMNS, ledgerTime } from "@/lib/engine/job-rows";
+import { ledgerTime } from "@/lib/engine/job-rows";
 import type { Note } from "@/lib/engine/notes";
-import { eventsIn } from "@/lib/engine/packed-events";
+import { CHANGE_COLUMNS, eventsIn } from "@/lib/engine/event-rows";
 import type { ReportedError } from "@/lib/tasks/classify-error";
 import { isStorable } from "./fault-reason";
 

@@ -1,4 +1,7 @@
-import { CHANGE_COLUMNS } from "./job-rows";
+/** What an event says of a job. Only the event of a job that has failed has a snapshot too. */
+export const CHANGE_COLUMNS = `
+  queue, engine_id, root_id, state, created_at, start_after, started_at, keep_until, retry_count, result`;
+export const EVENT_COLUMNS = `${CHANGE_COLUMNS}, snapshot`;
 
 /**
  * A statement that changes a batch of jobs writes one row: its first event, with the others in the
