@@ -142,7 +142,8 @@ export class JsonCursor {
   }
 
   private unexpected(): SyntaxError {
-    const found = this.text[this.at];
+    // A whole word, since NaN, Infinity and None are the usual mistakes.
+    const found = /^(?:[a-z]+|.)/isu.exec(this.text.slice(this.at, this.at + 10))?.[0];
     return new SyntaxError(
       found === undefined
         ? "it ends too early"
