@@ -25,7 +25,10 @@ export function requireField(schema: z.ZodType, key: string, empty?: object): vo
     .error?.issues.find(({ code, path }) =>
       code === "unrecognized_keys"
         ? path.length === 0
-        : empty && code === "invalid_type" && path.length === 1 && path[0] === key,
+        : empty &&
+          (code === "invalid_type" || code === "invalid_value") &&
+          path.length === 1 &&
+          path[0] === key,
     );
   if (issue) {
     throw Problem.invalid(fieldErrors(issue, []));
